@@ -1,0 +1,33 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>org.slotmeter</groupId>
+    <artifactId>slotmeter</artifactId>
+    <version>0.1.0</version>
+  </parent>
+  <artifactId>slotmeter-agent</artifactId>
+
+  <dependencies>
+    <dependency>
+      <groupId>org.slotmeter</groupId>
+      <artifactId>slotmeter-protocol</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.slotmeter</groupId>
+      <artifactId>slotmeter-htcondor</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.github.oshi</groupId>
+      <artifactId>oshi-common</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.github.docker-java</groupId>
+      <artifactId>docker-java-transport-zerodep</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>net.java.dev.jna</groupId>
+      <artifactId>jna</artifactId>
+    </dependency>
+  </dependencies>
+</project>

@@ -1,0 +1,22 @@
+package org.slotmeter.agent.publish;
+
+import java.util.List;
+import org.slotmeter.protocol.model.JobRecord;
+
+/** Where reports go besides the status port: the state directory, and through its spool the collector. */
+public interface Outbox extends AutoCloseable {
+    /** The last report of each job that was still running when the previous agent stopped. */
+    List<JobRecord> resumed();
+
+    /**
+     * Takes one round of reports. A record with an ending is its job's last. Called on the sampling thread, so it
+     * never waits for the network and never throws.
+     */
+    void publish(List<JobRecord> reports);
+
+    /** An immutable value for {@code /v1/status}. Safe to call from any thread. */
+    Object status();
+
+    @Override
+    void close();
+}

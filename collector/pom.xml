@@ -1,0 +1,25 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>org.slotmeter</groupId>
+    <artifactId>slotmeter</artifactId>
+    <version>0.1.0</version>
+  </parent>
+  <artifactId>slotmeter-collector</artifactId>
+
+  <dependencies>
+    <dependency>
+      <groupId>org.slotmeter</groupId>
+      <artifactId>slotmeter-protocol</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.slotmeter</groupId>
+      <artifactId>slotmeter-htcondor</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.xerial</groupId>
+      <artifactId>sqlite-jdbc</artifactId>
+    </dependency>
+  </dependencies>
+</project>

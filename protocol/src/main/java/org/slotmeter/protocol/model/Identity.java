@@ -1,0 +1,27 @@
+package org.slotmeter.protocol.model;
+
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Who a job is. Its owner chose most of these strings, so they are text and nothing more.
+ *
+ * @param id {@code 41.0} under HTCondor, {@code pid-4711} for a watched process or command
+ * @param verified whether the startd (or, for a watched process, the kernel) vouches for id, slot and owner
+ * @param name the executable's name
+ * @param dag the DAG node's name
+ * @param pid the job's first process; null while its starter is still setting up
+ */
+public record Identity(
+        String id,
+        @Nullable String globalId,
+        @Nullable String schedd,
+        boolean verified,
+        @Nullable String slot,
+        @Nullable String owner,
+        @Nullable String group,
+        @Nullable String name,
+        @Nullable String batchName,
+        @Nullable String dag,
+        @Nullable Integer pid,
+        Instant startedAt) {}

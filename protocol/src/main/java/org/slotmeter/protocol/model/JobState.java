@@ -1,0 +1,6 @@
+package org.slotmeter.protocol.model;
+
+public enum JobState implements Labelled {
+    RUNNING,
+    ENDED
+}

@@ -1,0 +1,48 @@
+package org.slotmeter.protocol.model;
+
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** Arithmetic and wording for sizes in bytes, where null means unknown. */
+public final class Sizes {
+    public static final long KIB = 1L << 10;
+    public static final long MIB = 1L << 20;
+    public static final long GIB = 1L << 30;
+
+    private static final List<String> UNITS = List.of("B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB");
+
+    private Sizes() {}
+
+    /** Such as {@code 824 MiB} or {@code 19.7 GiB}. Up to 9999 MiB it stays in MiB, the unit of requests. */
+    public static String format(long bytes) {
+        double value = (double) bytes;
+        int unit = 0;
+        while (value >= (UNITS.get(unit).equals("MiB") ? 9999.5 : 1023.5)) {
+            value /= 1024;
+            unit++;
+        }
+        boolean needsDecimal = unit > 0 && value < (unit > 2 ? 99.95 : 9.95);
+        return String.format(Locale.ROOT, needsDecimal ? "%.1f %s" : "%.0f %s", value, UNITS.get(unit));
+    }
+
+    /** The sum of those that are known; unknown only when both are. */
+    public static @Nullable Long sum(@Nullable Long a, @Nullable Long b) {
+        return a == null ? b : b == null ? a : Long.valueOf(saturatedSum(a, b));
+    }
+
+    /** The larger of those that are known; unknown only when both are. */
+    public static @Nullable Long max(@Nullable Long a, @Nullable Long b) {
+        return a == null ? b : b == null ? a : Long.valueOf(Math.max(a, b));
+    }
+
+    /** Adds two sizes, stopping at the largest long: a job can make sparse files whose lengths overflow. */
+    public static long saturatedSum(long a, long b) {
+        long sum = a + b;
+        return sum < 0 ? Long.MAX_VALUE : sum;
+    }
+
+    public static long orZero(@Nullable Long bytes) {
+        return bytes == null ? 0 : bytes;
+    }
+}

@@ -1,0 +1,8 @@
+/**
+ * What slotmeter knows about a job, as plain values. Sizes are bytes. A figure that is unknown is null, never 0 or -1.
+ * Component names, in snake case, are the fields of the JSON routes.
+ */
+@NullMarked
+package org.slotmeter.protocol.model;
+
+import org.jspecify.annotations.NullMarked;
