@@ -1,0 +1,38 @@
+package org.slotmeter.htcondor.ads;
+
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+import org.slotmeter.htcondor.classad.ClassAd;
+import org.slotmeter.protocol.model.Sizes;
+
+/**
+ * One run in the startd's history.
+ *
+ * @param ofItsOwnAccord false when HTCondor stopped the job
+ */
+public record FinishedRun(
+        @Nullable String globalId,
+        Instant at,
+        boolean ofItsOwnAccord,
+        @Nullable Integer exitCode,
+        @Nullable Integer signal,
+        ReportedUsage usage) {
+
+    public static FinishedRun of(ClassAd ad) {
+        boolean signalled = ad.isTrue("ExitBySignal");
+        // ToE, the "ticket of execution", is a nested ad that says who ended the job.
+        boolean ownAccord = ad.mentions("ToE", "OF_ITS_OWN_ACCORD");
+        long seconds = Math.min(Integer.MAX_VALUE * 100L, Math.max(0, Sizes.orZero(ad.number("CompletionDate"))));
+        return new FinishedRun(
+                ad.text("GlobalJobId"),
+                Instant.ofEpochSecond(seconds),
+                ownAccord,
+                signalled ? null : small(ad.number("ExitCode")),
+                signalled ? small(ad.number("ExitSignal")) : null,
+                ReportedUsage.of(ad));
+    }
+
+    private static @Nullable Integer small(@Nullable Long number) {
+        return number == null ? null : number.intValue();
+    }
+}

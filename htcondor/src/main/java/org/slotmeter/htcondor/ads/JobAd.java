@@ -1,0 +1,56 @@
+package org.slotmeter.htcondor.ads;
+
+import static java.util.Objects.requireNonNullElse;
+
+import org.jspecify.annotations.Nullable;
+import org.slotmeter.htcondor.classad.ClassAd;
+
+/**
+ * A job, as its ad stood when the run began.
+ *
+ * @param docker whether HTCondor itself runs it in a container
+ * @param transfersFiles whether the starter measures its disk
+ * @param earlierUsage figures from earlier runs or from submission, which the slot shows until the first update
+ */
+public record JobAd(
+        @Nullable String id,
+        @Nullable String globalId,
+        @Nullable String schedd,
+        @Nullable String owner,
+        @Nullable String group,
+        @Nullable String executable,
+        @Nullable String batchName,
+        @Nullable String dagNode,
+        @Nullable Long requestMemoryMib,
+        @Nullable Long requestDiskKib,
+        boolean docker,
+        boolean transfersFiles,
+        ReportedUsage earlierUsage) {
+
+    public static final JobAd NONE = of(ClassAd.EMPTY);
+
+    public static JobAd of(ClassAd ad) {
+        Long cluster = ad.number("ClusterId");
+        Long process = ad.number("ProcId");
+        String globalId = ad.text("GlobalJobId");
+        String owner = ad.text("Owner");
+        String command = ad.text("OrigCmd") == null ? ad.text("Cmd") : ad.text("OrigCmd");
+        String transfer = requireNonNullElse(ad.text("ShouldTransferFiles"), "YES");
+        // The starter moves the working directory into scratch exactly when it transfers files.
+        boolean transfers = transfer.equalsIgnoreCase("YES") || ad.text("OrigIwd") != null;
+        return new JobAd(
+                cluster == null || process == null ? null : cluster + "." + process,
+                globalId,
+                Names.before('#', globalId),
+                owner,
+                Names.group(ad.text("AccountingGroup"), owner),
+                command == null ? null : command.substring(command.lastIndexOf('/') + 1),
+                ad.text("JobBatchName"),
+                ad.text("DAGNodeName"),
+                ad.number("RequestMemory"),
+                ad.number("RequestDisk"),
+                ad.isTrue("WantDocker"),
+                transfers,
+                ReportedUsage.of(ad));
+    }
+}

@@ -1,0 +1,64 @@
+package org.slotmeter.htcondor.ads;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.slotmeter.htcondor.accounting.Version;
+import org.slotmeter.htcondor.classad.ClassAd;
+
+/**
+ * A slot, as the startd describes it.
+ *
+ * @param name without the host: {@code slot1_3}
+ * @param memoryMib the slot's size, which is the request rounded up
+ */
+public record SlotAd(
+        @Nullable String name,
+        @Nullable String jobId,
+        @Nullable String globalJobId,
+        @Nullable String schedd,
+        @Nullable String owner,
+        @Nullable String group,
+        @Nullable Version version,
+        @Nullable Long starterPid,
+        @Nullable Long memoryMib,
+        @Nullable Long diskKib,
+        ReportedUsage usage) {
+
+    /** All that a query needs to ask for. */
+    public static final List<String> ATTRIBUTES = List.of(
+            "Name",
+            "JobId",
+            "GlobalJobId",
+            "RemoteScheddName",
+            "RemoteOwner",
+            "AccountingGroup",
+            "CondorVersion",
+            "StarterPid",
+            "Memory",
+            "Disk",
+            "MemoryUsage",
+            "ResidentSetSize",
+            "ImageSize",
+            "DiskUsage");
+
+    public static SlotAd of(ClassAd ad) {
+        String name = ad.text("Name");
+        String owner = Names.before('@', ad.text("RemoteOwner"));
+        String globalId = ad.text("GlobalJobId");
+        String schedd = ad.text("RemoteScheddName");
+        return new SlotAd(
+                Names.before('@', name),
+                ad.text("JobId"),
+                globalId,
+                schedd == null ? Names.before('#', globalId) : schedd,
+                owner,
+                Names.group(ad.text("AccountingGroup"), owner),
+                Version.find(requireNonNullElse(ad.text("CondorVersion"), "")).orElse(null),
+                ad.number("StarterPid"),
+                ad.number("Memory"),
+                ad.number("Disk"),
+                ReportedUsage.of(ad));
+    }
+}

@@ -1,0 +1,108 @@
+package org.slotmeter.htcondor.diagnosis;
+
+import static org.slotmeter.protocol.model.Sizes.KIB;
+import static org.slotmeter.protocol.model.Sizes.MIB;
+
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.slotmeter.htcondor.accounting.Rounding;
+import org.slotmeter.protocol.model.Cause;
+import org.slotmeter.protocol.model.Correction;
+import org.slotmeter.protocol.model.Sizes;
+
+/** The gap between one of HTCondor's figures and the truth, shared out among causes until none is left. */
+final class Difference {
+    private static final long SMALLEST = 16 * MIB;
+
+    private final String attribute;
+    private final Figure figure;
+    private final long truth;
+    private final Map<Cause, Long> explained = new EnumMap<>(Cause.class);
+    private long left;
+
+    Difference(String attribute, Figure figure, long truth) {
+        this.attribute = attribute;
+        this.figure = figure;
+        this.truth = truth;
+        this.left = Math.abs(reported() - truth);
+    }
+
+    /** Whether a figure is off by over 10% and 16 MiB. */
+    static boolean matters(long figure, long truth) {
+        long gap = Math.abs(figure - truth);
+        return gap > SMALLEST && gap > truth / 10;
+    }
+
+    long reported() {
+        return Sizes.orZero(figure.bytes());
+    }
+
+    /** The answer, where it needs no search for causes: the figure is impossible, right, or in the wrong unit. */
+    Optional<List<Correction>> obviousVerdict(long expected) {
+        if (figure.impossibility() != null) {
+            String sentence = "HTCondor gives " + attribute + " as " + figure.impossibility() + ".";
+            return Optional.of(List.of(
+                    new Correction(attribute, figure.origin(), null, truth, Cause.IMPOSSIBLE_VALUE, 0, sentence)));
+        }
+        if (!matters(reported(), truth)) {
+            return Optional.of(List.of());
+        }
+        if (matters(reported(), expected) && (isThousandfold(truth) || isThousandfold(expected))) {
+            explain(Cause.WRONG_UNIT, left);
+            return Optional.of(corrections());
+        }
+        return Optional.empty();
+    }
+
+    private boolean isThousandfold(long size) {
+        double ratio = (double) reported() / (double) size;
+        return size > SMALLEST && (Math.abs(ratio / 1024 - 1) < 0.02 || Math.abs(ratio * 1024 - 1) < 0.02);
+    }
+
+    void explain(Cause cause, long bytes) {
+        long share = Math.min(left, bytes);
+        if (share > 0) {
+            explained.merge(cause, share, Long::sum);
+            left -= share;
+        }
+    }
+
+    void explainLargestFirst(Map<Cause, Long> causes) {
+        largestFirst(causes).forEach(cause -> explain(cause.getKey(), cause.getValue()));
+    }
+
+    /** Explains the schedd's rounding, if the figure is just what it would make of {@code raw}. */
+    void explainRounding(long raw) {
+        long rounded = Rounding.roundUp(raw / KIB) * KIB;
+        if (reported() > raw && Math.abs(reported() - rounded) < MIB) {
+            explain(Cause.ROUNDED_UP, reported() - Math.max(raw, truth));
+        }
+    }
+
+    /** One correction for each cause that matters, the largest first. */
+    List<Correction> corrections() {
+        long gap = Math.abs(reported() - truth);
+        if (explained.isEmpty() || (left > SMALLEST && left > Math.max(reported(), truth) / 10)) {
+            explain(Cause.UNEXPLAINED, left);
+        }
+        List<Correction> corrections = new ArrayList<>();
+        for (Map.Entry<Cause, Long> part : largestFirst(explained)) {
+            long bytes = part.getValue();
+            if (corrections.isEmpty() || (bytes > SMALLEST && bytes > gap / 20)) {
+                String sentence = Explanations.of(part.getKey(), attribute, bytes, figure.bytes() != null);
+                corrections.add(new Correction(
+                        attribute, figure.origin(), figure.bytes(), truth, part.getKey(), bytes, sentence));
+            }
+        }
+        return corrections;
+    }
+
+    private static List<Map.Entry<Cause, Long>> largestFirst(Map<Cause, Long> causes) {
+        return causes.entrySet().stream()
+                .sorted(Map.Entry.<Cause, Long>comparingByValue().reversed().thenComparing(Map.Entry.comparingByKey()))
+                .toList();
+    }
+}
