@@ -1,0 +1,76 @@
+package org.slotmeter.cli;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.util.function.Function;
+import org.slotmeter.protocol.Endpoint;
+import org.slotmeter.protocol.Quantities;
+import org.slotmeter.protocol.http.JobQuery;
+import org.slotmeter.protocol.model.Cause;
+import picocli.CommandLine.ITypeConverter;
+import picocli.CommandLine.TypeConversionException;
+
+/** Reads flags' values, so that a mistake is reported in the parser's own words. */
+final class Converters {
+    private Converters() {}
+
+    private abstract static class Parsing<T> implements ITypeConverter<T> {
+        private final Function<String, T> parser;
+
+        Parsing(Function<String, T> parser) {
+            this.parser = parser;
+        }
+
+        @Override
+        public T convert(String text) {
+            try {
+                return parser.apply(text);
+            } catch (IllegalArgumentException e) {
+                throw new TypeConversionException(e.getMessage());
+            }
+        }
+    }
+
+    static final class ToEndpoint extends Parsing<Endpoint> {
+        ToEndpoint() {
+            super(Endpoint::parse);
+        }
+    }
+
+    static final class ToSize extends Parsing<Long> {
+        ToSize() {
+            super(Quantities::parseSize);
+        }
+    }
+
+    static final class ToDuration extends Parsing<Duration> {
+        ToDuration() {
+            super(Quantities::parseDuration);
+        }
+    }
+
+    static final class ToDate extends Parsing<LocalDate> {
+        ToDate() {
+            super(Quantities::parseDate);
+        }
+    }
+
+    static final class ToTime extends Parsing<Instant> {
+        ToTime() {
+            super(Quantities::parseTime);
+        }
+    }
+
+    static final class ToCause extends Parsing<Cause> {
+        ToCause() {
+            super(text -> Quantities.parseLabel(Cause.class, text));
+        }
+    }
+
+    static final class ToStates extends Parsing<JobQuery.States> {
+        ToStates() {
+            super(text -> Quantities.parseLabel(JobQuery.States.class, text));
+        }
+    }
+}

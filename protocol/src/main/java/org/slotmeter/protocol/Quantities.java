@@ -1,0 +1,104 @@
+package org.slotmeter.protocol;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeParseException;
+import java.util.Arrays;
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.slotmeter.protocol.model.Labelled;
+
+/** Sizes, durations and times as people type them. A mistake is an {@link IllegalArgumentException} that says so. */
+public final class Quantities {
+    private static final Pattern NUMBER_AND_UNIT = Pattern.compile("(\\d{1,19}(?:\\.\\d{1,9})?) *([a-z]*)");
+    private static final Pattern SIZE_UNIT = Pattern.compile("b?|([kmgt])(?:i?b?)");
+    private static final Map<String, Duration> TIME_UNITS = Map.of(
+            "ms", Duration.ofMillis(1),
+            "s", Duration.ofSeconds(1),
+            "m", Duration.ofMinutes(1),
+            "min", Duration.ofMinutes(1),
+            "h", Duration.ofHours(1),
+            "d", Duration.ofDays(1),
+            "w", Duration.ofDays(7));
+    private static final Duration LONGEST = Duration.ofDays(36_500);
+
+    private Quantities() {}
+
+    /** Reads {@code 4096}, {@code 256M} or {@code 1.5 GiB}. Units are powers of 1024, as in HTCondor. */
+    public static long parseSize(String text) {
+        Matcher parts = NUMBER_AND_UNIT.matcher(text.strip().toLowerCase(Locale.ROOT));
+        if (parts.matches()) {
+            Matcher unit = SIZE_UNIT.matcher(parts.group(2));
+            if (unit.matches()) {
+                int power = unit.group(1) == null ? 0 : "kmgt".indexOf(unit.group(1)) + 1;
+                double bytes = Double.parseDouble(parts.group(1)) * (double) (1L << (10 * power));
+                if (bytes < 0x1p62) {
+                    return Math.round(bytes);
+                }
+            }
+        }
+        throw new IllegalArgumentException("'" + text + "' is not a size, such as 256M or 1.5GiB");
+    }
+
+    /** Reads {@code 500ms}, {@code 90s}, {@code 15m}, {@code 2h}, {@code 14d} or {@code 2w}, up to a century. */
+    public static Duration parseDuration(String text) {
+        Matcher parts = NUMBER_AND_UNIT.matcher(text.strip().toLowerCase(Locale.ROOT));
+        Duration unit = parts.matches() ? TIME_UNITS.get(parts.group(2)) : null;
+        if (unit != null) {
+            long millis = Math.round(Double.parseDouble(parts.group(1)) * (double) unit.toMillis());
+            if (millis > 0 && millis <= LONGEST.toMillis()) {
+                return Duration.ofMillis(millis);
+            }
+        }
+        throw new IllegalArgumentException("'" + text + "' is not a duration, such as 500ms, 90s, 15m, 2h or 14d");
+    }
+
+    /** Reads {@code 2026-03-01}, a day in UTC. */
+    public static LocalDate parseDate(String text) {
+        try {
+            LocalDate date = LocalDate.parse(text.strip());
+            if (date.getYear() >= 0 && date.getYear() <= 9999) {
+                return date;
+            }
+        } catch (DateTimeParseException e) {
+            throw notADate(text, e);
+        }
+        throw notADate(text, null);
+    }
+
+    /** Reads a time with its offset, such as {@code 2026-03-01T08:00Z}, or a date, which means its start in UTC. */
+    public static Instant parseTime(String text) {
+        try {
+            if (text.contains("T")) {
+                return Instant.ofEpochMilli(
+                        OffsetDateTime.parse(text.strip()).toInstant().toEpochMilli());
+            }
+            return parseDate(text).atStartOfDay(ZoneOffset.UTC).toInstant();
+        } catch (DateTimeParseException | IllegalArgumentException | ArithmeticException e) {
+            throw new IllegalArgumentException(
+                    "'" + text + "' is not a date or a time with an offset, such as 2026-03-01 or 2026-03-01T08:00Z",
+                    e);
+        }
+    }
+
+    /** Reads one of an enum's labels. */
+    public static <E extends Enum<E> & Labelled> E parseLabel(Class<E> type, String text) {
+        return Labelled.parse(type, text.strip())
+                .orElseThrow(() -> new IllegalArgumentException("'" + text
+                        + "' is not one of "
+                        + Arrays.stream(type.getEnumConstants())
+                                .map(value -> value.label())
+                                .collect(Collectors.joining(", "))));
+    }
+
+    private static IllegalArgumentException notADate(String text, @Nullable Throwable cause) {
+        return new IllegalArgumentException("'" + text + "' is not a date, such as 2026-03-01", cause);
+    }
+}

@@ -1,0 +1,131 @@
+package org.slotmeter.protocol.http;
+
+import io.netty.buffer.Unpooled;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.SimpleChannelInboundHandler;
+import io.netty.handler.codec.http.DefaultFullHttpResponse;
+import io.netty.handler.codec.http.FullHttpResponse;
+import io.netty.handler.codec.http.HttpHeaderNames;
+import io.netty.handler.codec.http.HttpHeaderValues;
+import io.netty.handler.codec.http.HttpObject;
+import io.netty.handler.codec.http.HttpRequest;
+import io.netty.handler.codec.http.HttpResponseStatus;
+import io.netty.handler.codec.http.HttpUtil;
+import io.netty.handler.codec.http.HttpVersion;
+import io.netty.util.concurrent.ScheduledFuture;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Answers one client's requests, one at a time and each within a deadline. */
+@SuppressWarnings("FutureReturnValueIgnored") // a failed write closes the channel, which is all there is to do
+final class HttpConnection extends SimpleChannelInboundHandler<HttpObject> {
+    private static final Logger LOG = LoggerFactory.getLogger(HttpConnection.class);
+
+    private final Channel channel;
+    private final Routes routes;
+    private final RequestGuard guard;
+    private final ExecutorService workers;
+    private final Duration timeout;
+    private ScheduledFuture<?> deadline;
+    private boolean answering;
+    private boolean keepAlive;
+
+    HttpConnection(Channel channel, Routes routes, RequestGuard guard, ExecutorService workers, Duration timeout) {
+        this.channel = channel;
+        this.routes = routes;
+        this.guard = guard;
+        this.workers = workers;
+        this.timeout = timeout;
+        this.deadline = closeAfterTimeout();
+    }
+
+    boolean isIdle() {
+        return !answering;
+    }
+
+    void close() {
+        channel.close();
+    }
+
+    @Override
+    protected void channelRead0(ChannelHandlerContext context, HttpObject message) {
+        if (!(message instanceof HttpRequest request)) {
+            return;
+        }
+        if (answering) {
+            // Pipelined requests are not queued. Closing after this answer tells the client to send them again.
+            keepAlive = false;
+            channel.config().setAutoRead(false);
+            return;
+        }
+        answering = true;
+        deadline.cancel(false);
+        Optional<Response> refusal = guard.refusal(request);
+        keepAlive = refusal.isEmpty() && HttpUtil.isKeepAlive(request);
+        if (refusal.isPresent()) {
+            send(refusal.get());
+            return;
+        }
+        String uri = request.uri();
+        workers.execute(() -> {
+            if (channel.isActive()) {
+                Response response = routes.answer(uri);
+                if (channel.isActive()) {
+                    channel.eventLoop().execute(() -> send(response));
+                }
+            }
+        });
+    }
+
+    private void send(Response response) {
+        FullHttpResponse message = new DefaultFullHttpResponse(
+                HttpVersion.HTTP_1_1,
+                HttpResponseStatus.valueOf(response.status),
+                Unpooled.wrappedBuffer(response.body));
+        message.headers()
+                .set(HttpHeaderNames.CONTENT_TYPE, response.contentType)
+                .setInt(HttpHeaderNames.CONTENT_LENGTH, response.body.length)
+                .set(HttpHeaderNames.CACHE_CONTROL, HttpHeaderValues.NO_STORE)
+                .set("x-content-type-options", "nosniff");
+        if (response.status == 401) {
+            message.headers().set(HttpHeaderNames.WWW_AUTHENTICATE, "Basic realm=\"slotmeter\"");
+        } else if (response.status == 405) {
+            message.headers().set(HttpHeaderNames.ALLOW, "GET, HEAD");
+        }
+        HttpUtil.setKeepAlive(message, keepAlive);
+        deadline = closeAfterTimeout();
+        channel.writeAndFlush(message).addListener(written -> {
+            deadline.cancel(false);
+            if (written.isSuccess() && keepAlive) {
+                answering = false;
+                deadline = closeAfterTimeout();
+            } else {
+                close();
+            }
+        });
+    }
+
+    private ScheduledFuture<?> closeAfterTimeout() {
+        return channel.eventLoop().schedule(this::close, timeout.toMillis(), TimeUnit.MILLISECONDS);
+    }
+
+    @Override
+    public void channelInactive(ChannelHandlerContext context) {
+        deadline.cancel(false);
+    }
+
+    @Override
+    public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+        // Only the type: a decoder's message may quote the request, and so a token.
+        LOG.debug(
+                "Closing the HTTP connection from {}: {}",
+                channel.remoteAddress(),
+                cause.getClass().getSimpleName());
+        close();
+    }
+}

@@ -1,0 +1,17 @@
+package org.slotmeter.protocol.http;
+
+/** Ends a request with an error status and {@code {"error": message}}. */
+public final class HttpException extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    private final int status;
+
+    public HttpException(int status, String message) {
+        super(message);
+        this.status = status;
+    }
+
+    Response response() {
+        return Response.error(status, String.valueOf(getMessage()));
+    }
+}

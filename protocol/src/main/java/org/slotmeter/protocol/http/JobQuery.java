@@ -1,0 +1,145 @@
+package org.slotmeter.protocol.http;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.net.URLEncoder;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.StringJoiner;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+import org.slotmeter.protocol.Quantities;
+import org.slotmeter.protocol.model.Cause;
+import org.slotmeter.protocol.model.Identity;
+import org.slotmeter.protocol.model.JobRecord;
+import org.slotmeter.protocol.model.JobState;
+import org.slotmeter.protocol.model.Labelled;
+
+/**
+ * The filters and page of {@code /v1/jobs}. A null filter lets every job through.
+ *
+ * @param cluster the part of the id before its dot
+ * @param from the earliest start
+ * @param to jobs that started at this time or later are left out
+ */
+public record JobQuery(
+        States state,
+        @Nullable String id,
+        @Nullable String owner,
+        @Nullable String node,
+        @Nullable String cluster,
+        @Nullable String batchName,
+        @Nullable Cause cause,
+        @Nullable Instant from,
+        @Nullable Instant to,
+        int limit,
+        @Nullable Cursor cursor) {
+    public static final int DEFAULT_LIMIT = 200;
+    public static final int MAX_LIMIT = 1000;
+
+    public enum States implements Labelled {
+        RUNNING,
+        ENDED,
+        ALL;
+
+        public boolean includes(JobState state) {
+            return this == ALL || (this == RUNNING) == (state == JobState.RUNNING);
+        }
+    }
+
+    /** The first page of all jobs in these states. */
+    public static JobQuery of(States state) {
+        return new JobQuery(state, null, null, null, null, null, null, null, null, DEFAULT_LIMIT, null);
+    }
+
+    /** Every attempt of the jobs with this id, from any schedd. */
+    public static JobQuery attemptsOf(String id) {
+        return new JobQuery(States.ALL, id, null, null, null, null, null, null, null, DEFAULT_LIMIT, null);
+    }
+
+    public static String clusterOf(String id) {
+        int dot = id.indexOf('.');
+        return dot < 0 ? id : id.substring(0, dot);
+    }
+
+    static JobQuery from(Request request) {
+        request.allowOnly(List.of(
+                "state", "id", "owner", "node", "cluster", "batch_name", "cause", "from", "to", "limit", "cursor"));
+        return new JobQuery(
+                request.parameter("state", text -> Quantities.parseLabel(States.class, text))
+                        .orElse(States.RUNNING),
+                request.parameter("id").orElse(null),
+                request.parameter("owner").orElse(null),
+                request.parameter("node").orElse(null),
+                request.parameter("cluster").orElse(null),
+                request.parameter("batch_name").orElse(null),
+                request.parameter("cause", text -> Quantities.parseLabel(Cause.class, text))
+                        .orElse(null),
+                request.parameter("from", Quantities::parseTime).orElse(null),
+                request.parameter("to", Quantities::parseTime).orElse(null),
+                request.limit(DEFAULT_LIMIT, MAX_LIMIT),
+                request.parameter("cursor", Cursor::parse).orElse(null));
+    }
+
+    public JobQuery withPage(int limit, @Nullable Cursor cursor) {
+        return new JobQuery(state, id, owner, node, cluster, batchName, cause, from, to, limit, cursor);
+    }
+
+    /** The path and query string that ask for this page. */
+    public String toUri() {
+        StringJoiner uri = new StringJoiner("&", "/v1/jobs?", "");
+        BiConsumer<String, @Nullable Object> add = (name, value) -> {
+            if (value != null) {
+                uri.add(name + "=" + URLEncoder.encode(value.toString(), UTF_8));
+            }
+        };
+        add.accept("state", state.label());
+        add.accept("id", id);
+        add.accept("owner", owner);
+        add.accept("node", node);
+        add.accept("cluster", cluster);
+        add.accept("batch_name", batchName);
+        add.accept("cause", cause == null ? null : cause.label());
+        add.accept("from", from);
+        add.accept("to", to);
+        add.accept("limit", limit);
+        add.accept("cursor", cursor);
+        return uri.toString();
+    }
+
+    public boolean matches(JobRecord job) {
+        Identity identity = job.identity();
+        return state.includes(job.state())
+                && passes(id, identity.id())
+                && passes(owner, identity.owner())
+                && passes(node, job.node())
+                && passes(cluster, clusterOf(identity.id()))
+                && passes(batchName, identity.batchName())
+                && (cause == null || job.corrections().stream().anyMatch(correction -> correction.cause() == cause))
+                && (from == null || !identity.startedAt().isBefore(from))
+                && (to == null || identity.startedAt().isBefore(to));
+    }
+
+    /** Answers this query from jobs held in memory. */
+    public JobPage page(Collection<JobRecord> jobs) {
+        List<JobRecord> found = jobs.stream()
+                .filter(job -> matches(job) && (cursor == null || placeOf(job).compareTo(cursor) < 0))
+                .sorted(Comparator.comparing(JobQuery::placeOf).reversed())
+                .limit(limit + 1L)
+                .toList();
+        return found.size() <= limit
+                ? new JobPage(found, null)
+                : new JobPage(
+                        found.subList(0, limit), placeOf(found.get(limit - 1)).toString());
+    }
+
+    private static Cursor placeOf(JobRecord job) {
+        return new Cursor(job.identity().startedAt().toEpochMilli(), job.key());
+    }
+
+    private static boolean passes(@Nullable String filter, @Nullable String value) {
+        return filter == null || filter.equals(value);
+    }
+}

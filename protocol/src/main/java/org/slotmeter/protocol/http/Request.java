@@ -1,0 +1,64 @@
+package org.slotmeter.protocol.http;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import org.slotmeter.protocol.model.Text;
+
+/** The parameters of a GET. A wrong one ends the request with status 400 and a message that names it. */
+public final class Request {
+    private final Map<String, String> pathParameters;
+    private final Map<String, List<String>> query;
+
+    Request(Map<String, String> pathParameters, Map<String, List<String>> query) {
+        this.pathParameters = pathParameters;
+        this.query = query;
+    }
+
+    /** The part of the path that stood for {@code {name}}. */
+    public String path(String name) {
+        return requireNonNull(pathParameters.get(name), name);
+    }
+
+    /** Refuses other parameters: a misspelt filter would otherwise match everything. */
+    public void allowOnly(List<String> names) {
+        for (String name : query.keySet()) {
+            if (!names.contains(name)) {
+                throw new HttpException(
+                        400, "unknown parameter '" + name + "'; this route takes " + String.join(", ", names));
+            }
+        }
+    }
+
+    public Optional<String> parameter(String name) {
+        List<String> values = query.getOrDefault(name, List.of());
+        if (values.size() > 1) {
+            throw new HttpException(400, name + " is given more than once");
+        }
+        return values.stream().findFirst().filter(value -> !value.isEmpty()).map(Text::printable);
+    }
+
+    /** A parameter, read by a parser that throws {@link IllegalArgumentException}. */
+    public <T> Optional<T> parameter(String name, Function<String, T> parser) {
+        try {
+            return parameter(name).map(parser);
+        } catch (IllegalArgumentException e) {
+            throw new HttpException(400, name + ": " + e.getMessage());
+        }
+    }
+
+    /** The {@code limit} parameter of a paged route. */
+    public int limit(int byDefault, int most) {
+        return parameter("limit", text -> {
+                    int limit = text.matches("\\d{1,9}") ? Integer.parseInt(text) : 0;
+                    if (limit < 1 || limit > most) {
+                        throw new IllegalArgumentException("'" + text + "' is not a number from 1 to " + most);
+                    }
+                    return limit;
+                })
+                .orElse(byDefault);
+    }
+}

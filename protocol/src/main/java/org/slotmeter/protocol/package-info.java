@@ -1,0 +1,5 @@
+/** What every part of slotmeter shares: addresses, quantities, JSON and the failures that users see. */
+@NullMarked
+package org.slotmeter.protocol;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,94 @@
+package org.slotmeter.protocol.security;
+
+import java.io.ByteArrayInputStream;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.KeyFactory;
+import java.security.PrivateKey;
+import java.security.Signature;
+import java.security.cert.CertificateException;
+import java.security.cert.CertificateFactory;
+import java.security.cert.X509Certificate;
+import java.security.spec.PKCS8EncodedKeySpec;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.slotmeter.protocol.SlotmeterException;
+
+/** Reads certificates and private keys from PEM files. */
+public final class Pem {
+    private static final Pattern BLOCK =
+            Pattern.compile("-----BEGIN ([A-Z0-9 ]+)-----(.*?)-----END \\1-----", Pattern.DOTALL);
+    private static final Map<String, String> SIGNATURES =
+            Map.of("RSA", "SHA256withRSA", "EC", "SHA256withECDSA", "EdDSA", "EdDSA");
+
+    private Pem() {}
+
+    /** Every certificate in the file, in order; at least one. */
+    public static List<X509Certificate> certificates(Path file) {
+        List<X509Certificate> certificates = new ArrayList<>();
+        String text = SecretFiles.read(file);
+        for (Matcher block = BLOCK.matcher(text); block.find(); ) {
+            if (block.group(1).equals("CERTIFICATE")) {
+                try {
+                    certificates.add((X509Certificate) CertificateFactory.getInstance("X.509")
+                            .generateCertificate(new ByteArrayInputStream(
+                                    Base64.getMimeDecoder().decode(block.group(2)))));
+                } catch (CertificateException | IllegalArgumentException e) {
+                    long line = text.substring(0, block.start() + 1).lines().count();
+                    throw SlotmeterException.badInput(file + ":" + line + ": damaged certificate", e);
+                }
+            }
+        }
+        if (certificates.isEmpty()) {
+            throw SlotmeterException.badInput(file + ": holds no PEM certificate (-----BEGIN CERTIFICATE-----)");
+        }
+        return certificates;
+    }
+
+    /** The key that belongs to a certificate. Checking that they match catches a pair that is half replaced. */
+    static PrivateKey privateKey(Path file, X509Certificate certificate) {
+        String algorithm = certificate.getPublicKey().getAlgorithm();
+        String signing = SIGNATURES.get(algorithm);
+        if (signing == null) {
+            throw SlotmeterException.badInput(
+                    file + ": " + algorithm + " keys are not supported; use EC, RSA or Ed25519");
+        }
+        String encoded = keyBlock(file);
+        try {
+            PrivateKey key = KeyFactory.getInstance(algorithm)
+                    .generatePrivate(
+                            new PKCS8EncodedKeySpec(Base64.getMimeDecoder().decode(encoded)));
+            Signature signature = Signature.getInstance(signing);
+            signature.initSign(key);
+            signature.update(certificate.getEncoded());
+            byte[] signed = signature.sign();
+            signature.initVerify(certificate.getPublicKey());
+            signature.update(certificate.getEncoded());
+            if (signature.verify(signed)) {
+                return key;
+            }
+        } catch (GeneralSecurityException | IllegalArgumentException e) {
+            throw SlotmeterException.badInput(file + ": damaged, or not the certificate's " + algorithm + " key");
+        }
+        throw SlotmeterException.badInput(
+                file + ": not the key of the certificate for " + certificate.getSubjectX500Principal());
+    }
+
+    private static String keyBlock(Path file) {
+        for (Matcher block = BLOCK.matcher(SecretFiles.read(file)); block.find(); ) {
+            if (block.group(1).equals("PRIVATE KEY")) {
+                return block.group(2);
+            }
+            if (block.group(1).endsWith("PRIVATE KEY")) {
+                throw SlotmeterException.badInput(
+                        file + ": the key must be unencrypted PKCS #8; convert it with: openssl pkey -in " + file
+                                + " -out new.key");
+            }
+        }
+        throw SlotmeterException.badInput(file + ": holds no PEM private key (-----BEGIN PRIVATE KEY-----)");
+    }
+}

@@ -1,0 +1,57 @@
+package org.slotmeter.protocol;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.slotmeter.protocol.model.Cause;
+import org.slotmeter.protocol.model.JobRecord;
+import org.slotmeter.protocol.model.Sizes;
+
+class JsonTest {
+    @Test
+    void aJobIsFlatWithLabelsAndIsoTimes() throws IOException {
+        JsonNode job = Json.read(Json.bytes(Jobs.full()), JsonNode.class);
+
+        assertThat(job.get("global_id").asText()).isEqualTo("submit2#41.0#1");
+        assertThat(job.get("state").asText()).isEqualTo("ended");
+        assertThat(job.get("started_at").asText()).isEqualTo("2026-03-01T08:00:00Z");
+        assertThat(job.at("/memory/used_bytes").asLong()).isEqualTo(300 * Sizes.MIB);
+        assertThat(job.at("/memory/source").asText()).isEqualTo("cgroup-v2");
+        assertThat(job.at("/corrections/0/cause").asText()).isEqualTo("shared-pages");
+        assertThat(job.at("/breakdown/payloads/0/verified").toString()).isEqualTo("false");
+        assertThat(job.has("identity") || job.has("sample")).isFalse();
+    }
+
+    @Test
+    void unknownFiguresAreWrittenAsNull() throws IOException {
+        JsonNode job = Json.read(Json.bytes(Jobs.sparse()), JsonNode.class);
+
+        assertThat(List.of(job.get("owner"), job.get("ending"), job.at("/memory/used_bytes")))
+                .allMatch(JsonNode::isNull);
+    }
+
+    @Test
+    void recordsRoundTrip() throws IOException {
+        for (JobRecord job : List.of(Jobs.full(), Jobs.sparse())) {
+            assertThat(Json.read(Json.bytes(job), JobRecord.class)).isEqualTo(job);
+            assertThat(Json.read(Json.pretty(job).getBytes(UTF_8), JobRecord.class))
+                    .isEqualTo(job);
+        }
+    }
+
+    @Test
+    void aNewerReleasesFieldsAndCausesAreTolerated() throws IOException {
+        String newer = Json.pretty(Jobs.full())
+                .replace("shared-pages", "gpu-memory")
+                .replace("\"key\"", "\"gpus\": [1], \"key\"");
+
+        JobRecord job = Json.read(newer.getBytes(UTF_8), JobRecord.class);
+
+        assertThat(job.corrections().get(0).cause()).isEqualTo(Cause.UNEXPLAINED);
+        assertThat(job.sample()).isEqualTo(Jobs.full().sample());
+    }
+}
