@@ -1,8 +1,10 @@
 package org.slotmeter.htcondor.ads;
 
 import java.time.Instant;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.htcondor.classad.ClassAd;
+import org.slotmeter.protocol.model.Identity;
 import org.slotmeter.protocol.model.Sizes;
 
 /**
@@ -11,7 +13,8 @@ import org.slotmeter.protocol.model.Sizes;
  * @param ofItsOwnAccord false when HTCondor stopped the job
  */
 public record FinishedRun(
-        @Nullable String globalId,
+        JobAd job,
+        @Nullable String slot,
         Instant at,
         boolean ofItsOwnAccord,
         @Nullable Integer exitCode,
@@ -24,12 +27,20 @@ public record FinishedRun(
         boolean ownAccord = ad.mentions("ToE", "OF_ITS_OWN_ACCORD");
         long seconds = Math.min(Integer.MAX_VALUE * 100L, Math.max(0, Sizes.orZero(ad.number("CompletionDate"))));
         return new FinishedRun(
-                ad.text("GlobalJobId"),
+                JobAd.of(ad),
+                Names.before('@', ad.text("RemoteHost")),
                 Instant.ofEpochSecond(seconds),
                 ownAccord,
                 signalled ? null : small(ad.number("ExitCode")),
                 signalled ? small(ad.number("ExitSignal")) : null,
                 ReportedUsage.of(ad));
+    }
+
+    /** Whether this can be the given run: the same job on the same slot, and not ended before that began. */
+    public boolean isOf(Identity run) {
+        return Objects.equals(job.globalId(), run.globalId())
+                && (slot == null || run.slot() == null || slot.equals(run.slot()))
+                && at.getEpochSecond() >= run.startedAt().getEpochSecond();
     }
 
     private static @Nullable Integer small(@Nullable Long number) {

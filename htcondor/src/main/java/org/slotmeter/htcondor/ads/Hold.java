@@ -1,6 +1,7 @@
 package org.slotmeter.htcondor.ads;
 
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.slotmeter.protocol.model.Text;
@@ -13,7 +14,7 @@ public record Hold(int code, String reason) {
     public static final int STARTD_POLICY = 21;
     public static final int OUT_OF_RESOURCES = 34;
 
-    private static final Pattern LINE = Pattern.compile("[^(]{0,40}\\(pid:(\\d{1,10})\\) (?:\\(D_[^)]{0,40}\\) )?(.*)");
+    private static final Pattern LINE = Pattern.compile("[^(]{0,40}\\(pid:(\\d{1,9})\\) (?:\\(D_[^)]{0,40}\\) )?(.*)");
     private static final String OUT_OF_MEMORY = "Job was held due to OOM event: ";
 
     public static Optional<Hold> inStarterLog(String log, int starterPid) {
@@ -35,5 +36,14 @@ public record Hold(int code, String reason) {
             }
         }
         return Optional.ofNullable(hold);
+    }
+
+    /** The starter that most recently started this process. */
+    public static OptionalInt starterOf(String log, int jobPid) {
+        return log.lines()
+                .map(LINE::matcher)
+                .filter(entry -> entry.matches() && entry.group(2).equals("Create_Process succeeded, pid=" + jobPid))
+                .mapToInt(entry -> Integer.parseInt(entry.group(1)))
+                .reduce((earlier, later) -> later);
     }
 }

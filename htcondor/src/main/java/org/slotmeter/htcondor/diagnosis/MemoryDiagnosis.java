@@ -9,6 +9,7 @@ import org.slotmeter.htcondor.accounting.Formula;
 import org.slotmeter.htcondor.ads.ReportedUsage;
 import org.slotmeter.protocol.model.Cause;
 import org.slotmeter.protocol.model.Correction;
+import org.slotmeter.protocol.model.Sizes;
 
 /** Compares HTCondor's memory figures with a job's peak. */
 public final class MemoryDiagnosis {
@@ -23,6 +24,12 @@ public final class MemoryDiagnosis {
         return resident != null && resident < 0
                 ? Figure.observed(resident, KIB, hostBytes, expected)
                 : Figure.observed(usage.memoryUsageMib(), MIB, hostBytes, expected);
+    }
+
+    /** Address space may pass the host's memory, where the job has mapped that much. */
+    public static Figure checkImageSize(ReportedUsage usage, long hostBytes, MemoryHistory job, long starterVirtual) {
+        return Figure.observed(
+                usage.imageSizeKib(), KIB, hostBytes, Sizes.saturatedSum(job.highestVirtual(), starterVirtual));
     }
 
     /**

@@ -1,0 +1,194 @@
+package org.slotmeter.agent;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.slotmeter.agent.correct.Endings;
+import org.slotmeter.agent.discover.Epilogue;
+import org.slotmeter.agent.discover.Job;
+import org.slotmeter.agent.discover.JobFinder;
+import org.slotmeter.agent.discover.Machine;
+import org.slotmeter.agent.discover.Watch;
+import org.slotmeter.agent.docker.Engines;
+import org.slotmeter.agent.kernel.ProcFs;
+import org.slotmeter.agent.sample.Instruments;
+import org.slotmeter.agent.work.Moment;
+import org.slotmeter.agent.work.Patience;
+import org.slotmeter.protocol.model.Host;
+import org.slotmeter.protocol.model.JobRecord;
+
+/** One tick of the agent's work, for all jobs. It has no thread and no clock of its own. */
+final class Monitor implements AutoCloseable {
+    /** Half of the shortest spike that must be seen, which leaves time to read the shares while it lasts. */
+    static final Duration TICK = Duration.ofMillis(500);
+
+    private static final Logger LOG = LoggerFactory.getLogger(Monitor.class);
+
+    private final Machine machine;
+    private final Duration interval;
+    private final Patience patience;
+    private final JobFinder finder;
+    private final Instruments instruments;
+    private final Map<String, JobRecord> unclaimed = new HashMap<>();
+    private final Map<String, MeasuredJob> running = new LinkedHashMap<>();
+    private final Map<MeasuredJob, Moment> ending = new LinkedHashMap<>();
+    private final Set<String> failures = new HashSet<>();
+    private @Nullable Moment nextReport;
+    private @Nullable Moment firstTick;
+
+    /**
+     * What a tick produced.
+     *
+     * @param provisional jobs that have ended, shown as such until their final report says how
+     */
+    record Round(List<JobRecord> reports, List<JobRecord> provisional, boolean intervalIsOver) {}
+
+    /**
+     * Prepares to measure.
+     *
+     * @param findsStarters whether HTCondor's jobs are looked for
+     * @param wake asks for a tick at once
+     */
+    Monitor(Host host, ProcFs proc, Duration interval, boolean findsStarters, List<JobRecord> resumed, Runnable wake) {
+        this.interval = interval;
+        patience = new Patience();
+        machine = Machine.of(host, proc, patience);
+        instruments = new Instruments(machine, patience, interval);
+        Duration queryPeriod = Collections.max(List.of(Duration.ofSeconds(5), interval.multipliedBy(3)));
+        finder = new JobFinder(
+                machine,
+                new Engines(proc.root(), System.getenv("DOCKER_HOST"), wake),
+                findsStarters ? queryPeriod : null,
+                resumed);
+        resumed.forEach(job -> unclaimed.put(job.key(), job));
+    }
+
+    /** Null if there is no such process. */
+    @Nullable
+    MeasuredJob watch(Watch watch, Moment now) {
+        Job job = finder.watch(watch, now);
+        return job == null ? null : begin(job);
+    }
+
+    private MeasuredJob begin(Job job) {
+        MeasuredJob measured = new MeasuredJob(job, instruments, machine.host().name(), unclaimed.remove(job.key()));
+        running.put(job.key(), measured);
+        LOG.debug("job {} began", job.key());
+        return measured;
+    }
+
+    /**
+     * Runs one tick.
+     *
+     * @param wait how long it may wait, in all, for the slow reads that it starts
+     */
+    Round tick(Moment now, Duration wait) {
+        patience.renew(wait);
+        Round round = new Round(new ArrayList<>(), new ArrayList<>(), isIntervalOver(now));
+        if (round.intervalIsOver()) {
+            instruments.rereadCapacity();
+        }
+        guarded(() -> discover(now, round));
+        closeUnclaimed(now, round);
+        for (MeasuredJob job : running.values()) {
+            guarded(() ->
+                    Stream.ofNullable(job.tick(now, round.intervalIsOver())).forEach(round.reports()::add));
+        }
+        for (MeasuredJob job : List.copyOf(ending.keySet())) {
+            if (!guarded(() -> finish(job, now, round))) {
+                ending.remove(job);
+                job.close();
+            }
+        }
+        return round;
+    }
+
+    private boolean isIntervalOver(Moment now) {
+        // Ticks are never quite on time, so one that is a little early counts.
+        if (nextReport != null
+                && now.nanos() - nextReport.nanos() < -Math.min(TICK.toNanos(), interval.toNanos()) / 4) {
+            return false;
+        }
+        nextReport = (nextReport == null || now.isAtLeast(interval, nextReport) ? now : nextReport).plus(interval);
+        return true;
+    }
+
+    private void discover(Moment now, Round round) {
+        JobFinder.Changes changes = finder.update(now, round.intervalIsOver());
+        changes.begun().forEach(this::begin);
+        changes.ended().forEach(job -> ending.put(requireNonNull(running.remove(job.key())), now));
+    }
+
+    /** Jobs from before a restart that are not found again have ended. */
+    private void closeUnclaimed(Moment now, Round round) {
+        firstTick = requireNonNullElse(firstTick, now);
+        if (!unclaimed.isEmpty()
+                && (!finder.hasUndecidedStarter() || now.isAtLeast(Duration.ofMinutes(1), firstTick))) {
+            unclaimed
+                    .values()
+                    .forEach(job -> guarded(() ->
+                            round.reports().add(Endings.closeUnwitnessed(job, finder.epilogueOf(job.identity())))));
+            unclaimed.clear();
+        }
+    }
+
+    private void finish(MeasuredJob job, Moment now, Round round) {
+        Moment endedAt = requireNonNull(ending.get(job));
+        Epilogue epilogue = job.job().epilogue(endedAt, now);
+        if (epilogue != null) {
+            round.reports().add(job.finish(epilogue, endedAt, true));
+            ending.remove(job);
+            job.close();
+        } else if (endedAt.equals(now)) {
+            round.provisional().add(job.finish(Epilogue.NONE, endedAt, false));
+        }
+    }
+
+    /** One job's trouble must not cost the others their figures. Each kind of failure is logged once. */
+    private boolean guarded(Runnable step) {
+        try {
+            step.run();
+            return true;
+        } catch (RuntimeException bug) {
+            if (failures.add(
+                    bug.getClass() + " at " + Arrays.stream(bug.getStackTrace()).findFirst())) {
+                LOG.error("a job could not be measured; please report this", bug);
+            }
+            return false;
+        }
+    }
+
+    int runningJobs() {
+        return running.size();
+    }
+
+    JobFinder finder() {
+        return finder;
+    }
+
+    boolean hasUnifiedCgroups() {
+        return machine.cgroups().isUnified();
+    }
+
+    @Override
+    public void close() {
+        running.values().forEach(MeasuredJob::close);
+        ending.keySet().forEach(MeasuredJob::close);
+        finder.close();
+        instruments.close();
+    }
+}

@@ -1,0 +1,172 @@
+package org.slotmeter.agent.correct;
+
+import static java.util.Objects.requireNonNullElse;
+import static org.slotmeter.protocol.model.Sizes.KIB;
+import static org.slotmeter.protocol.model.Sizes.MIB;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.slotmeter.agent.discover.Description;
+import org.slotmeter.agent.work.Moment;
+import org.slotmeter.htcondor.accounting.DiskFootprint;
+import org.slotmeter.htcondor.accounting.Formula;
+import org.slotmeter.htcondor.accounting.Mode;
+import org.slotmeter.htcondor.accounting.StartdModel;
+import org.slotmeter.htcondor.ads.JobAd;
+import org.slotmeter.htcondor.ads.ReportedUsage;
+import org.slotmeter.htcondor.ads.SlotAd;
+import org.slotmeter.htcondor.diagnosis.DiskDiagnosis;
+import org.slotmeter.htcondor.diagnosis.Figure;
+import org.slotmeter.htcondor.diagnosis.MemoryDiagnosis;
+import org.slotmeter.htcondor.diagnosis.MemoryHistory;
+import org.slotmeter.protocol.model.Cause;
+import org.slotmeter.protocol.model.Correction;
+import org.slotmeter.protocol.model.Origin;
+import org.slotmeter.protocol.model.StartdFigures;
+
+/** Sets HTCondor's figures beside a job's own, and holds back the causes that only time can confirm. */
+final class Corrector {
+    /** A figure that is merely behind is no fault until it has been so for this long. */
+    private static final Duration STALE_AFTER = Duration.ofMinutes(1);
+
+    record Result(StartdFigures figures, List<Correction> corrections) {}
+
+    /**
+     * A job as it stands at a report.
+     *
+     * @param memory null where nothing is known of its memory
+     * @param diskSeenAtMost the most that HTCondor's walk could have found so far
+     * @param last HTCondor's last word on a run that has ended
+     */
+    record Subject(
+            Description description,
+            Mode mode,
+            @Nullable MemoryHistory memory,
+            @Nullable DiskFootprint disk,
+            long diskSeenAtMost,
+            long memoryCapacity,
+            long diskCapacity,
+            Duration age,
+            @Nullable ReportedUsage last) {
+        StartdModel model() {
+            return modelOf(description, mode);
+        }
+    }
+
+    private record Finding(String attribute, Cause cause) {}
+
+    private final Map<Finding, Moment> firstSeen = new HashMap<>();
+    private final List<Correction> beforeRestart;
+
+    Corrector(List<Correction> beforeRestart) {
+        this.beforeRestart = beforeRestart;
+    }
+
+    static StartdModel modelOf(Description description, Mode mode) {
+        return description.version() == null
+                ? StartdModel.WITHOUT_STARTD
+                : new StartdModel(description.version(), mode);
+    }
+
+    Result correct(Subject job, Moment now) {
+        ReportedUsage observed = observed(job);
+        Formula formula = job.model().formula();
+        MemoryHistory memory = requireNonNullElse(job.memory(), MemoryHistory.EMPTY);
+        long starter = observed == null ? 0 : job.description().starterVirtualBytes();
+        long diskExpected = job.disk() == null ? 0 : job.disk().seenBy(job.model());
+
+        Figure usage = observed == null
+                ? Figure.modelled(memory.highestValue(formula))
+                : MemoryDiagnosis.checkUsage(observed, job.memoryCapacity(), memory.highestValue(formula));
+        Figure image = observed == null
+                ? Figure.modelled(memory.highestVirtual())
+                : MemoryDiagnosis.checkImageSize(observed, job.memoryCapacity(), memory, starter);
+        Figure disk = observed == null
+                ? Figure.modelled(diskExpected)
+                : Figure.observed(observed.diskUsageKib(), KIB, job.diskCapacity(), job.diskSeenAtMost());
+
+        List<Correction> found = new ArrayList<>();
+        JobAd ad = job.description().ad();
+        if (job.memory() != null) {
+            boolean fromEarlierRun = observed != null
+                    && observed.memoryUsageMib() != null
+                    && observed.memoryUsageMib().equals(ad.earlierUsage().memoryUsageMib());
+            found.addAll(orAsBeforeRestart(
+                    MemoryDiagnosis.usage(usage, formula, memory, fromEarlierRun, job.last() != null)));
+            found.addAll(MemoryDiagnosis.imageSize(image, memory, starter));
+        }
+        if (job.disk() != null) {
+            boolean fromEarlierRun = observed != null
+                    && Objects.equals(observed.diskUsageKib(), ad.earlierUsage().diskUsageKib());
+            found.addAll(DiskDiagnosis.usage(
+                    disk,
+                    job.model(),
+                    job.disk(),
+                    observed == null || ad.transfersFiles(),
+                    fromEarlierRun ? Long.MAX_VALUE : job.diskSeenAtMost()));
+        }
+        return new Result(
+                new StartdFigures(usage.origin(), usage.bytes(), image.bytes(), disk.bytes()),
+                confirmed(found, job, now));
+    }
+
+    /** Null where the figures have to be modelled: with no slot ad, or before the starter's first update. */
+    private static @Nullable ReportedUsage observed(Subject job) {
+        SlotAd slot = job.description().slot();
+        if (job.last() != null) {
+            return (slot == null ? ReportedUsage.NONE : slot.usage()).finishedAs(job.last());
+        }
+        boolean awaited = slot != null
+                && slot.usage().memoryUsageMib() == null
+                && job.model().formula() != Formula.NOTHING
+                && job.age().compareTo(STALE_AFTER) < 0;
+        return slot == null || awaited ? null : slot.usage();
+    }
+
+    /** The moments that explained a figure are lost with a restart, but the explanation holds while both figures do. */
+    private List<Correction> orAsBeforeRestart(List<Correction> found) {
+        if (found.isEmpty()) {
+            return found;
+        }
+        Correction now = found.get(0);
+        List<Correction> earlier = beforeRestart.stream()
+                .filter(each -> each.attribute().equals(now.attribute())
+                        && each.cause() != Cause.STALE
+                        && Objects.equals(each.reportedBytes(), now.reportedBytes())
+                        && Math.abs(each.correctedBytes() - now.correctedBytes()) < MIB)
+                .toList();
+        return earlier.isEmpty() ? found : earlier;
+    }
+
+    private List<Correction> confirmed(List<Correction> found, Subject job, Moment now) {
+        Set<Finding> present = new HashSet<>();
+        List<Correction> confirmed = new ArrayList<>();
+        for (Correction correction : found) {
+            Finding finding = new Finding(correction.attribute(), correction.cause());
+            present.add(finding);
+            Moment since = firstSeen.computeIfAbsent(finding, each -> now);
+            boolean holds =
+                    switch (correction.cause()) {
+                        case STALE -> now.isAtLeast(STALE_AFTER, since);
+                        // HTCondor may have seen the peak since it was last asked.
+                        case MISSED_PEAK ->
+                            job.last() != null
+                                    || correction.origin() == Origin.MODELLED
+                                    || job.description().slotReadAt().nanos() - since.nanos() >= 0;
+                        default -> true;
+                    };
+            if (holds) {
+                confirmed.add(correction);
+            }
+        }
+        firstSeen.keySet().retainAll(present);
+        return confirmed;
+    }
+}

@@ -1,0 +1,108 @@
+package org.slotmeter.agent.discover;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.nio.file.Path;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.slotmeter.agent.kernel.ProcStat;
+import org.slotmeter.agent.kernel.TrackedProcess;
+import org.slotmeter.agent.work.Moment;
+import org.slotmeter.protocol.model.Host;
+
+/** One run, for as long as the process that anchors it lives: a starter, or a watched process. */
+public abstract sealed class Job implements AutoCloseable permits StarterJob, WatchedJob {
+    private static final Duration CLOCK_ERROR = Duration.ofSeconds(2);
+
+    final Machine machine;
+    final TrackedProcess anchor;
+    final ProcessTree tree;
+    final List<Container> containers = new ArrayList<>();
+
+    private final String key;
+    private final Moment started;
+    private final boolean startIsKnown;
+
+    Job(Machine machine, ProcStat anchor, Moment now) {
+        this.machine = machine;
+        this.anchor = machine.proc().track(anchor);
+        this.tree = new ProcessTree(machine.proc());
+        this.key = keyOf(machine.host(), anchor);
+        Duration age = machine.proc().age(anchor);
+        this.started = age == null ? now : now.plus(age.negated());
+        this.startIsKnown = age != null;
+    }
+
+    private static String keyOf(Host host, ProcStat anchor) {
+        try {
+            String parts = String.join(
+                    "\n",
+                    host.name(),
+                    host.bootId(),
+                    Integer.toString(anchor.pid()),
+                    Long.toString(anchor.startTicks()));
+            return HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(parts.getBytes(UTF_8)), 0, 12);
+        } catch (NoSuchAlgorithmException e) {
+            throw new IllegalStateException("every JVM has SHA-256", e);
+        }
+    }
+
+    public String key() {
+        return key;
+    }
+
+    public Moment started() {
+        return started;
+    }
+
+    public ProcessTree tree() {
+        return tree;
+    }
+
+    public List<Container> containers() {
+        return containers;
+    }
+
+    /** The scratch directory, as the host names it. */
+    public abstract @Nullable String scratch();
+
+    /** The scratch directory, as this process can reach it. */
+    public abstract @Nullable Path scratchPath();
+
+    public abstract Description describe(Moment now);
+
+    /** Whether HTCondor runs it in a container, so that it has no processes of its own to measure. */
+    public abstract boolean isDockerUniverse();
+
+    /** How it ended; null while a record of that may yet be written. */
+    public abstract @Nullable Epilogue epilogue(Moment endedAt, Moment now);
+
+    /** Called at every tick while it runs. */
+    abstract void update(List<ProcStat> newborn, Moment now, boolean reportDue);
+
+    /** False where its start is unknown, as in a recording. */
+    boolean startedAfter(Instant time) {
+        return time.isBefore(notBefore());
+    }
+
+    @Override
+    public void close() {
+        anchor.close();
+        tree.close();
+        containers.forEach(Container::close);
+    }
+
+    /** No container of its can be older. */
+    Instant notBefore() {
+        return startIsKnown ? started.wall().minus(CLOCK_ERROR) : Instant.MIN;
+    }
+
+    /** Whether a daemon that it starts can go unnoticed, where it has no cgroup. */
+    public abstract boolean canLoseDaemons();
+}

@@ -1,0 +1,108 @@
+package org.slotmeter.agent.discover;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slotmeter.agent.docker.Engines;
+import org.slotmeter.agent.kernel.ProcStat;
+import org.slotmeter.agent.work.Moment;
+import org.slotmeter.agent.work.SourceHealth;
+import org.slotmeter.protocol.model.Identity;
+import org.slotmeter.protocol.model.JobRecord;
+
+/** Keeps the list of running jobs, and what belongs to each, up to date. */
+public final class JobFinder implements AutoCloseable {
+    private final Machine machine;
+    private final ProcessWatch processes;
+    private final @Nullable Starters starters;
+    private final Engines engines;
+    private final Containers containers;
+    private final List<Job> jobs = new ArrayList<>();
+
+    /** The jobs that began and ended since the last update. The caller closes those that ended. */
+    public record Changes(List<Job> begun, List<Job> ended) {}
+
+    /**
+     * Prepares to find jobs.
+     *
+     * @param startdQueryPeriod null to leave HTCondor's jobs alone
+     */
+    public JobFinder(Machine machine, Engines engines, @Nullable Duration startdQueryPeriod, List<JobRecord> resumed) {
+        this.machine = machine;
+        this.engines = engines;
+        processes = new ProcessWatch(machine.proc());
+        starters = startdQueryPeriod == null ? null : new Starters(machine, startdQueryPeriod);
+        containers = new Containers(machine, engines, resumed);
+    }
+
+    /** Call before the first update, which finds the descendants. Null if there is no such process. */
+    public @Nullable Job watch(Watch watch, Moment now) {
+        ProcStat process = machine.proc().stat(watch.pid());
+        if (process == null || process.thread()) {
+            return null;
+        }
+        Job job = new WatchedJob(machine, process, watch, now);
+        jobs.add(job);
+        return job;
+    }
+
+    public Changes update(Moment now, boolean reportDue) {
+        List<ProcStat> newborn = processes.newborn(now);
+        List<Job> ended = jobs.stream().filter(job -> !job.anchor.refresh()).toList();
+        jobs.removeAll(ended);
+        List<Job> begun = new ArrayList<>();
+        if (starters != null) {
+            begun.addAll(starters.find(
+                    newborn, jobs.stream().map(job -> job.anchor.stat().pid()).collect(Collectors.toSet()), now));
+        }
+        jobs.addAll(begun);
+        // A starter that took more than a tick to be recognised may have had children meanwhile.
+        boolean late = begun.stream().anyMatch(job -> newborn.stream().noneMatch(job.anchor.stat()::isSameProcess));
+        List<ProcStat> sinceTheyBegan = late ? processes.all() : newborn;
+        for (Job job : jobs) {
+            job.update(begun.contains(job) ? sinceTheyBegan : newborn, now, reportDue);
+        }
+        if (starters != null) {
+            starters.query(
+                    jobs.stream()
+                            .filter(StarterJob.class::isInstance)
+                            .map(StarterJob.class::cast)
+                            .toList(),
+                    now,
+                    reportDue);
+        }
+        if (reportDue || !begun.isEmpty()) {
+            engines.lookForSockets();
+        }
+        containers.update(jobs, !begun.isEmpty(), now);
+        return new Changes(begun, ended);
+    }
+
+    /** What the startd's files say of a job that ended while no agent ran. */
+    public Epilogue epilogueOf(Identity job) {
+        return starters == null ? Epilogue.NONE : starters.logs().endedEarlier(job);
+    }
+
+    /** Whether a starter has been seen that is not a job yet. */
+    public boolean hasUndecidedStarter() {
+        return starters != null && starters.hasUnreadStarter();
+    }
+
+    public List<StrayContainer> strayContainers() {
+        return containers.strays(jobs);
+    }
+
+    public List<SourceHealth.Status> health() {
+        return Stream.concat(Stream.ofNullable(starters).map(Starters::health), engines.health().stream())
+                .toList();
+    }
+
+    @Override
+    public void close() {
+        jobs.forEach(Job::close);
+        engines.close();
+    }
+}

@@ -1,0 +1,150 @@
+package org.slotmeter.agent.discover;
+
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+import org.slotmeter.agent.kernel.ProcFs;
+import org.slotmeter.agent.kernel.ProcStat;
+import org.slotmeter.agent.kernel.TrackedProcess;
+
+/** The processes of a job or a container. One that has joined stays, whoever its parent becomes. */
+public final class ProcessTree implements AutoCloseable {
+    private final ProcFs proc;
+    private final Map<Integer, TrackedProcess> members = new LinkedHashMap<>();
+
+    /** Process groups and sessions that members founded, and address layouts that they got from exec. */
+    private final Set<Integer> groups = new HashSet<>();
+
+    private final Set<Long> layouts = new HashSet<>();
+
+    private @Nullable OwnCgroup cgroup;
+    private boolean definedByCgroup;
+    private int cgroupChanges;
+
+    ProcessTree(ProcFs proc) {
+        this.proc = proc;
+    }
+
+    public @Nullable OwnCgroup cgroup() {
+        return cgroup;
+    }
+
+    /** Whether the cgroup lists the members, so that they need not be followed at every tick. */
+    public boolean isDefinedByCgroup() {
+        return definedByCgroup;
+    }
+
+    /** Rises with each change, since a cgroup can be made anew under the same name. */
+    public int cgroupChanges() {
+        return cgroupChanges;
+    }
+
+    void setCgroup(@Nullable OwnCgroup own, boolean definesMembers) {
+        cgroupChanges += own == null && cgroup == null ? 0 : 1;
+        cgroup = own;
+        definedByCgroup = own != null && definesMembers;
+    }
+
+    /** As of the last refresh. */
+    public List<ProcStat> processes() {
+        List<ProcStat> processes = new ArrayList<>(members.size());
+        members.values().forEach(member -> processes.add(member.stat()));
+        return processes;
+    }
+
+    boolean contains(int pid) {
+        return members.containsKey(pid);
+    }
+
+    void add(ProcStat process) {
+        if (!process.hasExited() && !contains(process.pid())) {
+            members.put(process.pid(), proc.track(process));
+            remember(process);
+        }
+    }
+
+    /** Takes in those of the newborn that descend from a member. */
+    void adopt(List<ProcStat> newborn) {
+        if (definedByCgroup) {
+            return;
+        }
+        for (ProcStat process : newborn) {
+            TrackedProcess known = members.get(process.pid());
+            if (known != null && !known.stat().isSameProcess(process)) {
+                known.close();
+                members.remove(process.pid());
+                groups.remove(process.pid());
+            }
+        }
+        for (int before = -1; before != members.size(); ) {
+            before = members.size();
+            newborn.stream().filter(this::descends).forEach(this::add);
+        }
+    }
+
+    /** A daemon leaves its parent, and may leave its session, but keeps the address layout of whoever forked it. */
+    private boolean descends(ProcStat process) {
+        TrackedProcess parent = members.get(process.parent());
+        return (parent != null && parent.stat().startTicks() <= process.startTicks())
+                || groups.contains(process.session())
+                || groups.contains(process.group())
+                || (process.forkedOnly() && layouts.contains(process.layout()) && isOrphan(process));
+    }
+
+    /** Without address randomisation, strangers can have equal layouts; but theirs have a parent that shares it. */
+    private boolean isOrphan(ProcStat process) {
+        ProcStat parent = proc.stat(process.parent());
+        return parent == null || parent.layout() != process.layout();
+    }
+
+    /** Reads every member again, and drops those that have exited. */
+    public void refresh() {
+        if (definedByCgroup && cgroup != null) {
+            for (int pid : new TreeSet<>(cgroup.cgroup().pids())) {
+                ProcStat process = contains(pid) ? null : proc.stat(pid);
+                if (process != null) {
+                    add(process);
+                }
+            }
+        }
+        Set<Integer> groupsInUse = new HashSet<>();
+        Set<Long> layoutsInUse = new HashSet<>();
+        for (Iterator<TrackedProcess> each = members.values().iterator(); each.hasNext(); ) {
+            TrackedProcess member = each.next();
+            boolean alive = member.refresh();
+            // One that has just exited still vouches for its children at the next tick.
+            ProcStat process = member.stat();
+            remember(process);
+            groupsInUse.add(process.group());
+            groupsInUse.add(process.session());
+            layoutsInUse.add(process.layout());
+            if (!alive) {
+                member.close();
+                each.remove();
+            }
+        }
+        groups.retainAll(groupsInUse);
+        layouts.retainAll(layoutsInUse);
+    }
+
+    private void remember(ProcStat process) {
+        if (process.group() == process.pid() || process.session() == process.pid()) {
+            groups.add(process.pid());
+        }
+        if (!process.forkedOnly() && process.layout() != 0) {
+            layouts.add(process.layout());
+        }
+    }
+
+    @Override
+    public void close() {
+        members.values().forEach(TrackedProcess::close);
+        members.clear();
+    }
+}

@@ -1,0 +1,121 @@
+package org.slotmeter.agent.discover;
+
+import java.io.IOException;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.slotmeter.agent.kernel.Cgroup;
+import org.slotmeter.agent.kernel.ProcFs;
+import org.slotmeter.agent.kernel.ProcStat;
+import org.slotmeter.agent.kernel.ProcStatus;
+import org.slotmeter.agent.kernel.Syscalls;
+import org.slotmeter.agent.work.Errand;
+import org.slotmeter.agent.work.Moment;
+import org.slotmeter.agent.work.Workers;
+import org.slotmeter.htcondor.accounting.Version;
+import org.slotmeter.htcondor.ads.SlotAd;
+import org.slotmeter.protocol.SlotmeterException;
+
+/** A {@code condor_startd} whose user proves it, and the one paced query that describes all its slots. */
+final class Startd {
+    private static final Duration SHORTEST_GAP = Duration.ofSeconds(2);
+    private static final Duration LONGEST_BACKOFF = Duration.ofMinutes(5);
+
+    /** The slots that ran a job when the startd was asked. */
+    record Answer(
+            Moment askedAt,
+            List<SlotAd> busySlots,
+            @Nullable String failure) {}
+
+    private final Machine machine;
+    private final ProcStat process;
+    private final ProcStatus status;
+    private final StartdLogs logs;
+    private final @Nullable Version version;
+    private final Duration period;
+    private final Errand<Answer> query;
+    private final Map<String, Object> cgroupsUsed = new HashMap<>();
+    private @Nullable Moment askedAt;
+    private Duration gap = SHORTEST_GAP;
+
+    Startd(Machine machine, ProcStat process, ProcStatus status, Duration period, Workers queries) {
+        this.machine = machine;
+        this.process = process;
+        this.status = status;
+        this.period = period;
+        this.query = queries.errand();
+        // HTCondor's daemons work in their log directory.
+        logs = new StartdLogs(machine.proc().root(), machine.proc().linkTarget(process, "cwd"));
+        version = Version.find(logs.addressFile().lines().skip(1).findFirst().orElse(""))
+                .orElse(null);
+    }
+
+    ProcStat process() {
+        return process;
+    }
+
+    StartdLogs logs() {
+        return logs;
+    }
+
+    @Nullable
+    Version version() {
+        return version;
+    }
+
+    /** Started by root, a daemon keeps root as its real user and works as the condor user. */
+    boolean isDaemonUser(long uid) {
+        return uid == status.realUid()
+                || uid == status.effectiveUid()
+                || "condor".equals(machine.users().get(uid));
+    }
+
+    boolean isRecent(@Nullable Moment answeredAt, Moment now) {
+        return answeredAt != null && !now.isAtLeast(period.multipliedBy(3).plusMinutes(1), answeredAt);
+    }
+
+    /** Records that a job has this cgroup, and returns whether an earlier one had the very same. */
+    boolean hasUsedBefore(Cgroup cgroup, BasicFileAttributes attributes) {
+        return attributes.fileKey().equals(cgroupsUsed.put(cgroup.path(), attributes.fileKey()));
+    }
+
+    /** A new job is to be named soon, however long an earlier one has gone unnamed. */
+    void expectNewJob() {
+        gap = SHORTEST_GAP;
+    }
+
+    /** Asks if it is time to, and returns an answer that has arrived. */
+    @Nullable
+    Answer poll(Moment now, boolean someJobIsUnverified) {
+        Duration wait = someJobIsUnverified ? gap : period;
+        if (machine.proc().root().isLive() && query.isIdle() && (askedAt == null || now.isAtLeast(wait, askedAt))) {
+            askedAt = now;
+            gap = Collections.min(List.of(gap.multipliedBy(2), period, LONGEST_BACKOFF));
+            query.start(() -> ask(now));
+        }
+        return query.collect();
+    }
+
+    private Answer ask(Moment now) {
+        // Its configuration and programs are run only where that gives them no rights that they lack.
+        boolean trusted = status.realUid() == 0 || status.realUid() == Syscalls.ownUid();
+        ProcFs proc = machine.proc();
+        try {
+            SlotQuery slots = new SlotQuery(
+                    trusted ? proc.linkTarget(process, "exe") : null,
+                    trusted ? proc.variable(process, "CONDOR_CONFIG") : null);
+            return new Answer(
+                    now,
+                    slots.ask(logs.addressFile().lines().findFirst().orElse("")).stream()
+                            .filter(slot -> slot.jobId() != null)
+                            .toList(),
+                    null);
+        } catch (IOException failure) {
+            return new Answer(now, List.of(), SlotmeterException.reason(failure));
+        }
+    }
+}

@@ -1,0 +1,60 @@
+package org.slotmeter.agent.discover;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.slotmeter.agent.kernel.ProcStat;
+import org.slotmeter.agent.work.Errand;
+
+/**
+ * Finds a job's daemons where it has no cgroup of its own and they have left its session and called exec. HTCondor
+ * marks every descendant of a starter in its environment.
+ */
+final class Strays {
+    private static final int MAX_WAITING = 256;
+
+    private final Machine machine;
+    private final ProcStat starter;
+    private final Errand<List<ProcStat>> check;
+    private final List<ProcStat> waiting = new ArrayList<>();
+
+    Strays(Machine machine, ProcStat starter) {
+        this.machine = machine;
+        this.starter = starter;
+        this.check = machine.reads().errand();
+    }
+
+    void adoptInto(ProcessTree tree, ProcStat leader, List<ProcStat> newborn) {
+        for (ProcStat process : newborn) {
+            if (process.parent() == 1
+                    && waiting.size() < MAX_WAITING
+                    && !tree.contains(process.pid())
+                    && couldComeFrom(leader, process)) {
+                waiting.add(process);
+            }
+        }
+        if (check.isIdle() && !waiting.isEmpty()) {
+            List<ProcStat> candidates = List.copyOf(waiting);
+            waiting.clear();
+            check.start(() -> candidates.stream()
+                    .filter(process -> machine.proc().variable(process, "_CONDOR_ANCESTOR_" + starter.pid()) != null)
+                    .toList());
+        }
+        List<ProcStat> found = check.collect();
+        if (found != null && !found.isEmpty()) {
+            found.forEach(tree::add);
+            tree.adopt(machine.proc().pids().stream()
+                    .map(machine.proc()::stat)
+                    .filter(Objects::nonNull)
+                    .toList());
+        }
+    }
+
+    /** An environment is read only for a process of the job's own user, in the job's own cgroup. */
+    private boolean couldComeFrom(ProcStat leader, ProcStat process) {
+        return process.startTicks() >= leader.startTicks()
+                && Objects.equals(machine.ownerOf(process), machine.ownerOf(leader))
+                && Objects.equals(
+                        machine.cgroups().of(process), machine.cgroups().of(leader));
+    }
+}

@@ -1,0 +1,128 @@
+package org.slotmeter.agent.discover;
+
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slotmeter.agent.kernel.Cgroup;
+import org.slotmeter.agent.kernel.ProcStat;
+import org.slotmeter.agent.kernel.Syscalls;
+import org.slotmeter.agent.work.Moment;
+import org.slotmeter.htcondor.ads.JobAd;
+import org.slotmeter.protocol.model.Identity;
+import org.slotmeter.protocol.model.Text;
+
+/** A process that was named to us, with its descendants. */
+final class WatchedJob extends Job {
+    private final Watch watch;
+    private final @Nullable String owner;
+
+    WatchedJob(Machine machine, ProcStat process, Watch watch, Moment now) {
+        super(machine, process, now);
+        this.watch = watch;
+        this.owner = machine.ownerOf(process);
+        tree.add(process);
+    }
+
+    @Override
+    void update(List<ProcStat> newborn, Moment now, boolean reportDue) {
+        if (watch.ownChild()) {
+            adoptOrphans(newborn);
+        }
+        tree.adopt(newborn);
+        if (reportDue && !watch.ownChild()) {
+            checkCgroup();
+        }
+    }
+
+    private void adoptOrphans(List<ProcStat> newborn) {
+        long self = ProcessHandle.current().pid();
+        for (ProcStat process :
+                Stream.concat(newborn.stream(), tree.processes().stream()).toList()) {
+            if (process.parent() == self && process.pid() != watch.pid()) {
+                tree.add(process);
+                Syscalls.reap(process.pid());
+            }
+        }
+    }
+
+    /** A cgroup is its own while every process there is a member, and every member is there. */
+    private void checkCgroup() {
+        Cgroup cgroup = machine.cgroups().of(anchor.stat());
+        Set<Integer> pids = cgroup == null || !cgroup.isMeasurable() ? Set.of() : cgroup.pids();
+        OwnCgroup known = tree.cgroup();
+        boolean own = pids.contains(watch.pid())
+                && pids.stream().allMatch(this::isMemberOrJustBorn)
+                && tree.processes().stream()
+                        .allMatch(member ->
+                                pids.contains(member.pid()) || machine.proc().stat(member.pid()) == null);
+        if (cgroup == null || !own) {
+            tree.setCgroup(null, false);
+        } else if (known == null || !known.cgroup().equals(cgroup)) {
+            BasicFileAttributes attributes = cgroup.attributes();
+            tree.setCgroup(
+                    new OwnCgroup(
+                            cgroup,
+                            attributes != null
+                                    && startedAfter(
+                                            attributes.lastModifiedTime().toInstant())),
+                    false);
+        }
+    }
+
+    private boolean isMemberOrJustBorn(int pid) {
+        ProcStat process = tree.contains(pid) ? null : machine.proc().stat(pid);
+        return process == null || tree.contains(process.parent());
+    }
+
+    @Override
+    public @Nullable String scratch() {
+        return watch.scratch() == null ? null : watch.scratch().toString();
+    }
+
+    @Override
+    public @Nullable Path scratchPath() {
+        return watch.scratch();
+    }
+
+    @Override
+    public Description describe(Moment now) {
+        Identity identity = new Identity(
+                "pid-" + watch.pid(),
+                null,
+                null,
+                true,
+                null,
+                owner,
+                null,
+                Text.printable(anchor.stat().name()),
+                null,
+                null,
+                watch.pid(),
+                started().wall());
+        return new Description(identity, JobAd.NONE, null, now, null, 0);
+    }
+
+    @Override
+    public boolean isDockerUniverse() {
+        return false;
+    }
+
+    /** Only a parent is told how a process ended; others can see it only while it is a zombie. */
+    @Override
+    public @Nullable Epilogue epilogue(Moment endedAt, Moment now) {
+        if (watch.ownChild()) {
+            return null; // Whoever started it reaps it, and knows.
+        }
+        ProcStat last = anchor.stat();
+        boolean visible = last.hasExited() && (last.waitStatus() != 0 || Syscalls.ownUid() == 0);
+        return new Epilogue(null, null, visible ? last.waitStatus() : null);
+    }
+
+    @Override
+    public boolean canLoseDaemons() {
+        return !watch.ownChild();
+    }
+}

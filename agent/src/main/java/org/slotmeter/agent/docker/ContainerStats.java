@@ -1,0 +1,53 @@
+package org.slotmeter.agent.docker;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.slotmeter.agent.kernel.Counters;
+import org.slotmeter.agent.kernel.MemoryStat;
+import org.slotmeter.htcondor.accounting.Charge;
+
+/**
+ * {@code /containers/ID/stats}, for containers whose cgroup cannot be read.
+ *
+ * @param stat null where the engine gives a total with no breakdown, as Podman can
+ * @param usage the whole charge, cache included
+ */
+public record ContainerStats(
+        @Nullable MemoryStat stat,
+        long usage,
+        @Nullable Long peak,
+        @Nullable Long cpuMillis) {
+
+    /** Null for the empty record of a container that has stopped: that is no use of 0. */
+    public static @Nullable ContainerStats of(JsonNode stats) {
+        JsonNode memory = stats.path("memory_stats");
+        Long usage = size(memory.path("usage"));
+        if (usage == null || usage == 0) {
+            return null;
+        }
+        Map<String, Long> counters = new HashMap<>();
+        for (Map.Entry<String, JsonNode> entry : memory.path("stats").properties()) {
+            Long value = size(entry.getValue());
+            if (value != null) {
+                counters.put(entry.getKey(), value);
+            }
+        }
+        Long cpuNanos = size(stats.at("/cpu_stats/cpu_usage/total_usage"));
+        return new ContainerStats(
+                MemoryStat.of(new Counters(counters), null, null),
+                usage,
+                size(memory.path("max_usage")),
+                cpuNanos == null ? null : cpuNanos / 1_000_000);
+    }
+
+    static @Nullable Long size(JsonNode number) {
+        return Counters.parse(number.asText());
+    }
+
+    /** Without a breakdown, all of it has to be taken for need. */
+    public Charge charge() {
+        return stat == null ? new Charge(usage, 0, 0, 0, 0, 0, 0) : stat.charge();
+    }
+}

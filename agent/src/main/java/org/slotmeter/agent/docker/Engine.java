@@ -1,0 +1,229 @@
+package org.slotmeter.agent.docker;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
+import java.net.URLEncoder;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
+import org.slotmeter.agent.work.SourceHealth;
+import org.slotmeter.agent.work.Workers;
+
+/** Follows one engine. Listing, events and measuring each have a thread, so that a slow one holds up no other. */
+final class Engine implements AutoCloseable {
+    private static final Pattern CONTAINER_ID = Pattern.compile("[0-9a-zA-Z]{1,128}");
+    private static final String EVENTS = "/events?filters=" + URLEncoder.encode("{\"type\":[\"container\"]}", UTF_8);
+    private static final Set<String> ACTIONS = Set.of("create", "start", "die", "died", "oom", "update");
+    private static final long RETRY_SECONDS = 1;
+    private static final long LIST_SECONDS = 10;
+    private static final Duration LAYER_PERIOD = Duration.ofSeconds(5);
+    private static final Duration LAYER_DEADLINE = Duration.ofMinutes(5);
+
+    /** The engine walks a layer to size it, so it rests 50 times as long as each walk took beyond the first moments. */
+    private static final int LAYER_REST_FACTOR = 50;
+
+    private final Path socket;
+    private final EngineApi api;
+    private final SourceHealth health;
+    private final Runnable onActivity;
+    private final Map<String, LiveContainer> containers = new ConcurrentHashMap<>();
+    private final Semaphore changed = new Semaphore(0);
+    private final List<Thread> threads;
+    private volatile boolean following;
+    private volatile boolean negotiated;
+    private volatile boolean closed;
+
+    private interface Step {
+        void run() throws InterruptedException;
+    }
+
+    Engine(Path socket, SourceHealth health, Runnable onActivity) {
+        this.socket = socket;
+        this.api = new EngineApi(socket);
+        this.health = health;
+        this.onActivity = onActivity;
+        threads = List.of(
+                repeating("docker-list", this::listAndWait),
+                repeating("docker-events", this::followEvents),
+                repeating("docker-layers", this::sizeLayers));
+        threads.forEach(Thread::start);
+    }
+
+    Collection<LiveContainer> containers() {
+        return containers.values();
+    }
+
+    private Thread repeating(String name, Step step) {
+        return Workers.daemon(name, () -> {
+            try {
+                while (!closed) {
+                    step.run();
+                }
+            } catch (InterruptedException | RejectedExecutionException stopping) {
+                // The agent is stopping.
+            }
+        });
+    }
+
+    private void listAndWait() throws InterruptedException {
+        boolean hurry = !following;
+        try {
+            if (!negotiated) {
+                String version = api.negotiate();
+                list();
+                negotiated = true;
+                health.set(SourceHealth.State.OK, socket + ", API " + version);
+            } else {
+                list();
+            }
+            hurry |= fetchStats();
+        } catch (IOException failure) {
+            // Containers can outlive their engine, so those known stay until a list says otherwise.
+            negotiated = false;
+            hurry = true;
+            if (!closed) {
+                health.set(
+                        Files.exists(socket) ? SourceHealth.State.FAILING : SourceHealth.State.ABSENT,
+                        socket + ": " + failure.getMessage());
+            }
+        }
+        if (changed.tryAcquire(hurry ? RETRY_SECONDS : LIST_SECONDS, TimeUnit.SECONDS)) {
+            changed.drainPermits();
+        }
+    }
+
+    private void list() throws IOException {
+        Set<String> running = new HashSet<>();
+        api.get("/containers/json")
+                .forEach(entry -> running.add(entry.path("Id").asText()));
+        running.removeIf(id -> !CONTAINER_ID.matcher(id).matches());
+        // New containers appear together: seeing only one of two twins would make its job look certain.
+        Map<String, LiveContainer> found = new HashMap<>();
+        for (String id : running) {
+            LiveContainer known = containers.get(id);
+            if (known == null || known.takeOutdated()) {
+                JsonNode inspected = api.get("/containers/" + id + "/json");
+                if (inspected.isObject() && known == null) {
+                    found.put(id, new LiveContainer(ContainerFacts.of(inspected), changed::release));
+                } else if (inspected.isObject() && known != null) {
+                    known.update(ContainerFacts.of(inspected));
+                }
+            }
+        }
+        containers.putAll(found);
+        for (String id : List.copyOf(containers.keySet())) {
+            if (!running.contains(id)) {
+                retire(id);
+            }
+        }
+        if (!found.isEmpty()) {
+            onActivity.run();
+        }
+    }
+
+    private void retire(String id) throws IOException {
+        LiveContainer stopped = requireNonNull(containers.remove(id));
+        stopped.markStopped();
+        if (api.get("/containers/" + id + "/json").at("/State/OOMKilled").asBoolean()) {
+            stopped.markOomKilled();
+        }
+    }
+
+    /** Returns whether any container depends on them. */
+    private boolean fetchStats() throws IOException {
+        boolean wanted = false;
+        for (Map.Entry<String, LiveContainer> entry : containers.entrySet()) {
+            if (entry.getValue().wantsStats()) {
+                wanted = true;
+                entry.getValue()
+                        .setStats(ContainerStats.of(
+                                api.get("/containers/" + entry.getKey() + "/stats?stream=false&one-shot=true")));
+            }
+        }
+        return wanted;
+    }
+
+    private void followEvents() throws InterruptedException {
+        try {
+            if (negotiated) {
+                api.follow(
+                        EVENTS,
+                        () -> {
+                            following = true;
+                            changed.release(); // Events may have been lost since the last list.
+                        },
+                        this::onEvent);
+            }
+        } catch (IOException ended) {
+            // The list finds out whether the engine is in trouble.
+        }
+        if (following) {
+            following = false;
+            changed.release();
+        }
+        TimeUnit.MILLISECONDS.sleep(negotiated ? 250 : 1000);
+    }
+
+    private void onEvent(JsonNode event) {
+        String action = event.path("Action").asText();
+        if (!ACTIONS.contains(action)) {
+            return;
+        }
+        LiveContainer container = containers.get(event.at("/Actor/ID").asText());
+        if (container != null) {
+            container.markOutdated();
+            if (action.equals("oom")) {
+                container.markOomKilled();
+            }
+        }
+        if (action.equals("create")) {
+            onActivity.run(); // A detached client is alive now, and gone in a moment.
+        }
+        changed.release();
+    }
+
+    private void sizeLayers() throws InterruptedException {
+        for (Map.Entry<String, LiveContainer> entry : containers.entrySet()) {
+            LiveContainer container = entry.getValue();
+            long start = System.nanoTime();
+            if (negotiated && container.isLayerDue(start)) {
+                try {
+                    container.setLayerBytes(ContainerStats.size(
+                            api.get("/containers/" + entry.getKey() + "/json?size=true", LAYER_DEADLINE)
+                                    .path("SizeRw")));
+                } catch (IOException failure) {
+                    container.setLayerBytes(null);
+                }
+                long beyondRoundTrip = System.nanoTime() - start - TimeUnit.MILLISECONDS.toNanos(500);
+                container.restLayerUntil(
+                        System.nanoTime() + Math.max(LAYER_PERIOD.toNanos(), beyondRoundTrip * LAYER_REST_FACTOR));
+            }
+        }
+        TimeUnit.SECONDS.sleep(1);
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        threads.forEach(Thread::interrupt);
+        try {
+            api.close();
+        } catch (IOException ignored) {
+            // Only requests for reading were under way.
+        }
+    }
+}

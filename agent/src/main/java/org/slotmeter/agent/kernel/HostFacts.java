@@ -1,0 +1,39 @@
+package org.slotmeter.agent.kernel;
+
+import static java.util.Objects.requireNonNullElse;
+
+import org.slotmeter.protocol.model.Host;
+import org.slotmeter.protocol.model.Text;
+import oshi.hardware.GlobalMemory;
+import oshi.nativefree.SystemInfo;
+
+/** Describes the host, once, through OSHI. Under another root, that root's own files come first. */
+public final class HostFacts {
+    private HostFacts() {}
+
+    public static Host read(ProcFs proc) {
+        SystemInfo system = new SystemInfo();
+        GlobalMemory memory = system.getHardware().getMemory();
+        Counters recorded = proc.root().isLive() ? Counters.NONE : proc.counters("meminfo");
+        String name = line(proc, "sys/kernel/hostname");
+        return new Host(
+                name.isEmpty() ? system.getOperatingSystem().getNetworkParams().getHostName() : name,
+                line(proc, "sys/kernel/random/boot_id"),
+                system.getOperatingSystem().toString(),
+                system.getHardware().getProcessor().getLogicalProcessorCount(),
+                requireNonNullElse(recorded.get("MemTotal"), memory.getTotal()),
+                requireNonNullElse(
+                        recorded.get("SwapTotal"), memory.getVirtualMemory().getSwapTotal()),
+                memory.getPageSize());
+    }
+
+    /** The most that any job could hold. Read afresh, since swap can be added at any time. */
+    public static long capacity(ProcFs proc) {
+        Counters memory = proc.counters("meminfo");
+        return memory.has("MemTotal") ? memory.orZero("MemTotal") + memory.orZero("SwapTotal") : 1L << 46;
+    }
+
+    private static String line(ProcFs proc, String file) {
+        return Text.printable(requireNonNullElse(proc.text(file), "").strip());
+    }
+}

@@ -1,0 +1,146 @@
+package org.slotmeter.agent.kernel;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The host's {@code /proc}. A process that is gone or hidden reads as null. */
+public final class ProcFs {
+    private final HostRoot root;
+    private final Path proc;
+
+    public ProcFs(HostRoot root) {
+        this.root = root;
+        this.proc = root.resolve("/proc");
+    }
+
+    public HostRoot root() {
+        return root;
+    }
+
+    public List<Integer> pids() {
+        return numberedEntries(proc);
+    }
+
+    public @Nullable ProcStat stat(int pid) {
+        return ProcStat.parse(KernelFile.bytes(directory(pid).resolve("stat")));
+    }
+
+    public TrackedProcess track(ProcStat process) {
+        return new TrackedProcess(
+                process, new KernelFile(root, directory(process.pid()).resolve("stat")));
+    }
+
+    public @Nullable ProcStatus status(ProcStat process) {
+        Path directory = liveDirectory(process);
+        return ProcStatus.parse(
+                KernelFile.text(directory.resolve("status")), () -> KernelFile.text(directory.resolve("statm")));
+    }
+
+    /** Can block. */
+    public @Nullable Smaps smaps(ProcStat process) {
+        return Smaps.read(liveDirectory(process));
+    }
+
+    /** Can block. */
+    public List<String> commandLine(ProcStat process) {
+        return strings(liveDirectory(process).resolve("cmdline"));
+    }
+
+    /** Can block. The rest of the environment may hold credentials, and goes no further. */
+    public @Nullable String variable(ProcStat process, String name) {
+        return strings(liveDirectory(process).resolve("environ")).stream()
+                .filter(entry -> entry.startsWith(name + "="))
+                .map(entry -> entry.substring(name.length() + 1))
+                .findFirst()
+                .orElse(null);
+    }
+
+    /** Where {@code cwd} or {@code exe} points. */
+    public @Nullable String linkTarget(ProcStat process, String link) {
+        try {
+            return Files.readSymbolicLink(liveDirectory(process).resolve(link)).toString();
+        } catch (IOException hidden) {
+            return null;
+        }
+    }
+
+    /** Whether two processes are one address space, as after {@code vfork}. */
+    public boolean shareAddressSpace(ProcStat a, ProcStat b) {
+        Boolean same = root.isLive() ? Syscalls.sameAddressSpace(a.pid(), b.pid()) : null;
+        if (same != null) {
+            return same;
+        }
+        // Where the kernel cannot be asked: vfork holds the parent in an uninterruptible wait until the child execs.
+        ProcStat parent = a.pid() == b.parent() ? a : b;
+        return (a.pid() == b.parent() || b.pid() == a.parent())
+                && parent.state() == 'D'
+                && a.rssPages() == b.rssPages()
+                && a.virtualBytes() == b.virtualBytes();
+    }
+
+    /** The id that the kernel gave out last, from {@code /proc/loadavg}; null in a recording. */
+    public @Nullable Long lastPid() {
+        String load = root.isLive() ? KernelFile.text(proc.resolve("loadavg")) : null;
+        return load == null ? null : Counters.parse(load.substring(load.lastIndexOf(' ') + 1));
+    }
+
+    /** How long a process has run; null where the host's uptime is unknown. */
+    public @Nullable Duration age(ProcStat process) {
+        String uptime = requireNonNullElse(KernelFile.text(proc.resolve("uptime")), "");
+        Long ticks = Counters.parse(uptime.split(" ", 2)[0].replace(".", ""));
+        return ticks == null
+                ? null
+                : Duration.ofMillis(Math.max(0, ticks - process.startTicks()) * ProcStat.MILLIS_PER_TICK);
+    }
+
+    /** One of the host's tables, such as {@code meminfo}. */
+    public Counters counters(String file) {
+        return Counters.of(text(file));
+    }
+
+    public @Nullable String text(String file) {
+        return KernelFile.text(proc.resolve(file));
+    }
+
+    /** A process's directory, or that of a live thread where the main one has exited. */
+    public Path liveDirectory(ProcStat process) {
+        Path directory = directory(process.pid());
+        if (process.hasDeadLeader()) {
+            for (int thread : numberedEntries(directory.resolve("task"))) {
+                if (thread != process.pid()) {
+                    return directory.resolve("task/" + thread);
+                }
+            }
+        }
+        return directory;
+    }
+
+    private Path directory(int pid) {
+        return proc.resolve(Integer.toString(pid));
+    }
+
+    private static List<String> strings(Path file) {
+        String text = KernelFile.text(file);
+        return text == null || text.isEmpty()
+                ? List.of()
+                : List.of(text.replaceFirst("\0\\z", "").split("\0", -1));
+    }
+
+    static List<Integer> numberedEntries(Path directory) {
+        List<Integer> numbers = new ArrayList<>();
+        for (String name : requireNonNullElse(directory.toFile().list(), new String[0])) {
+            Long number = Counters.parse(name);
+            if (number != null) {
+                numbers.add(number.intValue());
+            }
+        }
+        return numbers;
+    }
+}

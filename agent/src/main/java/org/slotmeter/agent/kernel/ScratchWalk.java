@@ -1,0 +1,188 @@
+package org.slotmeter.agent.kernel;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import org.slotmeter.htcondor.accounting.DiskFootprint;
+import org.slotmeter.protocol.model.Sizes;
+
+/** Adds up a directory tree by descriptor, on one file system, so that a job cannot steer it out of its sandbox. */
+public final class ScratchWalk {
+    /** Below this depth, the walk holds one descriptor and climbs back through a checked {@code ..}. */
+    private static final int HELD_LEVELS = 64;
+
+    /** Bounds the memory for directories yet to be visited, and that for files with several names. */
+    private static final int MAX_REMEMBERED = 250_000;
+
+    /**
+     * What a walk found.
+     *
+     * @param skipped directories that could not be entered
+     */
+    public record Result(DiskFootprint footprint, long skipped, FileSystemStat fileSystem) {}
+
+    private static final class Level {
+        final Inode inode;
+        final Deque<byte[]> subdirectories = new ArrayDeque<>();
+
+        @Nullable
+        Directory directory;
+
+        Level(Directory directory, Inode inode) {
+            this.directory = directory;
+            this.inode = inode;
+        }
+    }
+
+    private final byte[] buffer = new byte[16 * 1024];
+    private final Deque<Level> path = new ArrayDeque<>();
+    private final Map<Long, Long> namesStillToCome = new HashMap<>();
+    private long device;
+    private int waiting;
+    private long allocated;
+    private long apparent;
+    private long holes;
+    private long linked;
+    private long repeated;
+    private long entries;
+    private long skipped;
+
+    private ScratchWalk() {}
+
+    public static Result of(Path top) throws IOException {
+        ScratchWalk walk = new ScratchWalk();
+        try (Directory directory = Directory.open(top)) {
+            walk.run(directory.child("."));
+            DiskFootprint footprint = new DiskFootprint(
+                    walk.allocated, walk.apparent, walk.holes, walk.linked, walk.repeated, walk.entries, 0, 0);
+            return new Result(footprint, walk.skipped, directory.fileSystem());
+        } finally {
+            walk.path.stream()
+                    .map(level -> level.directory)
+                    .filter(Objects::nonNull)
+                    .forEach(Directory::close);
+        }
+    }
+
+    private void run(Directory top) throws IOException {
+        Inode inode = top.stat();
+        device = inode.device();
+        allocated = inode.allocated();
+        enter(top, inode);
+        while (!path.isEmpty()) {
+            Level level = path.element();
+            byte[] next = level.subdirectories.poll();
+            if (next == null) {
+                leave();
+            } else {
+                waiting--;
+                descend(level, next);
+            }
+        }
+    }
+
+    private void descend(Level parent, byte[] name) {
+        Directory above = requireNonNull(parent.directory);
+        Directory child = null;
+        try {
+            child = above.child(name);
+            Inode inode = child.stat();
+            if (inode.device() == device) {
+                if (path.size() > HELD_LEVELS) {
+                    above.close();
+                    parent.directory = null;
+                }
+                enter(child, inode);
+                return;
+            }
+        } catch (FileNotFoundException removed) {
+            // It takes no space any more.
+        } catch (IOException denied) {
+            skipped++;
+        }
+        if (child != null) {
+            child.close();
+        }
+    }
+
+    private void enter(Directory directory, Inode inode) {
+        Level level = new Level(directory, inode);
+        path.push(level);
+        try {
+            directory.forEachName(buffer, name -> count(level, directory, name));
+        } catch (IOException failed) {
+            skipped += failed instanceof FileNotFoundException ? 0 : 1;
+        }
+    }
+
+    private void leave() throws IOException {
+        try (Directory finished = requireNonNull(path.pop().directory)) {
+            Level parent = path.peek();
+            if (parent != null && parent.directory == null) {
+                parent.directory = finished.child("..");
+                if (!parent.directory.stat().isSameAs(parent.inode)) {
+                    throw new IOException("a directory was moved during the walk");
+                }
+            }
+        }
+    }
+
+    private void count(Level level, Directory directory, byte[] name) {
+        Inode inode;
+        try {
+            inode = directory.stat(name);
+        } catch (IOException removed) {
+            return;
+        }
+        if (inode.device() != device) {
+            return;
+        }
+        entries++;
+        if (inode.isDirectory()) {
+            if (waiting < MAX_REMEMBERED) {
+                waiting++;
+                level.subdirectories.add(name);
+            } else {
+                skipped++;
+            }
+        } else if (inode.links() > 1) {
+            countLinked(inode);
+            return;
+        }
+        add(inode, 1);
+    }
+
+    private void countLinked(Inode inode) {
+        long length = inode.isRegular() ? inode.length() : 0;
+        if (namesStillToCome.containsKey(inode.number())) {
+            namesStillToCome.computeIfPresent(inode.number(), (number, names) -> names > 1 ? names - 1 : null);
+            repeated = Sizes.saturatedSum(repeated, length);
+            return;
+        }
+        long share = 1;
+        if (namesStillToCome.size() < MAX_REMEMBERED) {
+            namesStillToCome.put(inode.number(), inode.links() - 1);
+        } else {
+            share = inode.links(); // Each name takes its share, which is exact when all of them are in the tree.
+        }
+        linked = Sizes.saturatedSum(linked, length / share);
+        repeated = Sizes.saturatedSum(repeated, length - length / share);
+        add(inode, share);
+    }
+
+    private void add(Inode inode, long share) {
+        allocated += inode.allocated() / share;
+        if (inode.isRegular()) {
+            apparent = Sizes.saturatedSum(apparent, inode.length() / share);
+            holes = Sizes.saturatedSum(holes, Math.max(0, inode.length() - inode.allocated()) / share);
+        }
+    }
+}

@@ -1,0 +1,135 @@
+package org.slotmeter.agent.kernel;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.sun.jna.Native;
+import com.sun.jna.Platform;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The system calls that Java lacks, for x86-64 and arm64. They are made by number, since the C libraries of enterprise
+ * distributions export neither {@code fstatat} nor {@code statx}.
+ */
+public final class Syscalls {
+    static final boolean X86 = Platform.isIntel();
+
+    static final int AT_FDCWD = -100;
+    static final int O_DIRECTORY = X86 ? 0x10000 : 0x4000;
+    static final int O_NOFOLLOW = X86 ? 0x20000 : 0x8000;
+    static final int O_NONBLOCK = 0x800;
+    static final int O_PATH = 0x200000;
+
+    private static final int O_CLOEXEC = 0x80000;
+    private static final int O_NOCTTY = 0x100;
+    private static final int AT_SYMLINK_NOFOLLOW = 0x100;
+    private static final int AT_EMPTY_PATH = 0x1000;
+    private static final int ENOENT = 2;
+    private static final int KCMP_VM = 1;
+
+    private static final int WNOHANG = 1;
+    private static final int CLOCK_THREAD_CPUTIME_ID = 3;
+
+    private static final long READ = X86 ? 0 : 63;
+    private static final long CLOSE = X86 ? 3 : 57;
+    private static final long OPENAT = X86 ? 257 : 56;
+    private static final long FSTATAT = X86 ? 262 : 79;
+    private static final long FSTATFS = X86 ? 138 : 44;
+    private static final long GETDENTS64 = X86 ? 217 : 61;
+    private static final long KCMP = X86 ? 312 : 272;
+
+    private static final long WAIT4 = X86 ? 61 : 260;
+
+    private static final long GETUID = X86 ? 102 : 174;
+    private static final long CLOCK_GETTIME = X86 ? 228 : 113;
+
+    static {
+        Native.register(Platform.C_LIBRARY_NAME);
+    }
+
+    private Syscalls() {}
+
+    private static native long syscall(long number, long a, long b, long c, long d, long e);
+
+    private static native long syscall(long number, long descriptor, byte[] buffer, long c);
+
+    private static native long syscall(long number, long descriptor, byte[] name, byte[] result, long flags);
+
+    static native String strerror(int code);
+
+    public static boolean isSupported() {
+        return Platform.isLinux() && Platform.is64Bit() && (X86 || Platform.isARM());
+    }
+
+    /** Opens for reading. Names here and below end with a zero byte. */
+    static int open(int directory, byte[] name, int flags) throws IOException {
+        return (int) checked(syscall(OPENAT, directory, name, flags | O_CLOEXEC | O_NOCTTY));
+    }
+
+    static void close(int descriptor) {
+        syscall(CLOSE, descriptor, 0, 0, 0, 0);
+    }
+
+    static int read(int descriptor, byte[] buffer) throws IOException {
+        return (int) checked(syscall(READ, descriptor, buffer, buffer.length));
+    }
+
+    static int readEntries(int directory, byte[] buffer) throws IOException {
+        return (int) checked(syscall(GETDENTS64, directory, buffer, buffer.length));
+    }
+
+    /** Follows no link. An empty name means the descriptor itself. */
+    static Inode stat(int directory, byte[] name) throws IOException {
+        byte[] result = new byte[144];
+        checked(syscall(FSTATAT, directory, name, result, AT_SYMLINK_NOFOLLOW | AT_EMPTY_PATH));
+        return Inode.of(fields(result));
+    }
+
+    static FileSystemStat statFileSystem(int descriptor) throws IOException {
+        byte[] result = new byte[120];
+        checked(syscall(FSTATFS, descriptor, result, 0));
+        return FileSystemStat.of(fields(result));
+    }
+
+    /** Null where the kernel will not say. */
+    static @Nullable Boolean sameAddressSpace(int a, int b) {
+        long order = syscall(KCMP, a, b, KCMP_VM, 0, 0);
+        return order < 0 ? null : order == 0;
+    }
+
+    /** Collects one of this process's own children, if it has exited. */
+    public static void reap(int pid) {
+        syscall(WAIT4, pid, 0, WNOHANG, 0, 0);
+    }
+
+    public static long ownUid() {
+        return syscall(GETUID, 0, 0, 0, 0, 0);
+    }
+
+    public static long threadCpuNanos() {
+        byte[] result = new byte[16];
+        syscall(CLOCK_GETTIME, CLOCK_THREAD_CPUTIME_ID, result, 0);
+        return TimeUnit.SECONDS.toNanos(fields(result).getLong(0))
+                + fields(result).getLong(8);
+    }
+
+    static byte[] name(String text) {
+        return (text + '\0').getBytes(UTF_8);
+    }
+
+    static ByteBuffer fields(byte[] structure) {
+        return ByteBuffer.wrap(structure).order(ByteOrder.nativeOrder());
+    }
+
+    private static long checked(long result) throws IOException {
+        if (result >= 0) {
+            return result;
+        }
+        int code = Native.getLastError();
+        throw code == ENOENT ? new FileNotFoundException(strerror(code)) : new IOException(strerror(code));
+    }
+}

@@ -1,0 +1,5 @@
+/** The daemon on a worker. Data moves one way: discover, sample, correct, publish. */
+@NullMarked
+package org.slotmeter.agent;
+
+import org.jspecify.annotations.NullMarked;

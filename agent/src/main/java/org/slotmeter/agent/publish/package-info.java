@@ -1,0 +1,5 @@
+/** Hands records to those who read them. */
+@NullMarked
+package org.slotmeter.agent.publish;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,163 @@
+package org.slotmeter.agent.sample;
+
+import java.time.Duration;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import org.slotmeter.agent.discover.OwnCgroup;
+import org.slotmeter.agent.kernel.CgroupReader;
+import org.slotmeter.agent.kernel.Limit;
+import org.slotmeter.agent.kernel.MemoryStat;
+import org.slotmeter.agent.kernel.OomEvents;
+import org.slotmeter.agent.kernel.OomWatch;
+import org.slotmeter.agent.kernel.Pressure;
+import org.slotmeter.agent.work.Moment;
+import org.slotmeter.protocol.model.Activity;
+import org.slotmeter.protocol.model.Ending;
+import org.slotmeter.protocol.model.Sizes;
+
+/** Measures a cgroup that is a job's own. Counters that an earlier job left there are taken off. */
+final class CgroupMeter implements AutoCloseable {
+    private final Instruments instruments;
+    private final OwnCgroup own;
+    private final CgroupReader reader;
+    private final OomWatch.Watched oom;
+    private final long inheritedPeak;
+    private final long inheritedSwapPeak;
+    private final Activity inheritedActivity;
+    private final long inheritedKills;
+
+    private @Nullable Long current;
+    private @Nullable Long swapCounter;
+    private @Nullable MemoryStat stat;
+    private Limit limit;
+    private long kernelPeak;
+    private long swapPeak;
+    private Activity activity = Activity.UNKNOWN;
+    private OomEvents handled;
+    private @Nullable OomKill kill;
+
+    CgroupMeter(Instruments instruments, OwnCgroup own) {
+        this.instruments = instruments;
+        this.own = own;
+        reader = new CgroupReader(own.cgroup());
+        oom = instruments.oomWatch.add(own.cgroup());
+        limit = reader.limit();
+        handled = own.reused() ? oom.events() : OomEvents.NONE;
+        inheritedKills = handled.kills();
+        inheritedPeak = own.reused() ? Sizes.orZero(reader.peak()) : 0;
+        inheritedSwapPeak = own.reused() ? Sizes.orZero(reader.swapCounterPeak()) : 0;
+        inheritedActivity = own.reused() ? readActivity(reader.stat(null)) : Activity.UNKNOWN;
+    }
+
+    OwnCgroup own() {
+        return own;
+    }
+
+    /** Returns whether anything changed. */
+    boolean update(Moment now, boolean reportDue) {
+        Long charged = plausible(reader.current());
+        Long swapped = plausible(reader.swapCounter());
+        long peak = Sizes.orZero(plausible(reader.peak()));
+        // At its limit, a cgroup trades cache for other memory with no change in the total.
+        boolean full = charged != null && limit.bytes() != null && charged > limit.bytes() / 10 * 9;
+        boolean changed = reportDue
+                || full
+                || peak > Math.max(kernelPeak, inheritedPeak)
+                || !Objects.equals(charged, current)
+                || !Objects.equals(swapped, swapCounter);
+        if (changed) {
+            current = charged;
+            swapCounter = swapped;
+            kernelPeak = peak > inheritedPeak ? Math.max(kernelPeak, peak) : kernelPeak;
+            MemoryStat read = reader.stat(swapped);
+            stat = read != null
+                            && read.charge().used() + read.charge().cache()
+                                    <= instruments.capacity + instruments.capacity / 10
+                    ? read
+                    : null;
+        }
+        if (stat != null && (reportDue || (changed && stat.charge().swap() > 0))) {
+            long highest = Sizes.orZero(plausible(reader.swapCounterPeak()));
+            swapPeak = Math.max(swapPeak, highest > inheritedSwapPeak ? highest : 0);
+        }
+        if (stat != null && reportDue) {
+            Limit read = reader.limit();
+            limit = read.equals(Limit.UNKNOWN) ? limit : read;
+            activity = Activities.latest(activity, Activities.minus(readActivity(stat), inheritedActivity));
+        }
+        return noticeKills(now) || changed;
+    }
+
+    private boolean noticeKills(Moment now) {
+        if (!oom.isNotified() && reader.oomKills() > handled.kills()) {
+            oom.readNow();
+        }
+        OomEvents events = oom.events();
+        if (events.kills() <= handled.kills()) {
+            return false;
+        }
+        // A group kill takes a while: victims that are counted late belong to the same shortage.
+        boolean sameShortage = kill != null
+                && events.anyLimit() == handled.anyLimit()
+                && !now.isAtLeast(Duration.ofSeconds(5), kill.at());
+        Ending.OomScope scope = kill != null && sameShortage ? kill.scope() : events.scopeSince(handled);
+        kill = new OomKill(now, scope, scope == Ending.OomScope.JOB_LIMIT ? plausible(limit.bytes()) : null);
+        handled = events;
+        return true;
+    }
+
+    private Activity readActivity(@Nullable MemoryStat from) {
+        Pressure pressure = reader.pressure();
+        return new Activity(
+                reader.cpuMillis(),
+                from == null ? null : from.majorFaults(),
+                from == null ? null : from.refaults(),
+                pressure == null ? null : pressure.someMicros(),
+                pressure == null ? null : pressure.fullMicros(),
+                null);
+    }
+
+    private @Nullable Long plausible(@Nullable Long bytes) {
+        return bytes != null && bytes <= instruments.capacity ? bytes : null;
+    }
+
+    /** Null once the cgroup is gone, or if its figures cannot be true. */
+    @Nullable
+    MemoryStat stat() {
+        return stat;
+    }
+
+    @Nullable
+    Long current() {
+        return current;
+    }
+
+    Limit limit() {
+        return limit;
+    }
+
+    /** The most that the high-water marks allow; null where the kernel has none, or only an earlier job's. */
+    @Nullable
+    Long upperBound() {
+        if (kernelPeak == 0) {
+            return null;
+        }
+        long swap = stat == null ? 0 : stat.charge().swap();
+        return own.cgroup().unified() ? kernelPeak + Math.max(swap, swapPeak) : Math.max(kernelPeak + swap, swapPeak);
+    }
+
+    Activity activity() {
+        return Activities.sum(activity, new Activity(null, null, null, null, null, handled.kills() - inheritedKills));
+    }
+
+    @Nullable
+    OomKill kill() {
+        return kill;
+    }
+
+    @Override
+    public void close() {
+        oom.close();
+        reader.close();
+    }
+}

@@ -1,0 +1,44 @@
+package org.slotmeter.agent.sample;
+
+import java.time.Duration;
+import org.slotmeter.agent.discover.Machine;
+import org.slotmeter.agent.kernel.HostFacts;
+import org.slotmeter.agent.kernel.OomWatch;
+import org.slotmeter.agent.work.Budget;
+import org.slotmeter.agent.work.Patience;
+import org.slotmeter.agent.work.Workers;
+
+/** The threads and budgets that the measuring of all jobs shares. */
+public final class Instruments implements AutoCloseable {
+    final Machine machine;
+    final Workers shareReads;
+    final Workers walks;
+    final Duration walkPeriod;
+    final OomWatch oomWatch = new OomWatch();
+    final Budget shareBudget = new Budget(0.005, Duration.ofSeconds(4));
+    final Budget walkBudget = new Budget(0.02, Duration.ofSeconds(20));
+
+    /** No figure above this can be a job's memory. */
+    long capacity;
+
+    public Instruments(Machine machine, Patience patience, Duration walkPeriod) {
+        this.machine = machine;
+        this.walkPeriod = walkPeriod;
+        shareReads = new Workers("pss", 2, patience);
+        walks = new Workers("disk", 2, patience);
+        rereadCapacity();
+    }
+
+    public void rereadCapacity() {
+        capacity = HostFacts.capacity(machine.proc());
+    }
+
+    public long capacity() {
+        return capacity;
+    }
+
+    @Override
+    public void close() {
+        oomWatch.close();
+    }
+}

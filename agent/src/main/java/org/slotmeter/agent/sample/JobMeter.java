@@ -1,0 +1,190 @@
+package org.slotmeter.agent.sample;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slotmeter.agent.discover.Container;
+import org.slotmeter.agent.discover.Job;
+import org.slotmeter.agent.discover.Pilots;
+import org.slotmeter.agent.kernel.ProcStat;
+import org.slotmeter.agent.work.Moment;
+import org.slotmeter.htcondor.accounting.Charge;
+import org.slotmeter.htcondor.accounting.DiskFootprint;
+import org.slotmeter.htcondor.accounting.Mode;
+import org.slotmeter.protocol.model.Activity;
+import org.slotmeter.protocol.model.ContainerUse;
+import org.slotmeter.protocol.model.ProcessUse;
+import org.slotmeter.protocol.model.Sizes;
+
+/** Measures one job: its own processes, its containers and its disk. */
+public final class JobMeter implements AutoCloseable {
+    private static final int LARGEST_PROCESSES = 5;
+
+    /** An engine's word that a container was killed for memory can come after the container has gone. */
+    private static final Duration AFTER_STOP = Duration.ofSeconds(2);
+
+    private final Instruments instruments;
+    private final Job job;
+    private final PartMeter own;
+    private final Map<Container, PartMeter> containers = new LinkedHashMap<>();
+    private final Map<Container, Moment> stoppedAt = new HashMap<>();
+    private final DiskMeter disk;
+    private final Pilots pilots;
+    private Activity ofStoppedContainers = Activity.UNKNOWN;
+    private Activity activity = Activity.UNKNOWN;
+    private MemoryReading memory = new MemoryReading(List.of(), null);
+    private boolean hasHadProcesses;
+    private boolean hasHadCgroup;
+    private boolean hasHadContainer;
+
+    public JobMeter(Instruments instruments, Job job) {
+        this.instruments = instruments;
+        this.job = job;
+        own = new PartMeter(instruments, job.tree(), null);
+        disk = new DiskMeter(instruments);
+        pilots = new Pilots(instruments.machine);
+    }
+
+    /** Reads the cheap counters, and the rest if a report is due. Null if nothing changed. */
+    public @Nullable MemoryReading tick(Moment now, boolean reportDue) {
+        boolean changed = own.update(now, reportDue, own.hasCgroup() ? 0 : disk.openTmpfsBytes());
+        hasHadProcesses |= own.processes().totals().count() > 0;
+        hasHadCgroup |= own.hasCgroup();
+        changed |= updateContainers(now, reportDue);
+        disk.update(job, this::allProcesses, now, reportDue);
+        if (!changed) {
+            return null;
+        }
+        List<PartReading> parts = new ArrayList<>();
+        containers.forEach((container, meter) -> {
+            if (container.live().isRunning() && !container.isInside(job.tree())) {
+                parts.add(meter.reading());
+            }
+        });
+        if (hasHadProcesses || (hasHadContainer && parts.isEmpty())) {
+            parts.add(0, own.reading());
+        }
+        OomKill kill = Stream.concat(meters().map(PartMeter::kill), Stream.of(memory.kill()))
+                .filter(Objects::nonNull)
+                .max(Comparator.comparingLong(each -> each.at().nanos()))
+                .orElse(null);
+        memory = new MemoryReading(parts, kill);
+        return memory;
+    }
+
+    private boolean updateContainers(Moment now, boolean reportDue) {
+        boolean changed = false;
+        for (Container container : List.copyOf(job.containers())) {
+            hasHadContainer = true;
+            changed |= !containers.containsKey(container);
+            PartMeter meter =
+                    containers.computeIfAbsent(container, each -> new PartMeter(instruments, each.tree(), each));
+            changed |= meter.update(now, reportDue, 0);
+            if (!container.live().isRunning()) {
+                changed |= stoppedAt.putIfAbsent(container, now) == null;
+                if (now.isAtLeast(AFTER_STOP, stoppedAt.getOrDefault(container, now)) && !changed) {
+                    ofStoppedContainers = Activities.sum(ofStoppedContainers, meter.activity());
+                    meter.close();
+                    container.close();
+                    containers.remove(container);
+                    stoppedAt.remove(container);
+                    job.containers().remove(container);
+                }
+            }
+        }
+        return changed;
+    }
+
+    private Stream<PartMeter> meters() {
+        return Stream.concat(Stream.of(own), containers.values().stream());
+    }
+
+    private List<ProcStat> allProcesses() {
+        return Stream.concat(Stream.of(job.tree()), job.containers().stream().map(Container::tree))
+                .flatMap(tree -> tree.processes().stream())
+                .toList();
+    }
+
+    public boolean hasWalked() {
+        return disk.reading().footprint() != null;
+    }
+
+    /** Waits for one more walk of scratch, and takes in the counters that a parent gets of its child. */
+    public void takeLastLook(Activity reaped, Moment now) {
+        activity = Activities.latest(activity, reaped);
+        disk.walkOnceMore(job, now);
+    }
+
+    public Measurement measurement() {
+        activity = Activities.latest(
+                activity, meters().map(PartMeter::activity).reduce(ofStoppedContainers, Activities::sum));
+        List<ContainerUse> uses = new ArrayList<>();
+        containers.forEach((container, meter) -> {
+            Charge charge = meter.reading().charge();
+            if (container.live().isRunning()) {
+                uses.add(container.describe(charge == null ? null : charge.used()));
+            }
+        });
+        List<ProcessUse> largest = meters().flatMap(meter -> meter.processes().processes())
+                .sorted(Comparator.comparingLong(ProcessUse::usedBytes).reversed())
+                .limit(LARGEST_PROCESSES)
+                .toList();
+        return new Measurement(
+                memory,
+                withLayers(disk.reading(), uses),
+                activity,
+                mode(),
+                largest,
+                uses,
+                pilots.payloads(job.tree().processes(), own.processes()::usedBy),
+                blindSpots());
+    }
+
+    private static DiskReading withLayers(DiskReading reading, List<ContainerUse> uses) {
+        DiskFootprint scratch = reading.footprint();
+        long layers =
+                uses.stream().mapToLong(use -> Sizes.orZero(use.layerBytes())).sum();
+        return scratch == null
+                ? reading
+                : new DiskReading(
+                        scratch.withOutsideScratch(scratch.deleted(), layers),
+                        reading.walkedAt(),
+                        reading.fileSystem(),
+                        reading.complete(),
+                        "");
+    }
+
+    private Set<BlindSpot> blindSpots() {
+        Set<BlindSpot> blind = EnumSet.noneOf(BlindSpot.class);
+        memory.parts().forEach(part -> blind.addAll(part.blindSpots()));
+        if (blind.contains(BlindSpot.PROC) && job.canLoseDaemons()) {
+            blind.add(BlindSpot.DAEMONS);
+        }
+        if (!disk.reading().complete()) {
+            blind.add(BlindSpot.UNREAD_DIRECTORIES);
+        }
+        return blind;
+    }
+
+    private Mode mode() {
+        boolean unified = instruments.machine.cgroups().isUnified();
+        if (job.isDockerUniverse()) {
+            return unified ? Mode.DOCKER_V2 : Mode.DOCKER_V1;
+        }
+        return !hasHadCgroup ? Mode.NO_CGROUP : unified ? Mode.CGROUP_V2 : Mode.CGROUP_V1;
+    }
+
+    @Override
+    public void close() {
+        meters().forEach(PartMeter::close);
+    }
+}

@@ -1,0 +1,63 @@
+package org.slotmeter.agent.sample;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.slotmeter.agent.kernel.Limit;
+import org.slotmeter.htcondor.accounting.Charge;
+import org.slotmeter.htcondor.accounting.Footprint;
+import org.slotmeter.protocol.model.MemorySource;
+import org.slotmeter.protocol.model.Sizes;
+
+/**
+ * A job's memory at one tick.
+ *
+ * @param parts empty before the job has anything to measure
+ */
+public record MemoryReading(
+        List<PartReading> parts, @Nullable OomKill kill) {
+
+    /** Null unless every part is known: a sum with a part missing would look like a fall in use. */
+    public @Nullable Footprint footprint() {
+        Charge tracked = Charge.NONE;
+        Charge outside = Charge.NONE;
+        long rssPrivate = 0;
+        long rssFile = 0;
+        long mappedFile = 0;
+        long virtual = 0;
+        for (PartReading part : parts) {
+            if (part.charge() == null) {
+                return null;
+            }
+            if (part.outside()) {
+                outside = outside.plus(part.charge());
+            } else {
+                tracked = tracked.plus(part.charge());
+                rssPrivate += part.processes().rssPrivate();
+                rssFile += part.processes().rssFile();
+                mappedFile += part.processes().mappedFile();
+                virtual = Sizes.saturatedSum(virtual, part.processes().virtual());
+            }
+        }
+        return parts.isEmpty() ? null : new Footprint(tracked, outside, rssPrivate, rssFile, mappedFile, virtual);
+    }
+
+    /** Whether anything of the job still runs. */
+    public boolean isAlive() {
+        return parts.stream()
+                .anyMatch(part -> part.processes().count() > 0
+                        || (part.source() == MemorySource.DOCKER_API && part.charge() != null));
+    }
+
+    public long upperBound() {
+        return parts.stream().mapToLong(PartReading::upperBound).sum();
+    }
+
+    /** The limit that HTCondor set, or the watched process's. */
+    public Limit limit() {
+        return parts.stream()
+                .filter(part -> !part.outside())
+                .map(PartReading::limit)
+                .findFirst()
+                .orElse(Limit.UNKNOWN);
+    }
+}

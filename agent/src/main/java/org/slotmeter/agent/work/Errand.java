@@ -1,0 +1,52 @@
+package org.slotmeter.agent.work;
+
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** One kind of slow read for one job. At most one is under way, so a read that hangs is never started again. */
+public final class Errand<T> {
+    private final Executor executor;
+    private final Patience patience;
+    private @Nullable CompletableFuture<T> underWay;
+
+    Errand(Executor executor, Patience patience) {
+        this.executor = executor;
+        this.patience = patience;
+    }
+
+    public boolean isIdle() {
+        return underWay == null;
+    }
+
+    /** Starts the work unless some is under way, and waits while the tick's patience lasts. */
+    public void start(Supplier<T> work) {
+        if (underWay == null) {
+            underWay = CompletableFuture.supplyAsync(work, executor);
+            patience.awaitBriefly(underWay);
+        }
+    }
+
+    /** The result, once; null until there is one. */
+    public @Nullable T collect() {
+        CompletableFuture<T> work = underWay;
+        if (work == null || !work.isDone()) {
+            return null;
+        }
+        underWay = null;
+        return work.join();
+    }
+
+    public @Nullable T run(Supplier<T> work) {
+        start(work);
+        return collect();
+    }
+
+    /** Waits for the work under way, however long it takes. */
+    public void await() {
+        if (underWay != null) {
+            underWay.join();
+        }
+    }
+}

@@ -1,0 +1,48 @@
+package org.slotmeter.cli;
+
+import ch.qos.logback.classic.Level;
+import ch.qos.logback.classic.LoggerContext;
+import ch.qos.logback.classic.spi.Configurator;
+import ch.qos.logback.classic.spi.ILoggingEvent;
+import ch.qos.logback.classic.spi.ThrowableProxyUtil;
+import ch.qos.logback.core.ConsoleAppender;
+import ch.qos.logback.core.LayoutBase;
+import ch.qos.logback.core.spi.ContextAwareBase;
+import java.time.temporal.ChronoUnit;
+import org.slotmeter.protocol.model.Text;
+
+/**
+ * Sends logs to standard error, at the level in {@code SLOTMETER_LOG}. It is set up in code because Logback's XML
+ * reader costs time and memory at every start; {@code -Dlogback.configurationFile} still takes its place.
+ */
+public final class Logging extends ContextAwareBase implements Configurator {
+    private static final class OneLine extends LayoutBase<ILoggingEvent> {
+        @Override
+        public String doLayout(ILoggingEvent event) {
+            String line = event.getInstant().truncatedTo(ChronoUnit.SECONDS) + " " + event.getLevel() + " "
+                    + Text.printable(event.getFormattedMessage()) + "\n";
+            return event.getThrowableProxy() == null
+                    ? line
+                    : line + ThrowableProxyUtil.asString(event.getThrowableProxy());
+        }
+    }
+
+    @Override
+    public ExecutionStatus configure(LoggerContext context) {
+        if (System.getProperty("logback.configurationFile") != null) {
+            return ExecutionStatus.INVOKE_NEXT_IF_ANY;
+        }
+        OneLine layout = new OneLine();
+        layout.setContext(context);
+        layout.start();
+        ConsoleAppender<ILoggingEvent> console = new ConsoleAppender<>();
+        console.setContext(context);
+        console.setTarget("System.err");
+        console.setLayout(layout);
+        console.start();
+        context.getLogger("ROOT").addAppender(console);
+        context.getLogger("ROOT").setLevel(Level.ERROR);
+        context.getLogger("org.slotmeter").setLevel(Level.toLevel(System.getenv("SLOTMETER_LOG"), Level.INFO));
+        return ExecutionStatus.DO_NOT_INVOKE_NEXT_IF_ANY;
+    }
+}
