@@ -40,6 +40,12 @@
       </dependency>
       <dependency>
         <groupId>org.slotmeter</groupId>
+        <artifactId>slotmeter-protocol</artifactId>
+        <version>${project.version}</version>
+        <type>test-jar</type>
+      </dependency>
+      <dependency>
+        <groupId>org.slotmeter</groupId>
         <artifactId>slotmeter-htcondor</artifactId>
         <version>${project.version}</version>
       </dependency>
@@ -221,6 +227,18 @@
           <groupId>io.github.ascopes</groupId>
           <artifactId>protobuf-maven-plugin</artifactId>
           <version>3.10.3</version>
+          <configuration>
+            <protocVersion>${protobuf.version}</protocVersion>
+            <liteOnly>true</liteOnly>
+            <embedSourcesInClassOutputs>true</embedSourcesInClassOutputs>
+          </configuration>
+          <executions>
+            <execution>
+              <goals>
+                <goal>generate</goal>
+              </goals>
+            </execution>
+          </executions>
         </plugin>
         <plugin>
           <groupId>com.diffplug.spotless</groupId>

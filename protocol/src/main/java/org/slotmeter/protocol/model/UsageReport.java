@@ -1,0 +1,45 @@
+package org.slotmeter.protocol.model;
+
+import java.time.LocalDate;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Memory reserved against memory used, over whole days in UTC.
+ *
+ * @param to the last day, included
+ * @param daysWithData the days on which any job is known to have run
+ * @param rows largest reservation first
+ */
+public record UsageReport(
+        LocalDate from, LocalDate to, By by, long days, long daysWithData, List<Row> rows, Row total) {
+    public UsageReport {
+        rows = List.copyOf(rows);
+    }
+
+    public enum By implements Labelled {
+        OWNER,
+        GROUP
+    }
+
+    /**
+     * The jobs of one owner or group.
+     *
+     * @param name null for jobs that have none, and in the total
+     * @param runs those that started in the period
+     * @param usedGibHours in the time that was measured
+     * @param usedPercent used against reserved, over the time in which both are known
+     * @param lostHours the whole run time of the jobs that were killed for memory in the period
+     * @param measuredPercent the share of {@code jobHours} that reports cover
+     */
+    public record Row(
+            @Nullable String name,
+            long runs,
+            double jobHours,
+            double reservedGibHours,
+            double usedGibHours,
+            @Nullable Double usedPercent,
+            long memoryKills,
+            double lostHours,
+            @Nullable Double measuredPercent) {}
+}

@@ -1,0 +1,18 @@
+package org.slotmeter.protocol.stream;
+
+import java.util.Optional;
+import org.slotmeter.protocol.wire.Wire;
+
+/** The batches that a {@link StreamClient} delivers. Called on the client's thread. */
+public interface BatchSource {
+    /** A batch, and what to run once a collector has committed it. Batches are acknowledged in order. */
+    record Outgoing(Wire.Batch batch, Runnable acknowledged) {}
+
+    /** A new connection begins: {@link #next} starts again at the oldest batch not acknowledged. */
+    void rewind();
+
+    /** Empty when everything has been handed out. */
+    Optional<Outgoing> next();
+
+    Wire.Backlog backlog();
+}

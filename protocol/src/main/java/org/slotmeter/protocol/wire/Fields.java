@@ -1,0 +1,68 @@
+package org.slotmeter.protocol.wire;
+
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.IntConsumer;
+import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
+import org.slotmeter.protocol.model.Text;
+
+/** How single values cross the wire. A peer's text and numbers are brought into range here, and nowhere later. */
+final class Fields {
+    /** The most entries that any list in a record keeps. */
+    static final int MAX_ENTRIES = 64;
+
+    private static final long END_OF_YEAR_9999 = 253_402_300_799_999L;
+
+    private Fields() {}
+
+    static void set(@Nullable Long size, LongConsumer field) {
+        if (size != null && size >= 0) {
+            field.accept(size);
+        }
+    }
+
+    static void set(@Nullable Integer number, IntConsumer field) {
+        if (number != null) {
+            field.accept(number);
+        }
+    }
+
+    static void set(@Nullable String text, Consumer<String> field) {
+        if (text != null) {
+            field.accept(Text.printable(text));
+        }
+    }
+
+    static @Nullable Long size(boolean present, long value) {
+        return present && value >= 0 ? Long.valueOf(value) : null;
+    }
+
+    static @Nullable Integer number(boolean present, int value) {
+        return present ? Integer.valueOf(value) : null;
+    }
+
+    static @Nullable String text(boolean present, String value) {
+        return present ? Text.printable(value) : null;
+    }
+
+    static Instant time(long epochMillis) {
+        return Instant.ofEpochMilli(Math.max(0, Math.min(epochMillis, END_OF_YEAR_9999)));
+    }
+
+    static <A, B> List<B> list(List<A> entries, Function<A, B> convert) {
+        return entries.stream().limit(MAX_ENTRIES).map(convert).toList();
+    }
+
+    static Map<String, String> map(Map<String, String> entries) {
+        Map<String, String> clean = new TreeMap<>();
+        entries.entrySet().stream()
+                .limit(MAX_ENTRIES)
+                .forEach(entry -> clean.put(Text.printable(entry.getKey()), Text.printable(entry.getValue())));
+        return clean;
+    }
+}
