@@ -165,7 +165,8 @@ public final class StreamClient implements AutoCloseable {
 
     @Override
     public void close() {
-        closed = true;
+if (closed) { return; }
+closed = true;
         link = new Link(null, null);
         loop.execute(() -> {
             if (connection != null) {

@@ -1,0 +1,201 @@
+package org.slotmeter.agent.publish.outbox;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.slotmeter.agent.publish.Outbox;
+import org.slotmeter.protocol.SlotmeterException;
+import org.slotmeter.protocol.ThrottledLog;
+import org.slotmeter.protocol.model.Host;
+import org.slotmeter.protocol.model.JobRecord;
+import org.slotmeter.protocol.wire.JobCodec;
+import org.slotmeter.protocol.wire.Wire;
+
+/**
+ * Writes each round first to the checkpoint, then to the spool, and only then lets it be sent. So whenever the agent
+ * dies, the counts that it resumes with are those of the reports that a collector has or will get.
+ */
+public final class DurableOutbox implements Outbox {
+    private static final Logger LOG = LoggerFactory.getLogger(DurableOutbox.class);
+    private static final int CHECKPOINT_SPARE_BYTES = 64 * 1024;
+    private static final Duration STOP_TIMEOUT = Duration.ofSeconds(5);
+
+    /**
+     * The outbox's part of {@code /v1/status}.
+     *
+     * @param stateDir null if no state is kept
+     * @param checkpointError why the last checkpoint failed; null if it did not
+     * @param stream null with no collector
+     */
+    record Status(
+            @Nullable String stateDir,
+            @Nullable String checkpointError,
+            @Nullable Object stream) {}
+
+    private final StateDirectory directory;
+    private final String node;
+    private final CheckpointFiles checkpoints;
+    private final Saved.Checkpoint inherited;
+    private final Losses losses;
+    private final @Nullable Upstream upstream;
+    private final ThrottledLog errors = new ThrottledLog(DurableOutbox.class);
+    private final Thread writer = new Thread(this::writeUntilClosed, "outbox");
+    private final Map<String, Wire.Job> running = new LinkedHashMap<>();
+    private boolean changed = true;
+    private boolean closed;
+    private volatile @Nullable String checkpointError;
+
+    private DurableOutbox(OutboxConfig config, Host host, StateDirectory directory) throws IOException {
+        boolean streams = !config.collectors().isEmpty();
+        this.directory = directory;
+        this.node = host.name();
+        this.checkpoints =
+                new CheckpointFiles(directory.path(), streams ? Spool.OVERFLOW_BYTES : CHECKPOINT_SPARE_BYTES);
+        this.inherited = checkpoints.load();
+        this.losses = new Losses(inherited);
+        // The jobs in a directory that was copied from another worker are that worker's to finish.
+        if (inherited.getNode().equals(node)) {
+            inherited.getRunningList().forEach(job -> running.put(job.getKey(), job));
+        }
+        this.upstream =
+                streams ? new Upstream(config, host, directory.path(), losses, inherited.getUnspooledList()) : null;
+    }
+
+    /** Starts an outbox. A state directory or credentials that cannot be used are a {@link SlotmeterException}. */
+    public static Outbox open(OutboxConfig config, Host host) {
+        Path named = config.stateDirectory();
+        Optional<StateDirectory> claimed = named != null
+                ? Optional.of(StateDirectory.claim(named))
+                : StateDirectory.claimDefault(System.getenv(), host.name(), config.instance());
+        if (claimed.isEmpty()) {
+            if (!config.collectors().isEmpty()) {
+                throw SlotmeterException.badInput(
+                        "this user has no directory for the spool: name one with --state-dir");
+            }
+            LOG.warn(
+                    "This user has no state directory, so a restart will forget jobs' peaks; name one with --state-dir");
+            return new ForgetfulOutbox();
+        }
+        StateDirectory directory = claimed.get();
+        try {
+            DurableOutbox outbox = new DurableOutbox(config, host, directory);
+            outbox.writer.setDaemon(true);
+            outbox.writer.start();
+            return outbox;
+        } catch (IOException e) {
+            directory.close();
+            throw SlotmeterException.badInput("cannot read the state directory " + directory.path(), e);
+        } catch (SlotmeterException e) {
+            directory.close();
+            throw e;
+        }
+    }
+
+    @Override
+    public List<JobRecord> resumed() {
+        return inherited.getNode().equals(node)
+                ? inherited.getRunningList().stream()
+                        .map(job -> JobCodec.decode(node, job))
+                        .toList()
+                : List.of();
+    }
+
+    @Override
+    public void publish(List<JobRecord> reports) {
+        if (reports.isEmpty()) {
+            return;
+        }
+        List<Wire.Job> round = reports.stream().map(JobCodec::encode).toList();
+        synchronized (this) {
+            for (Wire.Job job : round) {
+                if (job.hasEnding()) {
+                    running.remove(job.getKey());
+                } else {
+                    running.put(job.getKey(), job);
+                }
+            }
+            if (upstream != null) {
+                upstream.accept(round);
+            }
+            changed = true;
+            notifyAll();
+        }
+    }
+
+    @Override
+    public Object status() {
+        return new Status(directory.path().toString(), checkpointError, upstream == null ? null : upstream.status());
+    }
+
+    private void writeUntilClosed() {
+        // Both files get their blocks now, while the disk has some.
+        write();
+        write();
+        while (awaitChange()) {
+            write();
+        }
+        if (upstream != null) {
+            upstream.close();
+            write();
+        }
+    }
+
+    private synchronized boolean awaitChange() {
+        try {
+            while (!changed && !closed) {
+                wait();
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+        return changed;
+    }
+
+    private void write() {
+        Saved.Checkpoint.Builder checkpoint = Saved.Checkpoint.newBuilder().setNode(node);
+        List<Wire.Batch> fresh;
+        synchronized (this) {
+            changed = false;
+            checkpoint.addAllRunning(running.values());
+            fresh = upstream == null ? List.of() : upstream.takeAccepted();
+        }
+        Tally dropped = losses.dropped();
+        checkpoint
+                .addAllUnspooled(upstream == null ? inherited.getUnspooledList() : upstream.unspooled())
+                .addAllUnspooled(fresh)
+                .setDroppedRoutine(dropped.routine())
+                .setDroppedEssential(dropped.essential())
+                .setCorruptTails(losses.corruptTails());
+        try {
+            checkpoints.save(checkpoint.build());
+            checkpointError = null;
+        } catch (IOException e) {
+            checkpointError = SlotmeterException.reason(e);
+            errors.warn("Cannot write the checkpoint in " + directory.path() + ": " + checkpointError);
+        }
+        if (upstream != null && !fresh.isEmpty()) {
+            upstream.send(fresh);
+        }
+    }
+
+    @Override
+    public void close() {
+        synchronized (this) {
+            closed = true;
+            notifyAll();
+        }
+        try {
+            writer.join(STOP_TIMEOUT.toMillis());
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+        directory.close();
+    }
+}

@@ -1,0 +1,24 @@
+package org.slotmeter.agent.publish.outbox;
+
+import java.util.List;
+import org.slotmeter.agent.publish.Outbox;
+import org.slotmeter.protocol.model.JobRecord;
+
+/** For an agent with no collector and nowhere to write: the status port is then its only output. */
+final class ForgetfulOutbox implements Outbox {
+    @Override
+    public List<JobRecord> resumed() {
+        return List.of();
+    }
+
+    @Override
+    public void publish(List<JobRecord> reports) {}
+
+    @Override
+    public Object status() {
+        return new DurableOutbox.Status(null, null, null);
+    }
+
+    @Override
+    public void close() {}
+}

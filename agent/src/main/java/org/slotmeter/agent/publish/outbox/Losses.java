@@ -1,0 +1,48 @@
+package org.slotmeter.agent.publish.outbox;
+
+import static java.util.Objects.requireNonNull;
+
+import java.nio.file.Path;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.slotmeter.protocol.ThrottledLog;
+
+/** Counts and logs what the outbox has had to give up, across restarts. */
+final class Losses {
+    private static final Logger LOG = LoggerFactory.getLogger(Losses.class);
+
+    private final ThrottledLog routineLog = new ThrottledLog(Losses.class);
+    private final ThrottledLog essentialLog = new ThrottledLog(Losses.class);
+    private final AtomicReference<Tally> dropped;
+    private final AtomicLong corruptTails;
+
+    Losses(Saved.Checkpoint earlier) {
+        dropped = new AtomicReference<>(new Tally(earlier.getDroppedRoutine(), earlier.getDroppedEssential()));
+        corruptTails = new AtomicLong(earlier.getCorruptTails());
+    }
+
+    void countDropped(Tally reports, String why) {
+        dropped.accumulateAndGet(reports, Tally::plus);
+        if (reports.routine() > 0) {
+            routineLog.warn("Dropped " + reports.routine() + " routine samples: " + why);
+        }
+        if (reports.essential() > 0) {
+            essentialLog.warn("Dropped " + reports.essential() + " job starts and final records: " + why);
+        }
+    }
+
+    void countCorruptTail(Path file, long offset, long bytes) {
+        corruptTails.incrementAndGet();
+        LOG.warn("{} is torn or corrupt from byte {}: its last {} bytes are lost", file, offset, bytes);
+    }
+
+    Tally dropped() {
+        return requireNonNull(dropped.get());
+    }
+
+    long corruptTails() {
+        return corruptTails.get();
+    }
+}

@@ -1,0 +1,5 @@
+/** The state directory and the way to the collector. docs/delivery.md gives the guarantees. */
+@NullMarked
+package org.slotmeter.agent.publish.outbox;
+
+import org.jspecify.annotations.NullMarked;
