@@ -1,0 +1,146 @@
+package org.slotmeter.collector;
+
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.slotmeter.collector.store.Store;
+import org.slotmeter.protocol.Endpoint;
+import org.slotmeter.protocol.Release;
+import org.slotmeter.protocol.http.HttpServer;
+import org.slotmeter.protocol.http.JobPage;
+import org.slotmeter.protocol.http.JobQuery;
+import org.slotmeter.protocol.http.JobRoutes;
+import org.slotmeter.protocol.http.JobSource;
+import org.slotmeter.protocol.model.JobRecord;
+import org.slotmeter.protocol.model.Sample;
+import org.slotmeter.protocol.stream.StreamServer;
+
+/** A running collector: the stream's port, the store, and the HTTP port. */
+public final class Collector implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Collector.class);
+
+    /**
+     * The value of {@code /v1/status}.
+     *
+     * @param received counted since this collector started
+     */
+    record Status(
+            String role,
+            String version,
+            Instant startedAt,
+            Endpoint listen,
+            StreamServer.Counts stream,
+            Store.Appended received,
+            Store.Status store) {}
+
+    private final Instant startedAt = Instant.ofEpochMilli(System.currentTimeMillis());
+    private final Store store;
+    private final Intake intake;
+    private final Worker intakeWorker;
+    private final Worker housekeepingWorker;
+    private final StreamServer stream;
+    private final HttpServer http;
+
+    /** Each part that is open, the newest first. */
+    private final Deque<Runnable> closers;
+
+    private Collector(CollectorConfig config, Deque<Runnable> closers) {
+        this.closers = closers;
+        StreamServer.Access access = Gate.forAgents(config.security());
+        HttpServer.Options readers = Gate.forReaders(config);
+
+        store = Store.open(config.store(), config.retention(), InstantSource.system());
+        closers.push(store::close);
+
+        Housekeeping housekeeping = new Housekeeping(store, config.retention());
+        intake = new Intake(store, housekeeping::inboxHasRoom, housekeeping::wake);
+        intakeWorker = new Worker("intake", intake::commitSome);
+        closers.push(intakeWorker::close);
+        BooleanSupplier listening = () ->
+                intakeWorker.timeWithoutFailure().compareTo(config.retention().silentAfter()) > 0;
+        housekeepingWorker = new Worker("housekeeping", () -> housekeeping.step(listening));
+        closers.push(housekeepingWorker::close);
+
+        stream = StreamServer.start(config.listen(), access, config.limits(), intake::offer);
+        closers.push(stream::close);
+        http = HttpServer.start(config.http(), PoolRoutes.addTo(JobRoutes.of(new Source()), store), readers);
+        closers.push(http::close);
+    }
+
+    /** Returns once both ports are open. A bad file, a busy port or a store that cannot be used is a {@link SlotmeterException}. */
+    public static Collector start(CollectorConfig config) {
+        Deque<Runnable> closers = new ArrayDeque<>();
+        try {
+            Collector collector = new Collector(config, closers);
+            LOG.info(
+                    "Collector {} takes agents on {}, answers on {} and stores in {}",
+                    Release.VERSION,
+                    collector.streamAddress(),
+                    collector.url(),
+                    collector.store.status().location());
+            return collector;
+        } catch (RuntimeException e) {
+            closers.forEach(Runnable::run);
+            throw e;
+        }
+    }
+
+    public Endpoint streamAddress() {
+        return stream.address();
+    }
+
+    public String url() {
+        return http.url();
+    }
+
+    @Override
+    public void close() {
+        while (!closers.isEmpty()) {
+            closers.pop().run();
+        }
+    }
+
+    private final class Source implements JobSource {
+        @Override
+        public Object status() {
+            return new Status(
+                    "collector",
+                    Release.VERSION,
+                    startedAt,
+                    stream.address(),
+                    stream.counts(),
+                    intake.appended(),
+                    store.status());
+        }
+
+        /** Says no more than that, since this route asks for no credentials. */
+        @Override
+        public Optional<String> problem() {
+            return intakeWorker
+                    .problem()
+                    .or(housekeepingWorker::problem)
+                    .map(reason -> "the store cannot be written; the log says why");
+        }
+
+        @Override
+        public JobPage jobs(JobQuery query) {
+            return store.jobs(query);
+        }
+
+        @Override
+        public Optional<JobRecord> job(String key) {
+            return store.job(key);
+        }
+
+        @Override
+        public Optional<List<Sample>> samples(String key) {
+            return store.samples(key);
+        }
+    }
+}

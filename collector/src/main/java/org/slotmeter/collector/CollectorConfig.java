@@ -1,0 +1,92 @@
+package org.slotmeter.collector;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.slotmeter.collector.store.Retention;
+import org.slotmeter.protocol.Endpoint;
+import org.slotmeter.protocol.SlotmeterException;
+import org.slotmeter.protocol.StateHome;
+import org.slotmeter.protocol.model.Sizes;
+import org.slotmeter.protocol.security.Tls;
+import org.slotmeter.protocol.stream.StreamServer;
+
+/**
+ * A collector's settings.
+ *
+ * @param store an SQLite file, or a PostgreSQL JDBC URL
+ */
+public record CollectorConfig(
+        Endpoint listen,
+        Endpoint http,
+        String store,
+        Retention retention,
+        StreamServer.Limits limits,
+        Security security) {
+    /**
+     * Who may send and who may read.
+     *
+     * @param agentCa signs the certificates of agents
+     * @param insecure whether a port may leave loopback without TLS and authentication
+     */
+    public record Security(
+            Tls.@Nullable KeyPairFiles certificate,
+            @Nullable Path agentTokens,
+            @Nullable Path agentCa,
+            @Nullable Path readerTokens,
+            boolean insecure) {
+        public static final Security NONE = new Security(null, null, null, null, false);
+    }
+
+    public CollectorConfig {
+        boolean tls = security.certificate() != null;
+        if (security.agentCa() != null && !tls) {
+            throw SlotmeterException.badInput("--agent-ca needs --tls-cert and --tls-key");
+        }
+        if (!listen.isLoopback()
+                && !security.insecure()
+                && !(tls && (security.agentTokens() != null || security.agentCa() != null))) {
+            throw exposed("--listen " + listen, "--agent-tokens or --agent-ca");
+        }
+        if (!http.isLoopback() && !security.insecure() && !(tls && security.readerTokens() != null)) {
+            throw exposed("--http " + http, "--reader-tokens");
+        }
+        if (limits.connections() < 1 || limits.bytesPerSecond() < 16 * Sizes.KIB) {
+            throw SlotmeterException.badInput("--max-agents must be at least 1, and --max-agent-rate at least 16K");
+        }
+        if (limits.heartbeat().toMillis() < 100 || limits.heartbeat().toSeconds() > 300) {
+            throw SlotmeterException.badInput("--heartbeat must be from 100ms to 5m");
+        }
+    }
+
+    /** A collector on loopback with every default. */
+    public static CollectorConfig local(Endpoint listen, Endpoint http, String store) {
+        return new CollectorConfig(listen, http, store, Retention.DEFAULT, StreamServer.Limits.DEFAULT, Security.NONE);
+    }
+
+    /** The file in {@code $STATE_DIRECTORY}, or else in the user's own state directory, which is made if need be. */
+    public static String defaultStore(Map<String, String> environment) {
+        Path directory = StateHome.ofService(environment)
+                .or(() -> StateHome.ofUser(environment))
+                .orElseThrow(
+                        () -> SlotmeterException.badInput("this user has no home directory: name a file with --store"));
+        try {
+            return Files.createDirectories(directory).resolve("collector.db").toString();
+        } catch (IOException e) {
+            throw SlotmeterException.badInput("no --store is given, and " + directory + " cannot be made", e);
+        }
+    }
+
+    private static SlotmeterException exposed(String port, String credentials) {
+        return SlotmeterException.badInput(port + " is not on loopback, so it needs --tls-cert, --tls-key and "
+                + credentials + ", or else --allow-insecure-network");
+    }
+
+    /** Leaves out the store, whose URL may hold a password. */
+    @Override
+    public String toString() {
+        return "CollectorConfig[listen=" + listen + ", http=" + http + "]";
+    }
+}

@@ -1,0 +1,53 @@
+package org.slotmeter.collector;
+
+import java.time.LocalDate;
+import java.time.ZoneOffset;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.slotmeter.collector.store.Store;
+import org.slotmeter.protocol.Quantities;
+import org.slotmeter.protocol.http.HttpException;
+import org.slotmeter.protocol.http.JobQuery;
+import org.slotmeter.protocol.http.Request;
+import org.slotmeter.protocol.http.Response;
+import org.slotmeter.protocol.http.Routes;
+import org.slotmeter.protocol.model.NodeRecord;
+import org.slotmeter.protocol.model.UsageReport;
+
+/** The routes that only a collector has. */
+final class PoolRoutes {
+    private static final int DEFAULT_REPORT_DAYS = 30;
+
+    record NodePage(List<NodeRecord> nodes, @Nullable String nextCursor) {}
+
+    private PoolRoutes() {}
+
+    static Routes addTo(Routes routes, Store store) {
+        return routes.get("/v1/nodes", request -> Response.json(nodes(store, request)))
+                .get("/v1/report", request -> Response.json(report(store, request)));
+    }
+
+    private static NodePage nodes(Store store, Request request) {
+        request.allowOnly(List.of("limit", "cursor"));
+        int limit = request.limit(JobQuery.DEFAULT_LIMIT, JobQuery.MAX_LIMIT);
+        List<NodeRecord> nodes = store.nodes(request.parameter("cursor").orElse(""), limit + 1);
+        return nodes.size() <= limit
+                ? new NodePage(nodes, null)
+                : new NodePage(nodes.subList(0, limit), nodes.get(limit - 1).name());
+    }
+
+    private static UsageReport report(Store store, Request request) {
+        request.allowOnly(List.of("from", "to", "by"));
+        LocalDate to = request.parameter("to", Quantities::parseDate).orElseGet(() -> LocalDate.now(ZoneOffset.UTC));
+        LocalDate from =
+                request.parameter("from", Quantities::parseDate).orElseGet(() -> to.minusDays(DEFAULT_REPORT_DAYS - 1));
+        if (from.isAfter(to)) {
+            throw new HttpException(400, "from (" + from + ") is after to (" + to + ")");
+        }
+        return store.report(
+                from,
+                to,
+                request.parameter("by", text -> Quantities.parseLabel(UsageReport.By.class, text))
+                        .orElse(UsageReport.By.OWNER));
+    }
+}

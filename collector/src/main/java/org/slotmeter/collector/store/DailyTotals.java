@@ -1,0 +1,162 @@
+package org.slotmeter.collector.store;
+
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.LocalDate;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slotmeter.protocol.model.Sizes;
+import org.slotmeter.protocol.model.UsageReport;
+
+/** Adds up what jobs reserve and use, by day, owner and group, and reads it back as a report. */
+final class DailyTotals {
+    private static final long DAY_MILLIS = TimeUnit.DAYS.toMillis(1);
+    private static final double HOUR_MILLIS = 3_600_000;
+
+    /** No run is believed to be longer, which bounds the rows that one report can touch. */
+    private static final long LONGEST_RUN_MILLIS = 400 * DAY_MILLIS;
+
+    /** The columns of the daily table, in its order. */
+    private enum Sum {
+        RUNS,
+        JOB_HOURS,
+        MEASURED_HOURS,
+        RESERVED_GIB_HOURS,
+        USED_GIB_HOURS,
+        COMPARED_RESERVED_GIB_HOURS,
+        COMPARED_USED_GIB_HOURS,
+        MEMORY_KILLS,
+        LOST_HOURS
+    }
+
+    private static final String UPSERT = "insert into daily values (?, ?, ?, " + eachSum("?")
+            + ") on conflict (day, owner, group_name) do update set " + eachSum("$ = daily.$ + excluded.$");
+
+    /** Whose job it is; an unknown name is empty. */
+    record Account(String owner, String group) {}
+
+    private record Key(long day, Account account) {}
+
+    private static final class Sums {
+        private final double[] values = new double[Sum.values().length];
+
+        @SuppressWarnings("EnumOrdinal") // never stored
+        void add(Sum sum, double amount) {
+            values[sum.ordinal()] += amount;
+        }
+
+        @SuppressWarnings("EnumOrdinal")
+        double get(Sum sum) {
+            return values[sum.ordinal()];
+        }
+    }
+
+    private final Map<Key, Sums> pending = new HashMap<>();
+
+    void addRun(Account account, long endsAt, long runMillis) {
+        sumsAt(endsAt - Math.min(runMillis, LONGEST_RUN_MILLIS), account).add(Sum.RUNS, 1);
+    }
+
+    void addMemoryKill(Account account, long at, long runMillis) {
+        Sums sums = sumsAt(at, account);
+        sums.add(Sum.MEMORY_KILLS, 1);
+        sums.add(Sum.LOST_HOURS, (double) Math.min(runMillis, LONGEST_RUN_MILLIS) / HOUR_MILLIS);
+    }
+
+    /** Adds a stretch of a run, split at midnights. Time with no {@code usedBytes} was not measured. */
+    void addTime(Account account, long endsAt, long millis, @Nullable Long requestBytes, @Nullable Long usedBytes) {
+        double reserved = (double) Sizes.orZero(requestBytes) / Sizes.GIB;
+        double used = (double) Sizes.orZero(usedBytes) / Sizes.GIB;
+        long from = endsAt - Math.min(millis, LONGEST_RUN_MILLIS);
+        while (from < endsAt) {
+            long to = Math.min(endsAt, (Math.floorDiv(from, DAY_MILLIS) + 1) * DAY_MILLIS);
+            double hours = (double) (to - from) / HOUR_MILLIS;
+            Sums sums = sumsAt(from, account);
+            sums.add(Sum.JOB_HOURS, hours);
+            sums.add(Sum.RESERVED_GIB_HOURS, reserved * hours);
+            sums.add(Sum.USED_GIB_HOURS, used * hours);
+            sums.add(Sum.MEASURED_HOURS, usedBytes == null ? 0 : hours);
+            if (usedBytes != null && requestBytes != null) {
+                sums.add(Sum.COMPARED_RESERVED_GIB_HOURS, reserved * hours);
+                sums.add(Sum.COMPARED_USED_GIB_HOURS, used * hours);
+            }
+            from = to;
+        }
+    }
+
+    void save(Sql sql) throws SQLException {
+        for (var entry : pending.entrySet()) {
+            Key key = entry.getKey();
+            sql.defer(
+                    UPSERT,
+                    Stream.concat(
+                                    Stream.of(
+                                            key.day(),
+                                            key.account().owner(),
+                                            key.account().group()),
+                                    Arrays.stream(entry.getValue().values).boxed())
+                            .toArray());
+        }
+    }
+
+    static UsageReport report(Sql sql, LocalDate from, LocalDate to, UsageReport.By by) throws SQLException {
+        String name = by == UsageReport.By.OWNER ? "owner" : "group_name";
+        String period = " from daily where day between ? and ?";
+        Object[] days = {from.toEpochDay(), to.toEpochDay()};
+        return new UsageReport(
+                from,
+                to,
+                by,
+                to.toEpochDay() - from.toEpochDay() + 1,
+                sql.number("select count(distinct day)" + period, days),
+                sql.list(
+                        "select " + name + ", " + eachSum("sum($)") + period
+                                + " group by 1 order by sum(reserved_gib_hours) desc, 1",
+                        DailyTotals::row,
+                        days),
+                sql.first("select '', " + eachSum("sum($)") + period, DailyTotals::row, days)
+                        .orElseThrow());
+    }
+
+    private static UsageReport.Row row(ResultSet row) throws SQLException {
+        Sums sums = new Sums();
+        for (int i = 0; i < sums.values.length; i++) {
+            sums.values[i] = row.getDouble(i + 2);
+        }
+        String name = row.getString(1);
+        return new UsageReport.Row(
+                name.isEmpty() ? null : name,
+                Math.round(sums.get(Sum.RUNS)),
+                rounded(sums.get(Sum.JOB_HOURS)),
+                rounded(sums.get(Sum.RESERVED_GIB_HOURS)),
+                rounded(sums.get(Sum.USED_GIB_HOURS)),
+                percent(sums.get(Sum.COMPARED_USED_GIB_HOURS), sums.get(Sum.COMPARED_RESERVED_GIB_HOURS)),
+                Math.round(sums.get(Sum.MEMORY_KILLS)),
+                rounded(sums.get(Sum.LOST_HOURS)),
+                percent(sums.get(Sum.MEASURED_HOURS), sums.get(Sum.JOB_HOURS)));
+    }
+
+    private static @Nullable Double percent(double part, double whole) {
+        return whole > 0 ? Double.valueOf(rounded(100 * part / whole)) : null;
+    }
+
+    private static double rounded(double value) {
+        return Math.rint(value * 1e6) / 1e6;
+    }
+
+    private Sums sumsAt(long epochMillis, Account account) {
+        return pending.computeIfAbsent(new Key(Math.floorDiv(epochMillis, DAY_MILLIS), account), key -> new Sums());
+    }
+
+    private static String eachSum(String pattern) {
+        return Arrays.stream(Sum.values())
+                .map(sum -> pattern.replace("$", sum.name().toLowerCase(Locale.ROOT)))
+                .collect(Collectors.joining(", "));
+    }
+}

@@ -1,0 +1,34 @@
+package org.slotmeter.collector.store;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Optional;
+
+/** What differs between the databases. {@code toString} names the store, without its password. */
+interface Dialect {
+    Connection connect(boolean forWriting) throws SQLException;
+
+    /** A statement of the schema in this database's words; empty if it is for the other one. */
+    Optional<String> translate(String statement);
+
+    /** Whether two transactions can write at once. */
+    boolean hasConcurrentWriters();
+
+    /** Until the transaction ends, keeps other collectors from migrating, folding or pruning. */
+    void lockHousekeeping(Sql sql) throws SQLException;
+
+    /** Whether the store has been set up. Throws if it is some other program's. */
+    boolean hasSchema(Sql sql) throws SQLException;
+
+    /** Readies a store whose version is acceptable. Runs outside any transaction. */
+    void prepare(Connection connection) throws SQLException;
+
+    /** What follows a table's name to make a query use this index. */
+    String using(String index);
+
+    /** The bytes that count against the cap. Deleting rows must lower it at once. */
+    long usedBytes(Sql sql) throws SQLException;
+
+    /** Gives some free space back to the file system if the store is over its cap; true if there may be more. */
+    boolean shrink(Sql sql, long capBytes) throws SQLException;
+}

@@ -1,0 +1,201 @@
+package org.slotmeter.collector.store;
+
+import com.google.protobuf.InvalidProtocolBufferException;
+import java.sql.SQLException;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.slotmeter.protocol.model.Ending;
+import org.slotmeter.protocol.model.Memory;
+import org.slotmeter.protocol.model.Sample;
+import org.slotmeter.protocol.model.Text;
+import org.slotmeter.protocol.wire.JobCodec;
+import org.slotmeter.protocol.wire.SampleCodec;
+import org.slotmeter.protocol.wire.Wire;
+
+/** One job in memory while its reports are applied. Its record is read and written only if a report changes it. */
+final class FoldedJob {
+    /** A gap this short counts as measured even across an agent's restart or a dropped report. */
+    private static final long BRIDGED_MILLIS = TimeUnit.MINUTES.toMillis(1);
+
+    /** A worker's clock that is further behind than this is not believed. */
+    private static final long OLDEST_REPORT_MILLIS = TimeUnit.DAYS.toMillis(90);
+
+    private static final int OUT_OF_RESOURCES_HOLD = 34;
+    private static final int MEMORY_SUBCODE = 102;
+
+    private final long id;
+    private final String node;
+    private final String key;
+    private final Stored.Progress.Builder progress;
+    private final Series series;
+    private final Wire.Job.Builder changes = Wire.Job.newBuilder();
+    private final boolean wasRunning;
+    private final @Nullable JobRow endedRow;
+    private Wire.@Nullable Ending ending;
+    private long heardAt;
+
+    private FoldedJob(
+            long id, String node, String key, Stored.Progress progress, boolean wasRunning, @Nullable JobRow endedRow)
+            throws InvalidProtocolBufferException {
+        this.id = id;
+        this.node = node;
+        this.key = key;
+        this.progress = progress.toBuilder();
+        this.series = new Series(id, progress.getSeries());
+        this.wasRunning = wasRunning;
+        this.endedRow = endedRow;
+        this.ending = endedRow == null ? null : endedRow.record().getEnding();
+    }
+
+    static FoldedJob unseen(long id, String node, String key) throws InvalidProtocolBufferException {
+        return new FoldedJob(id, node, key, Stored.Progress.getDefaultInstance(), false, null);
+    }
+
+    static FoldedJob running(long id, String node, String key, byte[] progress) throws InvalidProtocolBufferException {
+        return new FoldedJob(id, node, key, Stored.Progress.parseFrom(progress), true, null);
+    }
+
+    /** A job that has ended, and is heard of again. */
+    static FoldedJob ended(JobRow row) throws InvalidProtocolBufferException {
+        Wire.Job record = row.record();
+        Stored.Progress progress = Stored.Progress.newBuilder()
+                .setSample(record.getSample())
+                .setSamples(record.getNumber())
+                .setOwner(Text.printable(record.getIdentity().getOwner()))
+                .setGroup(Text.printable(record.getIdentity().getGroup()))
+                .build();
+        return new FoldedJob(row.id(), row.node(), record.getKey(), progress, false, row);
+    }
+
+    void apply(Wire.Job report, long stream, long receivedAt, DailyTotals daily) {
+        boolean first = progress.getSamples() == 0;
+        heardAt = receivedAt;
+        progress.setSamples(progress.getSamples() + 1);
+        if (ending != null && ending.getWitnessed()) {
+            // Only a presumed ending gives way. After a crash, an agent may well report a second one.
+            return;
+        }
+        takeChangedParts(report);
+        Sample sample = SampleCodec.decode(report.getSample());
+        long at = believableTime(sample, receivedAt);
+        DailyTotals.Account account = new DailyTotals.Account(progress.getOwner(), progress.getGroup());
+        if (first) {
+            daily.addRun(account, at, sample.runMillis());
+        }
+        long elapsed = sample.runMillis() - Math.max(0, progress.getSample().getRunMillis());
+        boolean follows = stream == progress.getStream() && report.getNumber() == progress.getNumber() + 1;
+        Memory memory = sample.memory();
+        daily.addTime(
+                account,
+                at,
+                elapsed,
+                memory.requestBytes(),
+                follows || elapsed <= BRIDGED_MILLIS ? memory.usedBytes() : null);
+        if (report.hasEnding() && isMemoryKill(report.getEnding()) && (ending == null || !isMemoryKill(ending))) {
+            daily.addMemoryKill(account, at, sample.runMillis());
+        }
+        ending = report.hasEnding() ? report.getEnding() : null;
+        series.add(sample);
+        progress.setSample(report.getSample()).setStream(stream).setNumber(report.getNumber());
+    }
+
+    /** Ends a job that nobody reports any more. A later report undoes it. */
+    void presumeEnded(String reason, long now) {
+        heardAt = now;
+        ending = JobCodec.encodeEnding(
+                Ending.unknown(SampleCodec.decode(progress.getSample()).measuredAt(), false, reason));
+    }
+
+    void save(Sql sql, Totals change) throws SQLException, InvalidProtocolBufferException {
+        if (endedRow != null) {
+            series.takeBackParts(sql, change);
+        }
+        if (ending != null) {
+            series.close(sql, heardAt, change);
+            if (wasRunning) {
+                sql.defer("delete from running where node = ? and job_key = ?", node, key);
+                change.running--;
+            }
+        } else {
+            byte[] saved = progress.setSeries(series.save(sql, change)).build().toByteArray();
+            if (wasRunning) {
+                sql.defer(
+                        "update running set heard_at = ?, progress = ? where node = ? and job_key = ?",
+                        heardAt,
+                        saved,
+                        node,
+                        key);
+            } else {
+                sql.defer("insert into running values (?, ?, ?, ?, ?)", node, key, id, heardAt, saved);
+                change.running++;
+            }
+        }
+        if (!wasRunning
+                || ending != null
+                || changes.hasIdentity()
+                || changes.hasCorrections()
+                || changes.hasBreakdown()) {
+            saveRecord(sql, change);
+        }
+    }
+
+    private void saveRecord(Sql sql, Totals change) throws SQLException {
+        JobRow before = wasRunning
+                ? sql.first(JobRow.SELECT + " where id = ?", JobRow::read, id).orElse(null)
+                : endedRow;
+        Wire.Job.Builder record = before == null ? anonymousRecord() : before.record().toBuilder();
+        copyParts(changes, record);
+        record.setSample(progress.getSample()).setNumber(progress.getSamples()).clearEnding();
+        if (ending != null) {
+            record.setEnding(ending);
+        }
+        JobRow row = new JobRow(id, node, record.build(), ending == null ? null : Long.valueOf(heardAt));
+        if (before == null) {
+            row.insert(sql, change);
+        } else {
+            row.replace(before, sql, change);
+        }
+    }
+
+    /** Stands in if the report that introduced the job was lost, until the agent next describes it in full. */
+    private Wire.Job.Builder anonymousRecord() {
+        Wire.Sample sample = progress.getSample();
+        return Wire.Job.newBuilder()
+                .setKey(key)
+                .setIdentity(Wire.Identity.newBuilder()
+                        .setId("unknown")
+                        .setStartedAt(sample.getMeasuredAt() - sample.getRunMillis()));
+    }
+
+    private void takeChangedParts(Wire.Job report) {
+        copyParts(report, changes);
+        if (report.hasIdentity()) {
+            progress.setOwner(Text.printable(report.getIdentity().getOwner()))
+                    .setGroup(Text.printable(report.getIdentity().getGroup()));
+        }
+    }
+
+    private static void copyParts(Wire.JobOrBuilder from, Wire.Job.Builder to) {
+        if (from.hasIdentity()) {
+            to.setIdentity(from.getIdentity());
+        }
+        if (from.hasCorrections()) {
+            to.setCorrections(from.getCorrections());
+        }
+        if (from.hasBreakdown()) {
+            to.setBreakdown(from.getBreakdown());
+        }
+    }
+
+    private static long believableTime(Sample sample, long receivedAt) {
+        long measuredAt = sample.measuredAt().toEpochMilli();
+        return measuredAt > receivedAt || measuredAt < receivedAt - OLDEST_REPORT_MILLIS ? receivedAt : measuredAt;
+    }
+
+    /** The kernel's kill, or HTCondor's hold for memory. Older versions give that hold no subcode. */
+    private static boolean isMemoryKill(Wire.Ending ending) {
+        return ending.getKind().equals(Ending.Kind.OUT_OF_MEMORY.label())
+                || ending.getHoldSubcode() == MEMORY_SUBCODE
+                || (ending.getHoldCode() == OUT_OF_RESOURCES_HOLD && ending.getHoldSubcode() == 0);
+    }
+}

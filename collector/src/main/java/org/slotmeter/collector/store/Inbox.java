@@ -1,0 +1,151 @@
+package org.slotmeter.collector.store;
+
+import static java.util.Objects.requireNonNull;
+
+import java.sql.SQLException;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import org.slotmeter.protocol.stream.Delivery;
+import org.slotmeter.protocol.wire.HostCodec;
+import org.slotmeter.protocol.wire.Wire;
+
+/** Commits deliveries by appending them. This is where a repeated report is recognised, and left out. */
+final class Inbox {
+    private static final int STREAMS_PER_QUERY = 16;
+
+    private record StreamId(long id, String node) {}
+
+    private static final class Contact {
+        Delivery latest;
+        long received;
+        long dropped;
+        long missing;
+
+        Contact(Delivery first) {
+            latest = first;
+        }
+    }
+
+    private final Sql sql;
+    private final long now;
+    private final Totals change = new Totals();
+
+    // Sorted, so that collectors lock rows in the same order.
+    private final Map<StreamId, Long> applied =
+            new TreeMap<>(Comparator.comparingLong(StreamId::id).thenComparing(StreamId::node));
+    private final Map<String, Contact> contacts = new TreeMap<>();
+    private long repeats;
+
+    Inbox(Sql sql, long now) {
+        this.sql = sql;
+        this.now = now;
+    }
+
+    Store.Appended append(List<Delivery> deliveries) throws SQLException {
+        lockStreams(deliveries);
+        for (Delivery delivery : deliveries) {
+            Contact contact = contacts.computeIfAbsent(delivery.agent().host().name(), name -> new Contact(delivery));
+            contact.latest = delivery;
+            Delivery.Reports batch = delivery.batch();
+            if (batch != null) {
+                append(batch, contact);
+            }
+        }
+        for (var stream : applied.entrySet()) {
+            sql.defer(
+                    "update streams set last_sequence = ? where id = ? and node = ?",
+                    stream.getValue(),
+                    stream.getKey().id(),
+                    stream.getKey().node());
+        }
+        for (Contact contact : contacts.values()) {
+            save(contact);
+        }
+        change.add(sql);
+        return new Store.Appended(
+                contacts.values().stream()
+                        .mapToLong(contact -> contact.received)
+                        .sum(),
+                repeats);
+    }
+
+    private void append(Delivery.Reports batch, Contact contact) throws SQLException {
+        StreamId stream = new StreamId(batch.stream(), batch.node());
+        long before = requireNonNull(applied.get(stream));
+        long fresh = batch.countAfter(before);
+        repeats += batch.sequences().length - fresh;
+        if (batch.last() <= before) {
+            return;
+        }
+        long beforeBatch = Math.max(before, batch.first() - 1);
+        contact.received += fresh;
+        contact.missing += beforeBatch - before;
+        contact.dropped += batch.last() - beforeBatch - fresh;
+        applied.put(stream, batch.last());
+        if (fresh > 0) {
+            sql.defer(
+                    "insert into inbox (node, received_at, after_sequence, bytes, frame) values (?, ?, ?, ?, ?)",
+                    batch.node(),
+                    now,
+                    before,
+                    (long) batch.frame().length,
+                    batch.frame());
+            change.inboxBytes += batch.frame().length;
+        }
+    }
+
+    /** Writing a stream's row first holds back any other collector that has the same batch, until we commit. */
+    private void lockStreams(List<Delivery> deliveries) throws SQLException {
+        for (Delivery delivery : deliveries) {
+            Delivery.Reports batch = delivery.batch();
+            if (batch != null) {
+                applied.put(new StreamId(batch.stream(), batch.node()), 0L);
+            }
+        }
+        List<StreamId> streams = List.copyOf(applied.keySet());
+        for (StreamId stream : streams) {
+            sql.defer(
+                    "insert into streams values (?, ?, 0, ?) on conflict (id, node) do update set seen_at = excluded.seen_at",
+                    stream.id(),
+                    stream.node(),
+                    now);
+        }
+        sql.flush();
+        String query = "select id, node, last_sequence from streams where id in (?"
+                + ", ?".repeat(STREAMS_PER_QUERY - 1) + ")";
+        for (int start = 0; start < streams.size(); start += STREAMS_PER_QUERY) {
+            Object[] ids = IntStream.range(start, start + STREAMS_PER_QUERY)
+                    .mapToObj(i -> streams.get(Math.min(i, streams.size() - 1)).id())
+                    .toArray();
+            sql.list(query, row -> Map.entry(new StreamId(row.getLong(1), row.getString(2)), row.getLong(3)), ids)
+                    .forEach(found -> applied.replace(found.getKey(), found.getValue()));
+        }
+    }
+
+    private void save(Contact contact) throws SQLException {
+        Delivery.Agent agent = contact.latest.agent();
+        Wire.Backlog backlog = contact.latest.backlog();
+        sql.defer(
+                """
+                insert into nodes values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) on conflict (name) do update set
+                    host = excluded.host, version = excluded.version, protocol = excluded.protocol,
+                    address = excluded.address, last_contact = excluded.last_contact,
+                    backlog_reports = excluded.backlog_reports, backlog_bytes = excluded.backlog_bytes,
+                    received = nodes.received + excluded.received, dropped = nodes.dropped + excluded.dropped,
+                    missing = nodes.missing + excluded.missing""",
+                agent.host().name(),
+                HostCodec.encode(agent.host()).toByteArray(),
+                agent.release(),
+                (long) agent.protocolVersion(),
+                agent.address(),
+                now,
+                Math.max(0, backlog.getReports()),
+                Math.max(0, backlog.getBytes()),
+                contact.received,
+                contact.dropped,
+                contact.missing);
+    }
+}

@@ -1,0 +1,133 @@
+package org.slotmeter.collector.store;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.protobuf.InvalidProtocolBufferException;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.slotmeter.protocol.http.JobQuery;
+import org.slotmeter.protocol.model.Cause;
+import org.slotmeter.protocol.model.Identity;
+import org.slotmeter.protocol.wire.JobCodec;
+import org.slotmeter.protocol.wire.Wire;
+
+/**
+ * A row of the jobs table, with its rows in job_causes.
+ *
+ * @param record has every part. While the job runs, its sample and count are behind those in the running table
+ * @param closedAt null while it runs
+ */
+record JobRow(
+        long id, String node, Wire.Job record, @Nullable Long closedAt) {
+    static final String SELECT = "select id, node, record, closed_at from jobs";
+
+    /** What queries filter by. */
+    private record Facets(
+            String jobId, String owner, String batchName, long ended, long startedAt, Set<Cause> causes) {}
+
+    static JobRow read(ResultSet row) throws SQLException, InvalidProtocolBufferException {
+        long closedAt = row.getLong(4);
+        boolean running = row.wasNull();
+        return new JobRow(
+                row.getLong(1),
+                row.getString(2),
+                Wire.Job.parseFrom(row.getBytes(3)),
+                running ? null : Long.valueOf(closedAt));
+    }
+
+    static Optional<JobRow> find(Sql sql, String key) throws SQLException {
+        return sql.first(SELECT + " where job_key = ?", JobRow::read, key);
+    }
+
+    void insert(Sql sql, Totals change) throws SQLException {
+        Facets facets = facets();
+        sql.defer(
+                "insert into jobs values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                id,
+                record.getKey(),
+                node,
+                facets.jobId(),
+                JobQuery.clusterOf(facets.jobId()),
+                facets.owner(),
+                facets.batchName(),
+                facets.ended(),
+                facets.startedAt(),
+                closedAt,
+                record.toByteArray());
+        insertCauses(sql, facets);
+        change.jobs++;
+        change.jobBytes += record.getSerializedSize() + Totals.JOB_ROW_BYTES;
+    }
+
+    void replace(JobRow before, Sql sql, Totals change) throws SQLException {
+        change.jobBytes += record.getSerializedSize() - before.record.getSerializedSize();
+        Facets facets = facets();
+        if (facets.equals(before.facets()) && Objects.equals(closedAt, before.closedAt)) {
+            // Naming no indexed column spares every index.
+            sql.defer("update jobs set record = ? where id = ?", record.toByteArray(), id);
+            return;
+        }
+        sql.defer(
+                "update jobs set job_id = ?, cluster_id = ?, owner = ?, batch_name = ?, ended = ?, started_at = ?, closed_at = ?, record = ? where id = ?",
+                facets.jobId(),
+                JobQuery.clusterOf(facets.jobId()),
+                facets.owner(),
+                facets.batchName(),
+                facets.ended(),
+                facets.startedAt(),
+                closedAt,
+                record.toByteArray(),
+                id);
+        before.deleteCauses(sql);
+        insertCauses(sql, facets);
+    }
+
+    void delete(Sql sql, Totals change) throws SQLException {
+        sql.defer("delete from jobs where id = ?", id);
+        deleteCauses(sql);
+        change.jobs--;
+        change.jobBytes -= record.getSerializedSize() + Totals.JOB_ROW_BYTES;
+    }
+
+    private void insertCauses(Sql sql, Facets facets) throws SQLException {
+        for (Cause cause : facets.causes()) {
+            sql.defer(
+                    "insert into job_causes values (?, ?, ?, ?)",
+                    cause.label(),
+                    facets.ended(),
+                    facets.startedAt(),
+                    id);
+        }
+    }
+
+    /** Not deferred: it must come before any insert of the same row. */
+    private void deleteCauses(Sql sql) throws SQLException {
+        Facets facets = facets();
+        for (Cause cause : facets.causes()) {
+            sql.update(
+                    "delete from job_causes where cause = ? and ended = ? and started_at = ? and job = ?",
+                    cause.label(),
+                    facets.ended(),
+                    facets.startedAt(),
+                    id);
+        }
+    }
+
+    private Facets facets() {
+        Identity identity = JobCodec.decodeIdentity(record.getIdentity());
+        return new Facets(
+                identity.id(),
+                requireNonNullElse(identity.owner(), ""),
+                requireNonNullElse(identity.batchName(), ""),
+                closedAt == null ? 0 : 1,
+                identity.startedAt().toEpochMilli(),
+                record.getCorrections().getItemsList().stream()
+                        .map(JobCodec::decodeCause)
+                        .collect(Collectors.toSet()));
+    }
+}

@@ -1,0 +1,90 @@
+package org.slotmeter.collector.store;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.slotmeter.protocol.SlotmeterException;
+
+/** Brings a store's tables up to this release's version. A new version is a new file, {@code schema-N.sql}. */
+record Schema(List<String> migrations) {
+    static final String VERSION_TABLE = "slotmeter_schema";
+    private static final Logger LOG = LoggerFactory.getLogger(Schema.class);
+
+    static Schema current() {
+        List<String> migrations = new ArrayList<>();
+        while (true) {
+            try (InputStream in = Schema.class.getResourceAsStream("schema-" + (migrations.size() + 1) + ".sql")) {
+                if (in == null) {
+                    return new Schema(List.copyOf(migrations));
+                }
+                migrations.add(new String(in.readAllBytes(), UTF_8));
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        }
+    }
+
+    /** Migrates in one transaction. A store from a newer release is refused before anything is written to it. */
+    void applyTo(Dialect dialect) {
+        try (Sql reader = new Sql(dialect, false)) {
+            reader.transaction(sql -> versionOf(sql, dialect));
+        }
+        try (Connection connection = dialect.connect(true)) {
+            dialect.prepare(connection);
+        } catch (SQLException e) {
+            throw SlotmeterException.failed("cannot use the store " + dialect, e);
+        }
+        try (Sql writer = new Sql(dialect, true)) {
+            writer.transaction(sql -> {
+                dialect.lockHousekeeping(sql);
+                for (int version = versionOf(sql, dialect); version < migrations.size(); version++) {
+                    migrate(sql, dialect, version);
+                }
+                return true;
+            });
+        }
+    }
+
+    /** Stops a running collector from writing once a newer one has migrated the store that they share. */
+    void check(Sql sql, Dialect dialect) throws SQLException {
+        acceptable(sql.number("select version from " + VERSION_TABLE), dialect);
+    }
+
+    private int versionOf(Sql sql, Dialect dialect) throws SQLException {
+        return dialect.hasSchema(sql) ? acceptable(sql.number("select version from " + VERSION_TABLE), dialect) : 0;
+    }
+
+    private int acceptable(long version, Dialect dialect) {
+        if (version > migrations.size()) {
+            throw SlotmeterException.failed("the store " + dialect + " has schema version " + version
+                    + ", from a newer slotmeter; this one knows up to " + migrations.size()
+                    + " and has left it untouched");
+        }
+        return (int) version;
+    }
+
+    private void migrate(Sql sql, Dialect dialect, int from) throws SQLException {
+        if (from == 0) {
+            sql.execute("create table " + VERSION_TABLE + " (version bigint not null)");
+            sql.execute("insert into " + VERSION_TABLE + " values (0)");
+        } else {
+            LOG.info("Migrating the store {} to schema version {}", dialect, from + 1);
+        }
+        for (String statement : migrations.get(from).replaceAll("--.*", "").split(";", -1)) {
+            Optional<String> translated = dialect.translate(statement.strip()).filter(text -> !text.isEmpty());
+            if (translated.isPresent()) {
+                sql.execute(translated.get());
+            }
+        }
+        sql.update("update " + VERSION_TABLE + " set version = ?", from + 1L);
+    }
+}

@@ -1,0 +1,120 @@
+package org.slotmeter.collector.store;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.List;
+import java.util.Optional;
+import org.slotmeter.protocol.SlotmeterException;
+import org.slotmeter.protocol.model.Sizes;
+import org.sqlite.SQLiteConfig;
+
+/** A store in one file. */
+final class Sqlite implements Dialect {
+    /** Large enough for a row of the running table to fit its page. */
+    private static final int PAGE_BYTES = 8192;
+
+    private final Path file;
+
+    Sqlite(Path file) {
+        this.file = file.toAbsolutePath();
+        try {
+            if (!Files.exists(file)) {
+                Files.createFile(
+                        file, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
+            }
+        } catch (IOException e) {
+            throw SlotmeterException.badInput("cannot create the store " + file, e);
+        }
+        if (!Files.isRegularFile(file) || !Files.isWritable(file)) {
+            throw SlotmeterException.badInput("the store " + file + " is not a file that this user can write");
+        }
+    }
+
+    @Override
+    public Connection connect(boolean forWriting) throws SQLException {
+        SQLiteConfig config = new SQLiteConfig();
+        config.setBusyTimeout(10_000);
+        config.setGetGeneratedKeys(false);
+        config.setCacheSize(forWriting ? -64 * 1024 : -4 * 1024); // negative means KiB
+        config.setSynchronous(SQLiteConfig.SynchronousMode.FULL);
+        config.setTransactionMode(
+                forWriting ? SQLiteConfig.TransactionMode.IMMEDIATE : SQLiteConfig.TransactionMode.DEFERRED);
+        Connection connection = config.createConnection("jdbc:sqlite:" + file.toUri());
+        try (Statement statement = connection.createStatement()) {
+            statement.executeUpdate("pragma temp_store = memory; pragma secure_delete = off;"
+                    + " pragma wal_autocheckpoint = 4000; pragma journal_size_limit = " + 64 * Sizes.MIB);
+        } catch (SQLException e) {
+            connection.close();
+            throw e;
+        }
+        return connection;
+    }
+
+    @Override
+    public Optional<String> translate(String statement) {
+        return Optional.of(statement)
+                .filter(text -> !text.startsWith("{postgresql}"))
+                .map(text -> text.replace("{text}", "text")
+                        .replace("{blob}", "blob")
+                        .replace("{id}", "integer")
+                        .replace("{serial}", "integer")
+                        .replace("{clustered}", "without rowid"));
+    }
+
+    @Override
+    public boolean hasConcurrentWriters() {
+        return false;
+    }
+
+    @Override
+    public void lockHousekeeping(Sql sql) {
+        // A writing transaction has the whole file to itself.
+    }
+
+    @Override
+    public boolean hasSchema(Sql sql) throws SQLException {
+        List<String> tables = sql.list("select name from sqlite_master where type = 'table'", row -> row.getString(1));
+        if (!tables.isEmpty() && !tables.contains(Schema.VERSION_TABLE)) {
+            throw SlotmeterException.badInput(file + " is some other program's database");
+        }
+        return !tables.isEmpty();
+    }
+
+    @Override
+    public void prepare(Connection connection) throws SQLException {
+        try (Statement statement = connection.createStatement()) {
+            statement.executeUpdate("pragma page_size = " + PAGE_BYTES
+                    + "; pragma auto_vacuum = incremental; pragma journal_mode = wal");
+        }
+    }
+
+    @Override
+    public String using(String index) {
+        return " indexed by " + index;
+    }
+
+    @Override
+    public long usedBytes(Sql sql) throws SQLException {
+        return (sql.number("pragma page_count") - sql.number("pragma freelist_count")) * sql.number("pragma page_size");
+    }
+
+    @Override
+    public boolean shrink(Sql sql, long capBytes) throws SQLException {
+        if (sql.number("pragma freelist_count") == 0
+                || sql.number("pragma page_count") * sql.number("pragma page_size") <= capBytes) {
+            return false;
+        }
+        sql.execute("pragma incremental_vacuum(500)");
+        return true;
+    }
+
+    @Override
+    public String toString() {
+        return file.toString();
+    }
+}

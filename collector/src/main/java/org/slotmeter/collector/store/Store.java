@@ -1,0 +1,195 @@
+package org.slotmeter.collector.store;
+
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.time.LocalDate;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.BlockingQueue;
+import org.slotmeter.protocol.SlotmeterException;
+import org.slotmeter.protocol.http.JobPage;
+import org.slotmeter.protocol.http.JobQuery;
+import org.slotmeter.protocol.model.JobRecord;
+import org.slotmeter.protocol.model.NodeRecord;
+import org.slotmeter.protocol.model.Sample;
+import org.slotmeter.protocol.model.UsageReport;
+import org.slotmeter.protocol.stream.Delivery;
+
+/**
+ * A pool's records. Each method is one transaction, and throws {@link SlotmeterException} if the database fails. One
+ * thread appends, one keeps house, and any number read.
+ */
+public final class Store implements AutoCloseable {
+    public static final int READERS = 4;
+
+    /** Reports that were new, and those that had been applied before. */
+    public record Appended(long reports, long repeats) {}
+
+    /**
+     * The store's part of {@code /v1/status}.
+     *
+     * @param inboxBytes acknowledged reports that queries do not show yet
+     * @param foldLagMillis the age of the oldest of them
+     */
+    public record Status(
+            String location,
+            long usedBytes,
+            long capBytes,
+            long jobs,
+            long runningJobs,
+            long nodes,
+            long inboxBytes,
+            long foldLagMillis) {}
+
+    /** What awaits folding. */
+    public record Unfolded(long bytes, Duration age) {}
+
+    private final Dialect dialect;
+    private final Schema schema;
+    private final Retention retention;
+    private final InstantSource clock;
+    private final Sql appender;
+    private final Sql housekeeper;
+    private final BlockingQueue<Sql> readers = new ArrayBlockingQueue<>(READERS);
+    private final Pruner pruner;
+    private final SilenceSweep sweep;
+
+    Store(Dialect dialect, Schema schema, Retention retention, InstantSource clock) {
+        schema.applyTo(dialect);
+        this.dialect = dialect;
+        this.schema = schema;
+        this.retention = retention;
+        this.clock = clock;
+        this.appender = new Sql(dialect, true);
+        this.housekeeper = dialect.hasConcurrentWriters() ? new Sql(dialect, true) : appender;
+        this.pruner = new Pruner(dialect, retention);
+        this.sweep = new SilenceSweep(retention);
+        for (int i = 0; i < READERS; i++) {
+            readers.add(new Sql(dialect, false));
+        }
+    }
+
+    /** Opens or creates the store in an SQLite file or at a PostgreSQL JDBC URL, and migrates it. */
+    public static Store open(String location, Retention retention, InstantSource clock) {
+        return new Store(dialectOf(location), Schema.current(), retention, clock);
+    }
+
+    static Dialect dialectOf(String location) {
+        if (location.startsWith(Postgres.PREFIX)) {
+            return new Postgres(location);
+        }
+        String file = location.replaceFirst("^jdbc:sqlite:", "");
+        if (file.isEmpty() || file.startsWith("jdbc:") || file.contains("://")) {
+            throw SlotmeterException.badInput(
+                    "--store takes a file, or a URL such as jdbc:postgresql://HOST/DATABASE?user=NAME");
+        }
+        return new Sqlite(Path.of(file));
+    }
+
+    /** Makes deliveries durable. Repeating the call after a failure is safe, even if it did commit. */
+    public Appended append(List<Delivery> deliveries) {
+        return appender.transaction(sql -> {
+            schema.check(sql, dialect);
+            return new Inbox(sql, clock.millis()).append(deliveries);
+        });
+    }
+
+    /** Folds for a short while; false if nothing was waiting. */
+    public boolean fold() {
+        return keepHouse(sql -> new Fold(sql).run());
+    }
+
+    /** Deletes some of what is too old or over the cap; true if there may be more. */
+    public boolean prune() {
+        return keepHouse(sql -> pruner.step(sql, clock.millis()));
+    }
+
+    /** Closes some silent jobs and retires silent nodes; true if there may be more. */
+    public boolean sweepSilent() {
+        return keepHouse(sql -> sweep.step(sql, clock.millis()));
+    }
+
+    public Unfolded unfolded() {
+        return housekeeper.transaction(this::unfolded);
+    }
+
+    private Unfolded unfolded(Sql sql) throws SQLException {
+        long now = clock.millis();
+        long oldest = sql.first("select received_at from inbox order by id limit 1", row -> row.getLong(1))
+                .orElse(now);
+        return new Unfolded(Totals.read(sql).inboxBytes, Duration.ofMillis(Math.max(0, now - oldest)));
+    }
+
+    public JobPage jobs(JobQuery query) {
+        return read(sql -> new JobReader(sql, dialect).page(query));
+    }
+
+    public Optional<JobRecord> job(String key) {
+        return read(sql -> new JobReader(sql, dialect).job(key));
+    }
+
+    public Optional<List<Sample>> samples(String key) {
+        return read(sql -> new JobReader(sql, dialect).samples(key));
+    }
+
+    /** Nodes in order of name, from the one after {@code afterName}. */
+    public List<NodeRecord> nodes(String afterName, int limit) {
+        return read(sql -> NodeReader.after(
+                sql, afterName, limit, clock.millis() - retention.silentAfter().toMillis()));
+    }
+
+    public UsageReport report(LocalDate from, LocalDate to, UsageReport.By by) {
+        return read(sql -> DailyTotals.report(sql, from, to, by));
+    }
+
+    public Status status() {
+        return read(sql -> {
+            Totals totals = Totals.read(sql);
+            return new Status(
+                    dialect.toString(),
+                    dialect.usedBytes(sql),
+                    retention.capBytes(),
+                    totals.jobs,
+                    totals.running,
+                    sql.number("select count(*) from nodes"),
+                    totals.inboxBytes,
+                    unfolded(sql).age().toMillis());
+        });
+    }
+
+    private boolean keepHouse(Sql.Work<Boolean> work) {
+        return housekeeper.transaction(sql -> {
+            dialect.lockHousekeeping(sql);
+            schema.check(sql, dialect);
+            return work.run(sql);
+        });
+    }
+
+    private <T> T read(Sql.Work<T> work) {
+        Sql reader;
+        try {
+            reader = readers.take();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw SlotmeterException.failed("the collector is stopping");
+        }
+        try {
+            return reader.transaction(work);
+        } catch (SlotmeterException perhapsStale) {
+            // An idle connection learns that its database has restarted only by failing.
+            return reader.transaction(work);
+        } finally {
+            readers.add(reader);
+        }
+    }
+
+    @Override
+    public void close() {
+        readers.forEach(Sql::close);
+        housekeeper.close();
+        appender.close();
+    }
+}

@@ -1,0 +1,48 @@
+package org.slotmeter.collector.store;
+
+import java.sql.SQLException;
+
+/** The store's running counts, or what one transaction adds to them. */
+final class Totals {
+    /** What PostgreSQL was measured to need for a row besides its blob: other columns, indexes and slack. */
+    static final int JOB_ROW_BYTES = 800;
+
+    static final int SERIES_ROW_BYTES = 400;
+    private static final int RUNNING_ROW_BYTES = 3000;
+
+    long jobs;
+    long running;
+    long inboxBytes;
+
+    /** Records and series. */
+    long jobBytes;
+
+    static Totals read(Sql sql) throws SQLException {
+        return sql.first("select jobs, running, inbox_bytes, job_bytes from totals", row -> {
+                    Totals totals = new Totals();
+                    totals.jobs = row.getLong(1);
+                    totals.running = row.getLong(2);
+                    totals.inboxBytes = row.getLong(3);
+                    totals.jobBytes = row.getLong(4);
+                    return totals;
+                })
+                .orElseThrow();
+    }
+
+    long estimatedBytes() {
+        return jobBytes + inboxBytes + running * RUNNING_ROW_BYTES;
+    }
+
+    /** Every writer locks this one row, so it is each transaction's last write. */
+    void add(Sql sql) throws SQLException {
+        sql.flush();
+        if (jobs != 0 || running != 0 || inboxBytes != 0 || jobBytes != 0) {
+            sql.update(
+                    "update totals set jobs = jobs + ?, running = running + ?, inbox_bytes = inbox_bytes + ?, job_bytes = job_bytes + ?",
+                    jobs,
+                    running,
+                    inboxBytes,
+                    jobBytes);
+        }
+    }
+}
