@@ -40,12 +40,6 @@
       </dependency>
       <dependency>
         <groupId>org.slotmeter</groupId>
-        <artifactId>slotmeter-protocol</artifactId>
-        <version>${project.version}</version>
-        <type>test-jar</type>
-      </dependency>
-      <dependency>
-        <groupId>org.slotmeter</groupId>
         <artifactId>slotmeter-htcondor</artifactId>
         <version>${project.version}</version>
       </dependency>
@@ -241,11 +235,32 @@
           </executions>
         </plugin>
         <plugin>
+          <!-- Test helpers that several modules share. A test jar would make "mvn compile" fail. -->
+          <groupId>org.codehaus.mojo</groupId>
+          <artifactId>build-helper-maven-plugin</artifactId>
+          <version>3.6.0</version>
+          <executions>
+            <execution>
+              <goals>
+                <goal>add-test-source</goal>
+              </goals>
+              <configuration>
+                <sources>
+                  <source>../protocol/src/fixtures/java</source>
+                </sources>
+              </configuration>
+            </execution>
+          </executions>
+        </plugin>
+        <plugin>
           <groupId>com.diffplug.spotless</groupId>
           <artifactId>spotless-maven-plugin</artifactId>
           <version>3.11.0</version>
           <configuration>
             <java>
+              <includes>
+                <include>src/*/java/**/*.java</include>
+              </includes>
               <palantirJavaFormat>
                 <version>2.89.0</version>
               </palantirJavaFormat>
