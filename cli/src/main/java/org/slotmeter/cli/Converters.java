@@ -8,6 +8,7 @@ import org.slotmeter.protocol.Endpoint;
 import org.slotmeter.protocol.Quantities;
 import org.slotmeter.protocol.http.JobQuery;
 import org.slotmeter.protocol.model.Cause;
+import org.slotmeter.protocol.model.UsageReport;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.TypeConversionException;
 
@@ -65,6 +66,12 @@ final class Converters {
     static final class ToCause extends Parsing<Cause> {
         ToCause() {
             super(text -> Quantities.parseLabel(Cause.class, text));
+        }
+    }
+
+    static final class ToGrouping extends Parsing<UsageReport.By> {
+        ToGrouping() {
+            super(text -> Quantities.parseLabel(UsageReport.By.class, text));
         }
     }
 

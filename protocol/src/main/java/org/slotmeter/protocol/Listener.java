@@ -72,8 +72,10 @@ public final class Listener implements AutoCloseable {
 
     @Override
     public void close() {
-        if (channel.isOpen()) { channel.close().awaitUninterruptibly(); }
-stop(loop);
+        if (channel.isOpen()) {
+            channel.close().awaitUninterruptibly();
+        }
+        stop(loop);
     }
 
     private static void stop(EventLoopGroup loop) {

@@ -165,8 +165,10 @@ public final class StreamClient implements AutoCloseable {
 
     @Override
     public void close() {
-if (closed) { return; }
-closed = true;
+        if (closed) {
+            return;
+        }
+        closed = true;
         link = new Link(null, null);
         loop.execute(() -> {
             if (connection != null) {

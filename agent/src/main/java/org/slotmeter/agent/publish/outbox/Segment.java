@@ -119,9 +119,11 @@ final class Segment {
         return replacement;
     }
 
-    boolean exists() { return Files.exists(path); }
+    boolean exists() {
+        return Files.exists(path);
+    }
 
-void delete() throws IOException {
+    void delete() throws IOException {
         Files.deleteIfExists(path);
     }
 

@@ -2,7 +2,6 @@ package org.slotmeter.agent.publish.outbox;
 
 import java.io.IOException;
 import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -126,13 +125,14 @@ final class Spool implements BatchSource {
         } catch (IOException e) {
             writeError = SlotmeterException.reason(e);
             errors.warn("Cannot write to the spool " + directory + ": " + writeError);
-            
         }
     }
 
     private Segment tail() throws IOException {
         Segment last = segments.isEmpty() ? null : segments.get(segments.size() - 1);
-if (last != null && last.size() > 0 && !last.exists()) { last.verify(); }
+        if (last != null && last.size() > 0 && !last.exists()) {
+            last.verify();
+        }
         if (last == null || last.size() >= segmentBytes || last.isCutShort()) {
             Files.createDirectories(directory);
             last = new Segment(directory.resolve(String.format(Locale.ROOT, "%016d.spool", ++lastNumber)), losses);
@@ -140,8 +140,6 @@ if (last != null && last.size() > 0 && !last.exists()) { last.verify(); }
         }
         return last;
     }
-
-    
 
     private void keepWithinLimit() {
         String why = "the spool has reached its limit of " + Sizes.format(limitBytes);

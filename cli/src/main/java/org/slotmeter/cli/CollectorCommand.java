@@ -1,0 +1,135 @@
+package org.slotmeter.cli;
+
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import org.slotmeter.collector.Collector;
+import org.slotmeter.collector.CollectorConfig;
+import org.slotmeter.collector.store.Retention;
+import org.slotmeter.protocol.Endpoint;
+import org.slotmeter.protocol.security.Tls;
+import org.slotmeter.protocol.stream.StreamServer;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(name = "collector", description = "Receives, stores and serves the reports of a pool's agents.")
+final class CollectorCommand implements Callable<Integer> {
+    @Option(
+            names = "--listen",
+            paramLabel = "HOST:PORT",
+            converter = Converters.ToEndpoint.class,
+            description = "Where agents connect. Default: ${DEFAULT-VALUE}.")
+    private Endpoint listen = new Endpoint("127.0.0.1", 9671);
+
+    @Option(
+            names = "--http",
+            paramLabel = "HOST:PORT",
+            converter = Converters.ToEndpoint.class,
+            description = "Where questions are answered. Default: ${DEFAULT-VALUE}.")
+    private Endpoint http = new Endpoint("127.0.0.1", 9672);
+
+    @Option(
+            names = "--store",
+            paramLabel = "FILE-or-URL",
+            description =
+                    "An SQLite file, or jdbc:postgresql://HOST/DATABASE?user=NAME. Default: collector.db in $STATE_DIRECTORY, else in ~/.local/state/slotmeter.")
+    private @Nullable String store;
+
+    @Option(
+            names = "--keep-series",
+            paramLabel = "TIME",
+            converter = Converters.ToDuration.class,
+            description = "How long an ended job's series is kept. Default: 14d.")
+    private Duration keepSeries = Retention.DEFAULT.series();
+
+    @Option(
+            names = "--keep-records",
+            paramLabel = "TIME",
+            converter = Converters.ToDuration.class,
+            description = "How long its final record is kept. Default: 397d, which is 13 months.")
+    private Duration keepRecords = Retention.DEFAULT.records();
+
+    @Option(
+            names = "--max-store-size",
+            paramLabel = "SIZE",
+            converter = Converters.ToSize.class,
+            description = "Beyond this the oldest series are deleted, then the oldest records. Default: 50G.")
+    private long capBytes = Retention.DEFAULT.capBytes();
+
+    @Option(
+            names = "--silent-after",
+            paramLabel = "TIME",
+            converter = Converters.ToDuration.class,
+            description = "Close a job that has had no report for this long. Default: 15m.")
+    private Duration silentAfter = Retention.DEFAULT.silentAfter();
+
+    @Option(
+            names = "--retire-after",
+            paramLabel = "TIME",
+            converter = Converters.ToDuration.class,
+            description = "Stop listing a node that has been silent for this long. Default: 7d.")
+    private Duration retireAfter = Retention.DEFAULT.retireAfter();
+
+    @Option(names = "--tls-cert", paramLabel = "FILE", description = "Use TLS with this certificate (PEM).")
+    private @Nullable Path certificate;
+
+    @Option(names = "--tls-key", paramLabel = "FILE", description = "The certificate's private key.")
+    private @Nullable Path key;
+
+    @Option(
+            names = "--agent-tokens",
+            paramLabel = "FILE",
+            description = "Accept agents with one of these tokens, one to a line.")
+    private @Nullable Path agentTokens;
+
+    @Option(
+            names = "--agent-ca",
+            paramLabel = "FILE",
+            description = "Accept agents with a certificate from this authority, each for its own node.")
+    private @Nullable Path agentCa;
+
+    @Option(
+            names = "--reader-tokens",
+            paramLabel = "FILE",
+            description = "Answer questions only with one of these tokens.")
+    private @Nullable Path readerTokens;
+
+    @Option(
+            names = "--allow-insecure-network",
+            description = "Listen beyond loopback without encryption or without credentials.")
+    private boolean insecure;
+
+    @Option(
+            names = "--max-agents",
+            paramLabel = "N",
+            description = "The most agents connected at once. Default: ${DEFAULT-VALUE}.")
+    private int maxAgents = StreamServer.Limits.DEFAULT.connections();
+
+    @Option(
+            names = "--max-agent-rate",
+            paramLabel = "SIZE",
+            converter = Converters.ToSize.class,
+            description = "The most that is read from one agent in a second. Default: 4M.")
+    private long bytesPerSecond = StreamServer.Limits.DEFAULT.bytesPerSecond();
+
+    @Option(
+            names = "--heartbeat",
+            paramLabel = "TIME",
+            converter = Converters.ToDuration.class,
+            description = "Either end drops a connection that is silent for three of these. Default: 10s.")
+    private Duration heartbeat = StreamServer.Limits.DEFAULT.heartbeat();
+
+    @Override
+    public Integer call() {
+        CollectorConfig config = new CollectorConfig(
+                listen,
+                http,
+                store != null ? store : CollectorConfig.defaultStore(System.getenv()),
+                new Retention(keepSeries, keepRecords, capBytes, silentAfter, retireAfter),
+                new StreamServer.Limits(maxAgents, StreamServer.Limits.DEFAULT.handshake(), heartbeat, bytesPerSecond),
+                new CollectorConfig.Security(
+                        Tls.KeyPairFiles.of(certificate, key), agentTokens, agentCa, readerTokens, insecure));
+        return Daemons.runUntilSignalled(() -> Collector.start(config));
+    }
+}
