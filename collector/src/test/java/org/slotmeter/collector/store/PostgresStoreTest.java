@@ -1,0 +1,64 @@
+package org.slotmeter.collector.store;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.slotmeter.protocol.Jobs;
+import org.slotmeter.protocol.PostgresServer;
+import org.slotmeter.protocol.SlotmeterException;
+import org.slotmeter.protocol.stream.Delivery;
+
+class PostgresStoreTest extends StoreContract {
+    private static PostgresServer server;
+
+    @BeforeAll
+    static void startServer() throws IOException {
+        server = new PostgresServer("fsync=off");
+    }
+
+    @AfterAll
+    static void stopServer() {
+        server.close();
+    }
+
+    @Override
+    String newLocation() {
+        return server.newDatabase();
+    }
+
+    @Test
+    void theStoreOutlivesACrashOfItsServer() {
+        List<Delivery> second = List.of(delivery(batch(Jobs.running("a", 1))), delivery(batch(Jobs.running("a", 2))));
+        store.append(second.subList(0, 1));
+        IntStream.range(0, Store.READERS).forEach(reader -> store.status());
+
+        server.crash();
+        assertThatThrownBy(() -> store.append(second)).isInstanceOf(SlotmeterException.class);
+        server.start();
+
+        store.append(second);
+        repeat(store::fold);
+        assertThat(store.job("a")).contains(Jobs.running("a", 2));
+    }
+
+    @Test
+    void thePasswordIsNeverShown() {
+        assertThat(store.status().location()).startsWith("jdbc:postgresql://").doesNotContain(PostgresServer.PASSWORD);
+        String secret = PostgresServer.PASSWORD;
+        for (String wrong : List.of(
+                location + "x",
+                location + "%zz",
+                "jdbc:postgresql://ada:" + secret + "@127.0.0.1/pool",
+                "postgres://ada:" + secret + "@127.0.0.1/pool")) {
+            assertThatThrownBy(() -> Store.open(wrong, Retention.DEFAULT, () -> now))
+                    .isInstanceOf(SlotmeterException.class)
+                    .hasMessageNotContaining(secret);
+        }
+    }
+}

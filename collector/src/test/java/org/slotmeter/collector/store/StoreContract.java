@@ -1,0 +1,577 @@
+package org.slotmeter.collector.store;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.within;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.slotmeter.protocol.Jobs;
+import org.slotmeter.protocol.SlotmeterException;
+import org.slotmeter.protocol.http.Cursor;
+import org.slotmeter.protocol.http.JobPage;
+import org.slotmeter.protocol.http.JobQuery;
+import org.slotmeter.protocol.model.Breakdown;
+import org.slotmeter.protocol.model.Cause;
+import org.slotmeter.protocol.model.Ending;
+import org.slotmeter.protocol.model.Identity;
+import org.slotmeter.protocol.model.JobRecord;
+import org.slotmeter.protocol.model.JobState;
+import org.slotmeter.protocol.model.NodeRecord;
+import org.slotmeter.protocol.model.Sample;
+import org.slotmeter.protocol.model.Sizes;
+import org.slotmeter.protocol.model.UsageReport;
+import org.slotmeter.protocol.stream.Delivery;
+import org.slotmeter.protocol.stream.ReportEncoder;
+import org.slotmeter.protocol.wire.JobCodec;
+import org.slotmeter.protocol.wire.Wire;
+
+/** What both databases must do alike. */
+abstract class StoreContract {
+
+    private static final LocalDate FIRST_DAY = LocalDate.of(2026, 3, 1);
+
+    String location;
+    Store store;
+    Instant now = Jobs.START.plus(Duration.ofDays(2));
+    private ReportEncoder encoder = new ReportEncoder("node7", 1);
+
+    /** Where an empty store is. */
+    abstract String newLocation();
+
+    @BeforeEach
+    void open() {
+        location = newLocation();
+        store = Store.open(location, Retention.DEFAULT, () -> now);
+    }
+
+    @AfterEach
+    void close() {
+        store.close();
+    }
+
+    private void reopenWithCap(long bytes) {
+        store.close();
+        Retention usual = Retention.DEFAULT;
+        store = Store.open(
+                location,
+                new Retention(usual.series(), usual.records(), bytes, usual.silentAfter(), usual.retireAfter()),
+                () -> now);
+    }
+
+    static Delivery delivery(Wire.Batch batch) {
+        byte[] frame = Wire.AgentFrame.newBuilder().setBatch(batch).build().toByteArray();
+        return new Delivery(
+                new Delivery.Agent(Jobs.host(batch.getNode()), "0.1.0", 1, "127.0.0.1"),
+                Wire.Backlog.newBuilder().setReports(5).setBytes(600).build(),
+                Delivery.Reports.of(batch, frame),
+                () -> false,
+                () -> {});
+    }
+
+    Wire.Batch batch(JobRecord... jobs) {
+        return encoder.encode(Arrays.stream(jobs).map(JobCodec::encode).toList())
+                .get(0);
+    }
+
+    private void apply(Wire.Batch... batches) {
+        store.append(Arrays.stream(batches).map(StoreContract::delivery).toList());
+        repeat(store::fold);
+    }
+
+    private void report(JobRecord... jobs) {
+        apply(batch(jobs));
+    }
+
+    private void restartAgent(String node, long stream) {
+        encoder = new ReportEncoder(node, stream);
+    }
+
+    static void repeat(BooleanSupplier step) {
+        for (int steps = 0; step.getAsBoolean(); steps++) {
+            assertThat(steps).isLessThan(10_000);
+        }
+    }
+
+    private void after(Duration time) {
+        now = now.plus(time);
+        repeat(store::sweepSilent);
+        repeat(store::prune);
+    }
+
+    private static JobRecord job(String key, Identity identity, Sample sample, long number, Cause... causes) {
+        return new JobRecord(
+                key,
+                "node7",
+                identity,
+                sample,
+                Arrays.stream(causes).map(Jobs::correction).toList(),
+                Breakdown.EMPTY,
+                null,
+                number);
+    }
+
+    private static JobRecord job(String key, String id, String owner, int startSeconds, Cause... causes) {
+        Instant start = Jobs.START.plusSeconds(startSeconds);
+        return job(key, Jobs.identity(id, owner, start), Jobs.sample(start, 1000, Sizes.GIB), 1, causes);
+    }
+
+    private static JobRecord at(String key, long number, long runMillis, long used) {
+        return job(key, Jobs.identity("41.0", "ada", Jobs.START), Jobs.sample(Jobs.START, runMillis, used), number);
+    }
+
+    private static JobRecord exited(JobRecord job) {
+        return Jobs.ended(job, Ending.Kind.EXIT);
+    }
+
+    private JobRecord stored(String key) {
+        return store.job(key).orElseThrow();
+    }
+
+    private NodeRecord node() {
+        return store.nodes("", 1).get(0);
+    }
+
+    private UsageReport usage(int firstDay, int lastDay) {
+        return store.report(FIRST_DAY.plusDays(firstDay), FIRST_DAY.plusDays(lastDay), UsageReport.By.OWNER);
+    }
+
+    private <T> T query(Sql.Work<T> work) {
+        try (Sql sql = new Sql(Store.dialectOf(location), true)) {
+            return sql.transaction(work);
+        }
+    }
+
+    @Test
+    void aJobComesBackAsItWasReported() {
+        JobRecord full = Jobs.full();
+        report(Jobs.running("k1", 1), Jobs.sparse());
+        assertThat(stored("k1")).isEqualTo(Jobs.running("k1", 1));
+        report(Jobs.running("k1", 2));
+        assertThat(stored("k1")).isEqualTo(Jobs.running("k1", 2));
+        report(full);
+
+        assertThat(stored("k1"))
+                .isEqualTo(new JobRecord(
+                        "k1",
+                        "node7",
+                        full.identity(),
+                        full.sample(),
+                        full.corrections(),
+                        full.breakdown(),
+                        full.ending(),
+                        3));
+        assertThat(store.samples("k1").orElseThrow())
+                .containsExactly(
+                        Jobs.running("k1", 1).sample(), Jobs.running("k1", 2).sample(), full.sample());
+        assertThat(stored("k2")).isEqualTo(Jobs.sparse());
+        assertThat(store.samples("k2").orElseThrow())
+                .containsExactly(Jobs.sparse().sample());
+        assertThat(store.samples("absent")).isEmpty();
+        assertThat(store.status())
+                .extracting(Store.Status::jobs, Store.Status::runningJobs, Store.Status::inboxBytes)
+                .containsExactly(2L, 1L, 0L);
+    }
+
+    @Test
+    void whatWasAppendedIsFoldedAfterARestart() {
+        store.append(List.of(delivery(batch(Jobs.running("a", 1)))));
+        reopenWithCap(Sizes.GIB);
+
+        repeat(store::fold);
+
+        assertThat(stored("a").samples()).isOne();
+    }
+
+    @Test
+    void aRepeatedOrOverlappingBatchIsAppliedOnce() {
+        Wire.Batch first = batch(Jobs.running("a", 1));
+        Wire.Batch second = batch(Jobs.running("a", 2));
+        Wire.Batch joined = first.toBuilder()
+                .addAllReports(second.getReportsList())
+                .setLastSequence(2)
+                .build();
+
+        assertThat(store.append(List.of(delivery(first), delivery(first)))).isEqualTo(new Store.Appended(1, 1));
+        apply(first, joined, second, first);
+
+        assertThat(stored("a").samples()).isEqualTo(2);
+        assertThat(node().receivedReports()).isEqualTo(2);
+    }
+
+    @Test
+    void theSameNumbersInANewStreamOrFromAnotherNodeAreNoRepeats() {
+        report(Jobs.running("a", 1));
+        restartAgent("node7", 2);
+        report(Jobs.running("a", 2));
+        restartAgent("clone", 2);
+        report(Jobs.running("b", 1));
+
+        assertThat(stored("a").samples()).isEqualTo(2);
+        assertThat(stored("b").node()).isEqualTo("clone");
+    }
+
+    @Test
+    void declaredDropsAndUndeclaredGapsAreCountedApart() {
+        report(Jobs.running("a", 1));
+        apply(batch(Jobs.running("a", 2), Jobs.running("b", 1)).toBuilder()
+                .clearReports()
+                .build());
+        batch(Jobs.running("a", 3));
+        report(Jobs.running("a", 4));
+
+        assertThat(node())
+                .isEqualTo(new NodeRecord(
+                        "node7", NodeRecord.State.ONLINE, now, "0.1.0", 1, "127.0.0.1", 1, 5, 600, 2, 2, 1, Jobs.HOST));
+    }
+
+    @Test
+    void aJobWhoseStartWasLostIsKeptUntilItIsNamed() {
+        batch(Jobs.running("a", 1));
+        report(Jobs.running("a", 2));
+        assertThat(stored("a").identity().id()).isEqualTo("unknown");
+        assertThat(stored("a").identity().startedAt()).isEqualTo(Jobs.START);
+
+        encoder.describeAgain();
+        report(Jobs.running("a", 3));
+
+        assertThat(store.jobs(JobQuery.attemptsOf("41.0")).jobs())
+                .extracting(JobRecord::samples)
+                .containsExactly(2L);
+    }
+
+    @Test
+    void aKindOfReportFromANewerAgentIsSkipped() {
+        Wire.Batch batch = batch(Jobs.running("a", 1), Jobs.running("b", 1));
+
+        apply(batch.toBuilder()
+                .setReports(0, batch.getReports(0).toBuilder().clearJob())
+                .build());
+
+        assertThat(store.jobs(JobQuery.of(JobQuery.States.ALL)).jobs())
+                .extracting(JobRecord::key)
+                .containsExactly("b");
+    }
+
+    @Test
+    void aNodeCannotTouchAnotherNodesJob() {
+        report(Jobs.running("a", 1));
+        restartAgent("node8", 1);
+
+        report(exited(Jobs.running("a", 2)));
+
+        assertThat(stored("a")).isEqualTo(Jobs.running("a", 1));
+    }
+
+    @Test
+    void aClockStepReordersNothing() {
+        Identity identity = Jobs.identity("41.0", "ada", Jobs.START);
+        report(Jobs.running("a", 1));
+        report(job("a", identity, Jobs.sample(Instant.EPOCH, 20_000, 2), 2));
+        report(job("a", identity, Jobs.sample(Instant.parse("2099-01-01T00:00:00Z"), 30_000, 3), 3));
+        report(exited(job("a", identity, Jobs.sample(Instant.EPOCH, 40_000, 4), 4)));
+        after(Duration.ofDays(1));
+
+        assertThat(store.samples("a").orElseThrow())
+                .extracting(sample -> sample.memory().usedBytes())
+                .containsExactly(Sizes.GIB, 2L, 3L, 4L);
+        assertThat(usage(0, 2).total().jobHours()).isCloseTo(40 / 3600.0, within(1e-6));
+    }
+
+    @Test
+    void aFinalRecordRepeatedAfterACrashChangesNothingButTheCount() {
+        JobRecord killed = Jobs.ended(Jobs.running("a", 1), Ending.Kind.OUT_OF_MEMORY);
+        report(killed);
+        restartAgent("node7", 2);
+
+        report(
+                new JobRecord(
+                        "a",
+                        "node7",
+                        killed.identity(),
+                        killed.sample(),
+                        List.of(),
+                        Breakdown.EMPTY,
+                        Ending.unknown(now, false, "no agent"),
+                        2),
+                killed);
+
+        assertThat(stored("a").ending()).isEqualTo(killed.ending());
+        assertThat(store.samples("a").orElseThrow()).hasSize(1);
+        assertThat(usage(0, 2).total())
+                .extracting(UsageReport.Row::runs, UsageReport.Row::memoryKills)
+                .containsExactly(1L, 1L);
+    }
+
+    @Test
+    void aLongSeriesIsThinnedAndKeepsEachStretchsMaximum() {
+        Random random = new Random(1);
+        long[] used = random.longs(6000, 0, 1L << 50).toArray();
+        List<Wire.Batch> batches = new ArrayList<>();
+        for (int i = 0; i < used.length; i++) {
+            JobRecord job = at("a", i + 1, i * 10_000L, used[i]);
+            batches.add(batch(i == used.length - 1 ? exited(job) : job));
+            if (random.nextInt(60) == 0 || i == used.length - 1) {
+                apply(batches.toArray(Wire.Batch[]::new));
+                batches.clear();
+                assertThat(this.<Long>query(sql -> sql.number("select sum(length(points)) from series")
+                                + sql.number("select sum(length(progress)) from running")))
+                        .isLessThan(48_000);
+            }
+        }
+
+        List<Sample> series = store.samples("a").orElseThrow();
+        assertThat(series).hasSizeBetween(150, Series.MAX_POINTS);
+        int from = 0;
+        for (Sample point : series) {
+            int to = (int) (point.runMillis() / 10_000) + 1;
+            assertThat(point.memory().usedBytes())
+                    .isEqualTo(Arrays.stream(used, from, to).max().orElseThrow());
+            from = to;
+        }
+        assertThat(from).isEqualTo(used.length);
+        assertThat(stored("a").samples()).isEqualTo(used.length);
+    }
+
+    @Test
+    void everyFilterAndPageAgreesWithTheAgentsOwn() {
+        Random random = new Random(2);
+        List<String> owners = List.of("ada", "grace", "x'; drop table jobs; --", "Zoë 😀");
+        List<Cause> causes = List.of(Cause.PAGE_CACHE, Cause.SHARED_PAGES, Cause.STALE);
+        for (int node = 0; node < 3; node++) {
+            restartAgent("node" + node, 1);
+            for (int round = 0; round < 2; round++) {
+                String prefix = "n" + node + "-";
+                boolean last = round == 1;
+                report(IntStream.range(0, 30)
+                        .mapToObj(i -> job(
+                                prefix + i,
+                                random.nextInt(4) + "." + random.nextInt(3),
+                                owners.get(random.nextInt(4)),
+                                random.nextInt(20),
+                                causes.get(random.nextInt(3)),
+                                causes.get(random.nextInt(3))))
+                        .map(job -> last && random.nextBoolean() ? exited(job) : job)
+                        .toArray(JobRecord[]::new));
+            }
+        }
+        List<JobRecord> all = store.jobs(JobQuery.of(JobQuery.States.ALL)).jobs();
+        assertThat(all).hasSize(90);
+
+        for (int i = 0; i < 300; i++) {
+            JobRecord like = all.get(random.nextInt(all.size()));
+            Identity identity = like.identity();
+            JobQuery query = new JobQuery(
+                    List.of(JobQuery.States.values()).get(random.nextInt(3)),
+                    sometimes(random, identity.id()),
+                    sometimes(random, identity.owner()),
+                    sometimes(random, like.node()),
+                    sometimes(random, JobQuery.clusterOf(identity.id())),
+                    sometimes(random, random.nextInt(4) == 0 ? "other" : "fits"),
+                    sometimes(random, causes.get(random.nextInt(3))),
+                    sometimes(random, identity.startedAt()),
+                    sometimes(random, Jobs.START.plusSeconds(random.nextInt(20))),
+                    1 + random.nextInt(20),
+                    null);
+            List<JobRecord> paged = new ArrayList<>();
+            for (JobPage page = store.jobs(query); paged.addAll(page.jobs()) && page.nextCursor() != null; ) {
+                page = store.jobs(query.withPage(query.limit(), Cursor.parse(page.nextCursor())));
+            }
+            assertThat(paged)
+                    .as("%s", query)
+                    .isEqualTo(all.stream().filter(query::matches).toList());
+        }
+        assertThat(all)
+                .isSortedAccordingTo(
+                        Comparator.comparing((JobRecord job) -> job.identity().startedAt())
+                                .reversed());
+    }
+
+    private static <T> T sometimes(Random random, T value) {
+        return random.nextInt(5) == 0 ? value : null;
+    }
+
+    @Test
+    void aSilentNodesJobsAreClosedAndReopenWhenItReturns() {
+        report(Jobs.running("a", 1));
+        after(Duration.ofMinutes(14));
+        assertThat(stored("a").state()).isEqualTo(JobState.RUNNING);
+
+        after(Duration.ofMinutes(2));
+        assertThat(stored("a").ending())
+                .isEqualTo(Ending.unknown(Jobs.START.plusSeconds(10), false, "its node went silent"));
+        assertThat(node().state()).isEqualTo(NodeRecord.State.SILENT);
+
+        report(Jobs.running("a", 2));
+        assertThat(stored("a")).isEqualTo(Jobs.running("a", 2));
+        assertThat(store.samples("a").orElseThrow()).hasSize(2);
+        assertThat(usage(0, 2).total().runs()).isOne();
+
+        after(Duration.ofDays(8));
+        assertThat(store.nodes("", 1)).isEmpty();
+        assertThat(stored("a").state()).isEqualTo(JobState.ENDED);
+    }
+
+    @Test
+    void aJobThatAReinstalledAgentForgotIsClosedButNotOneWhoseReportAwaitsFolding() {
+        report(Jobs.running("forgotten", 1), Jobs.running("alive", 1));
+        now = now.plus(Duration.ofMinutes(10));
+        store.append(List.of(delivery(batch(Jobs.running("alive", 2)))));
+        after(Duration.ofMinutes(10));
+        assertThat(store.status().runningJobs()).isEqualTo(2);
+
+        repeat(store::fold);
+        after(Duration.ZERO);
+
+        assertThat(stored("forgotten").ending().reason()).isEqualTo("its agent stopped reporting it");
+        assertThat(stored("alive").ending()).isNull();
+    }
+
+    @Test
+    void seriesThenRecordsExpireAndDailyTotalsOutliveThem() {
+        report(exited(job("a", "41.0", "ada", 0, Cause.STALE)));
+        UsageReport before = usage(0, 0);
+
+        after(Duration.ofDays(13));
+        assertThat(store.samples("a").orElseThrow()).hasSize(1);
+        after(Duration.ofDays(2));
+        assertThat(store.samples("a").orElseThrow()).isEmpty();
+        after(Duration.ofDays(380));
+        assertThat(store.job("a")).isPresent();
+        after(Duration.ofDays(3));
+
+        assertThat(store.job("a")).isEmpty();
+        assertThat(usage(0, 0))
+                .isEqualTo(before)
+                .extracting(report -> report.total().runs())
+                .isEqualTo(1L);
+        assertThat(this.<Long>query(sql -> sql.number(
+                        "select jobs + running + job_bytes + (select count(*) from job_causes) from totals")))
+                .isZero();
+    }
+
+    @Test
+    void theByteCapTakesTheOldestSeriesFirstAndRecordsOnlyAfterAllOfThem() {
+        Random random = new Random(3);
+        for (int job = 0; job < 150; job++) {
+            String key = "j" + job;
+            now = now.plusSeconds(1);
+            report(IntStream.rangeClosed(1, 250)
+                    .mapToObj(i -> at(key, i, i * 10_000L, random.nextLong(1L << 50)))
+                    .map(made -> made.samples() == 250 ? exited(made) : made)
+                    .toArray(JobRecord[]::new));
+        }
+        long cap = store.status().usedBytes() / 2;
+        reopenWithCap(cap);
+
+        repeat(store::prune);
+
+        assertThat(store.status().usedBytes()).isBetween(cap * 3 / 4, cap);
+        assertThat(store.status().jobs()).isEqualTo(150);
+        assertThat(IntStream.range(0, 150)
+                        .mapToObj(job -> !store.samples("j" + job).orElseThrow().isEmpty())
+                        .toList())
+                .isSorted()
+                .contains(false, true);
+
+        for (int round = 0; round < 40; round++) {
+            String prefix = "short" + round + "-";
+            now = now.plusSeconds(1);
+            report(IntStream.range(0, 100)
+                    .mapToObj(i -> exited(Jobs.running(prefix + i, 1)))
+                    .toArray(JobRecord[]::new));
+        }
+        report(Jobs.running("running", 1));
+        reopenWithCap(Sizes.MIB);
+        repeat(store::prune);
+
+        assertThat(store.status().usedBytes()).isLessThanOrEqualTo(Sizes.MIB);
+        assertThat(store.job("j0")).isEmpty();
+        assertThat(store.samples("short39-99").orElseThrow()).isEmpty();
+        assertThat(store.samples("running").orElseThrow()).hasSize(1);
+    }
+
+    @Test
+    void theReportSplitsAtMidnightAndSaysWhatWasMeasured() {
+        long hour = 3_600_000;
+        // From 08:00, with 2 GiB reserved: 1 GiB used for 20 hours, then 4 hours with no agent, then a kill.
+        report(at("a", 1, 0, Sizes.GIB), at("a", 2, 20 * hour, Sizes.GIB));
+        restartAgent("node7", 2);
+        report(Jobs.ended(at("a", 3, 24 * hour, Sizes.GIB), Ending.Kind.OUT_OF_MEMORY), Jobs.sparse());
+
+        assertThat(usage(0, 0).rows())
+                .containsExactly(
+                        new UsageReport.Row("ada", 1, 16, 32, 16, 50.0, 0, 0, 100.0),
+                        new UsageReport.Row(null, 1, 0, 0, 0, null, 0, 0, null));
+        assertThat(usage(1, 1).rows()).containsExactly(new UsageReport.Row("ada", 0, 8, 16, 4, 50.0, 1, 24, 50.0));
+        UsageReport week = store.report(FIRST_DAY, FIRST_DAY.plusDays(6), UsageReport.By.GROUP);
+        assertThat(week.rows().get(0).name()).isEqualTo("physics");
+        assertThat(week.total()).isEqualTo(new UsageReport.Row(null, 2, 24, 48, 20, 50.0, 1, 24, 83.333333));
+        assertThat(List.of(week.days(), week.daysWithData())).containsExactly(7L, 2L);
+        assertThat(usage(5, 6).rows()).isEmpty();
+    }
+
+    @Test
+    void twoCollectorsThatGetTheSameBatchesApplyEachOnce() {
+        List<Delivery> deliveries = IntStream.rangeClosed(1, 100)
+                .mapToObj(i -> delivery(batch(Jobs.running("a", i), Jobs.running("b", i))))
+                .toList();
+        Consumer<Store> work = collector -> deliveries.forEach(delivery -> {
+            collector.append(List.of(delivery));
+            collector.fold();
+        });
+
+        try (Store second = Store.open(location, Retention.DEFAULT, () -> now)) {
+            CompletableFuture<Void> meanwhile = CompletableFuture.runAsync(() -> work.accept(second));
+            work.accept(store);
+            meanwhile.join();
+        }
+
+        assertThat(stored("a")).isEqualTo(Jobs.running("a", 100));
+        assertThat(store.samples("b").orElseThrow()).hasSize(100);
+    }
+
+    private Store newerRelease(String migration) {
+        List<String> migrations = Stream.concat(Schema.current().migrations().stream(), Stream.of(migration))
+                .toList();
+        return new Store(Store.dialectOf(location), new Schema(migrations), Retention.DEFAULT, () -> now);
+    }
+
+    @Test
+    void aMigrationKeepsTheDataAndOlderReleasesThenRefuseTheStore() {
+        report(Jobs.running("a", 1));
+
+        try (Store newer = newerRelease("create table alerts (kind {text})")) {
+            assertThatThrownBy(() -> report(Jobs.running("a", 2))).hasMessageContaining("from a newer slotmeter");
+            assertThatThrownBy(() -> Store.open(location, Retention.DEFAULT, () -> now))
+                    .isInstanceOf(SlotmeterException.class)
+                    .hasMessageContaining("left it untouched");
+            assertThat(newer.job("a")).contains(Jobs.running("a", 1));
+        }
+        assertThat(this.<Long>query(sql -> sql.number("select count(*) from alerts")))
+                .isZero();
+    }
+
+    @Test
+    void aMigrationThatFailsChangesNothing() {
+        assertThatThrownBy(() -> newerRelease("drop table jobs; nonsense")).isInstanceOf(SlotmeterException.class);
+
+        report(Jobs.running("a", 1));
+
+        assertThat(stored("a").samples()).isOne();
+    }
+}

@@ -1,0 +1,100 @@
+package org.slotmeter.protocol.wire;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.slotmeter.protocol.Jobs;
+import org.slotmeter.protocol.model.Activity;
+import org.slotmeter.protocol.model.Cause;
+import org.slotmeter.protocol.model.Disk;
+import org.slotmeter.protocol.model.Ending;
+import org.slotmeter.protocol.model.JobRecord;
+import org.slotmeter.protocol.model.Memory;
+import org.slotmeter.protocol.model.MemorySource;
+import org.slotmeter.protocol.model.Origin;
+import org.slotmeter.protocol.model.Sample;
+import org.slotmeter.protocol.model.Sizes;
+import org.slotmeter.protocol.model.StartdFigures;
+import org.slotmeter.protocol.model.Text;
+
+class JobCodecTest {
+    @Test
+    void recordsSurviveTheWire() throws IOException {
+        for (JobRecord job : List.of(Jobs.full(), Jobs.sparse())) {
+            assertThat(JobCodec.decode(
+                            "node7", Wire.Job.parseFrom(JobCodec.encode(job).toByteArray())))
+                    .isEqualTo(job);
+        }
+        assertThat(HostCodec.decode(HostCodec.encode(Jobs.HOST))).isEqualTo(Jobs.HOST);
+    }
+
+    @Test
+    void aSampleOfAHugeAndOldJobIsUnder300Bytes() {
+        Long big = 4096 * Sizes.GIB - 1;
+        Sample sample = new Sample(
+                Jobs.START,
+                Duration.ofDays(365).toMillis(),
+                100_000,
+                new Memory(
+                        big,
+                        big,
+                        big,
+                        big,
+                        big,
+                        big,
+                        big,
+                        big,
+                        big,
+                        big,
+                        big,
+                        big,
+                        big,
+                        big,
+                        big,
+                        big,
+                        true,
+                        MemorySource.CGROUP_V2),
+                new Disk(big, big, big, big, big, big, big, big),
+                new Activity(big, big, big, big, big, big),
+                new StartdFigures(Origin.OBSERVED, big, big, big));
+
+        assertThat(SampleCodec.encode(sample).getSerializedSize()).isLessThan(300);
+    }
+
+    @Test
+    void aNewerAgentsLabelsAreReadAsUnknown() {
+        Wire.Job.Builder job = JobCodec.encode(Jobs.full()).toBuilder();
+        job.setEnding(job.getEnding().toBuilder().setKind("migrated").setOomScope("rack"))
+                .setSample(job.getSample().toBuilder().setSourceValue(99))
+                .setCorrections(Wire.Corrections.newBuilder()
+                        .addItems(Wire.Correction.newBuilder().setCause("gpu-memory")));
+
+        JobRecord read = JobCodec.decode("node7", job.build());
+
+        assertThat(read.ending().kind()).isEqualTo(Ending.Kind.UNKNOWN);
+        assertThat(read.ending().oomScope()).isNull();
+        assertThat(read.sample().memory().source()).isEqualTo(MemorySource.NONE);
+        assertThat(read.corrections().get(0).cause()).isEqualTo(Cause.UNEXPLAINED);
+    }
+
+    @Test
+    void aPeersTextAndNumbersAreBroughtIntoRange() {
+        Wire.Job job = Wire.Job.newBuilder()
+                .setIdentity(Wire.Identity.newBuilder()
+                        .setOwner("a\0b\033[2J")
+                        .setName("x".repeat(5000))
+                        .setStartedAt(Long.MAX_VALUE))
+                .setSample(Wire.Sample.newBuilder().setUsed(-1))
+                .build();
+
+        JobRecord read = JobCodec.decode("node7", job);
+
+        assertThat(read.identity().owner()).isEqualTo("a?b?[2J");
+        assertThat(read.identity().name()).hasSize(Text.MAX_LENGTH);
+        assertThat(read.identity().startedAt()).isEqualTo("9999-12-31T23:59:59.999Z");
+        assertThat(read.sample().memory().usedBytes()).isNull();
+    }
+}
