@@ -19,7 +19,15 @@ import picocli.CommandLine.ParameterException;
         versionProvider = Main.Version.class,
         scope = CommandLine.ScopeType.INHERIT,
         sortOptions = false,
-        subcommands = {JobsCommand.class, JobCommand.class, RunCommand.class})
+        subcommands = {
+            JobsCommand.class,
+            JobCommand.class,
+            RunCommand.class,
+            ReportCommand.class,
+            AgentCommand.class,
+            CollectorCommand.class,
+            DemoCommand.class
+        })
 public final class Main {
     static final class Version implements CommandLine.IVersionProvider {
         @Override

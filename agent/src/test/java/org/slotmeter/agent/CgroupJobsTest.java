@@ -1,0 +1,157 @@
+package org.slotmeter.agent;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.slotmeter.protocol.model.Sizes.GIB;
+import static org.slotmeter.protocol.model.Sizes.MIB;
+
+import java.time.Duration;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.slotmeter.protocol.model.Activity;
+import org.slotmeter.protocol.model.Cause;
+import org.slotmeter.protocol.model.Ending;
+import org.slotmeter.protocol.model.Identity;
+import org.slotmeter.protocol.model.Memory;
+import org.slotmeter.protocol.model.MemorySource;
+
+/** Jobs with a cgroup of their own. */
+class CgroupJobsTest extends OnFakeHost {
+    private void events(String cgroup, long kills, long oom, long localOom) {
+        host.file("sys/fs/cgroup" + cgroup + "/memory.events.local", "oom " + localOom + "\n");
+        host.file("sys/fs/cgroup" + cgroup + "/memory.events", "max 9\noom " + oom + "\noom_kill " + kills + "\n");
+    }
+
+    @Test
+    void theKernelsPeakIsOnlyAnUpperBound() {
+        jobInCgroup(1, 0, 504);
+
+        assertThat(rig.report().memory())
+                .extracting(
+                        Memory::peakBytes,
+                        Memory::peakUpperBytes,
+                        Memory::limitBytes,
+                        Memory::requestBytes,
+                        Memory::source)
+                .containsExactly(MIB, 504 * MIB, 2 * GIB, 2 * GIB, MemorySource.CGROUP_V2);
+    }
+
+    @Test
+    void theSlotsNextJobInheritsNoPeak() {
+        jobInCgroup(900, 0, 900);
+        rig.report();
+        host.exit(201, 200);
+        rig.tick();
+
+        host.starter(300);
+        host.process(301, 300, "fit").memory(20, 20).cgroup(SLOT).write();
+        host.cgroup(SLOT, 20, 0, 900, 301);
+
+        assertThat(rig.report().memory())
+                .extracting(Memory::peakBytes, Memory::peakUpperBytes)
+                .containsExactly(20 * MIB, 20 * MIB);
+        assertThat(rig.jobs().get(0).sample().memory())
+                .extracting(Memory::usedBytes, Memory::peakBytes)
+                .containsExactly(900 * MIB, 900 * MIB);
+    }
+
+    @Test
+    void theSliceAndNestedScratchOfNewerVersionsAreRead() {
+        String slice = "/system.slice/htcondor/_srv_exec_slot1_1@node7.slice";
+        host.file("var/log/condor/.startd_address", "<127.0.0.1:9618>\n$CondorVersion: 25.4.0 $\n");
+        host.process(200, FakeHost.STARTD, "condor_starter")
+                .uid(0)
+                .arguments("condor_starter", "-f", "-slot-name", "slot1_1", "-a", "41.0", "submit")
+                .write();
+        host.file("proc/200/environ", "_CONDOR_EXECUTE=/srv/exec\0");
+        host.file("srv/exec/dir_200/scratch/.job.ad", FakeHost.jobAd(41))
+                .file("srv/exec/dir_200/scratch/data", "x".repeat(1 << 20));
+        host.file("srv/exec/dir_200/htcondor/.update.ad", "MemoryUsage = 100\n");
+        host.process(201, 200, "fit")
+                .memory(100, 100)
+                .cgroup(slice + "/_srv_exec_slot1_1@node7.scope/own")
+                .write();
+        host.cgroup(slice, 100, 700, 800);
+        host.cgroup(slice + "/_srv_exec_slot1_1@node7.scope", 100, 0, 100);
+        host.cgroup(slice + "/_srv_exec_slot1_1@node7.scope/own", 100, 0, 100, 201);
+
+        assertThat(rig.report().job().identity())
+                .extracting(Identity::id, Identity::slot, Identity::verified)
+                .containsExactly("41.0", "slot1_1", false);
+        assertThat(rig.memory())
+                .extracting(Memory::usedBytes, Memory::cacheBytes, Memory::rssBytes)
+                .containsExactly(100 * MIB, 700 * MIB, 100 * MIB);
+        assertThat(rig.job().sample().disk().usedBytes()).isBetween(MIB, 2 * MIB);
+        assertThat(rig.job().sample().htcondor().memoryUsageBytes()).isEqualTo(100 * MIB);
+        assertThat(rig.causes()).isEmpty();
+    }
+
+    @Test
+    void aFigureThatIsBehindBecomesStaleAfterAMinute() {
+        jobInCgroup(300, 0, 300);
+        host.startdSays(200, 41);
+
+        assertThat(rig.report().after(Duration.ofSeconds(50)).causes()).isEmpty();
+        assertThat(rig.report().causes()).containsExactly(Cause.STALE);
+    }
+
+    @Test
+    void garbageFromTheStartdOrTheKernelReachesNoFigure() {
+        jobInCgroup(100, 0, 100);
+        host.startdSays(200, 133_664_575);
+        assertThat(rig.report().causes()).containsExactly(Cause.IMPOSSIBLE_VALUE);
+        assertThat(rig.job().sample().htcondor().memoryUsageBytes()).isNull();
+
+        host.cgroup(SLOT, 5_000_000, 0, 5_000_000, 201);
+        host.file("sys/fs/cgroup" + SLOT + "/memory.max", "max\n");
+
+        assertThat(rig.report().memory())
+                .extracting(Memory::usedBytes, Memory::peakBytes, Memory::peakUpperBytes)
+                .containsExactly(100 * MIB, 100 * MIB, 100 * MIB);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"1, 1, JOB_LIMIT, 2048", "1, 0, CHILD_LIMIT, 404", "0, 0, HOST, 404"})
+    void onlyAKillAtItsOwnLimitProvesThatAJobReachedIt(long oom, long localOom, Ending.OomScope scope, long peak) {
+        jobInCgroup(404, 0, 404);
+        events(SLOT, 0, 0, 0);
+        rig.report();
+        events(SLOT, 1, oom, localOom);
+        rig.tick();
+        host.exit(201, 200);
+        host.remove("sys/fs/cgroup" + SLOT);
+
+        assertThat(rig.tick().job().ending())
+                .extracting(Ending::kind, Ending::oomScope)
+                .containsExactly(Ending.Kind.OUT_OF_MEMORY, scope);
+        assertThat(rig.memory())
+                .extracting(Memory::usedBytes, Memory::peakBytes)
+                .containsExactly(404 * MIB, peak * MIB);
+        assertThat(rig.job().sample().activity().oomKills()).isEqualTo(1);
+    }
+
+    @Test
+    void aKillThatTheJobSurvivedDoesNotEndIt() {
+        jobInCgroup(404, 0, 404);
+        events(SLOT, 1, 1, 0);
+        rig.report().report();
+        host.exit(201, 200);
+
+        assertThat(rig.tick().job().ending().kind()).isEqualTo(Ending.Kind.UNKNOWN);
+    }
+
+    @Test
+    void countersThatAlertsNeedAreRecorded() {
+        jobInCgroup(1, 0, 1);
+        String directory = "sys/fs/cgroup" + SLOT + "/";
+        host.file(
+                        directory + "memory.stat",
+                        "anon 4096\npgmajfault 5\nworkingset_refault_anon 7\nworkingset_refault_file 1\n")
+                .file(directory + "cpu.stat", "usage_usec 741742\n");
+        host.file(
+                directory + "memory.pressure",
+                "some avg10=0.00 avg60=0.00 avg300=0.00 total=30\nfull avg10=0.00 avg60=0.00 avg300=0.00 total=20\n");
+
+        assertThat(rig.report().job().sample().activity()).isEqualTo(new Activity(741L, 5L, 8L, 30L, 20L, 0L));
+    }
+}

@@ -1,0 +1,122 @@
+package org.slotmeter.agent;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+import static org.slotmeter.protocol.model.Sizes.GIB;
+import static org.slotmeter.protocol.model.Sizes.MIB;
+
+import java.io.IOException;
+import java.time.Duration;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.slotmeter.protocol.model.Cause;
+import org.slotmeter.protocol.model.Ending;
+import org.slotmeter.protocol.model.Memory;
+import org.slotmeter.protocol.model.MemorySource;
+
+/** A Docker-universe job, against an engine that misbehaves. */
+class DockerJobsTest extends OnFakeHost {
+    private static final String ID = "abc123";
+    private static final String NAME = "HTCJob200_0_slot1_1_PID200";
+
+    @BeforeEach
+    void addStarter() {
+        host.starter(200);
+        host.process(201, 200, "docker").uid(0).memory(30, 30).write();
+        host.file(FakeHost.scratch(200) + "/.update.ad", "DiskUsage = 14\n");
+    }
+
+    private static String stats(long anonymousMib, long usageMib) {
+        return "{\"memory_stats\": {\"usage\": %d, \"stats\": {\"anon\": %d, \"file\": %d}}}"
+                .formatted(usageMib * MIB, anonymousMib * MIB, (usageMib - anonymousMib) * MIB);
+    }
+
+    private void awaitUsed(Long bytes) {
+        await().atMost(Duration.ofMinutes(1))
+                .pollInSameThread()
+                .untilAsserted(
+                        () -> assertThat(rig.report().memory().usedBytes()).isEqualTo(bytes));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"1.40", "1.55"})
+    void anEngineThatStartsLateLeadsToTheContainersCgroup(String apiVersion) throws IOException {
+        assertThat(rig.report().job().breakdown().unknown().get("memory.used_bytes"))
+                .contains("Docker");
+        host.process(500, 1, "fit")
+                .memory(300, 300)
+                .cgroup("/system.slice/docker-" + ID + ".scope")
+                .write();
+        host.cgroup("/system.slice/docker-" + ID + ".scope", 300, 50, 350, 500);
+
+        try (FakeEngine engine = new FakeEngine(host, apiVersion)) {
+            engine.start(ID, NAME, 500);
+
+            awaitUsed(300 * MIB);
+            assertThat(rig.memory().source()).isEqualTo(MemorySource.CGROUP_V2);
+            assertThat(rig.report().job().identity().pid()).isEqualTo(500);
+            await().atMost(Duration.ofMinutes(1))
+                    .pollInSameThread()
+                    .until(() -> rig.report().job().sample().disk().layerBytes() == 200 * MIB);
+            assertThat(rig.causes()).containsExactly(Cause.NOT_MEASURED, Cause.CONTAINER_OUTSIDE_JOB);
+            assertThat(engine.requests).noneMatch(path -> path.contains("/stats"));
+        }
+    }
+
+    @Test
+    void withNoCgroupTheStatsStandInAndAnEmptyOneIsUnknown() throws IOException {
+        try (FakeEngine engine = new FakeEngine(host, "1.44")) {
+            engine.stats.put(ID, stats(500, 4096));
+            engine.start(ID, NAME, 0);
+            awaitUsed(500 * MIB);
+            assertThat(rig.memory())
+                    .extracting(Memory::source, Memory::limitBytes, Memory::swapBytes)
+                    .containsExactly(MemorySource.DOCKER_API, GIB, null);
+
+            engine.stats.put(ID, "{\"memory_stats\": {}}");
+
+            awaitUsed(null);
+            assertThat(rig.memory().peakBytes()).isEqualTo(500 * MIB);
+        }
+    }
+
+    @Test
+    void aRestartedEngineIsFollowedAgainAndItsOomEventEndsTheJob() throws IOException {
+        try (FakeEngine engine = new FakeEngine(host, "1.44")) {
+            rig.report();
+            await().atMost(Duration.ofMinutes(1)).until(engine::isFollowed);
+        }
+        try (FakeEngine engine = new FakeEngine(host, "1.52")) {
+            engine.stats.put(ID, stats(200, 200));
+            engine.start(ID, NAME, 0);
+            awaitUsed(200 * MIB);
+            await().atMost(Duration.ofMinutes(1)).until(engine::isFollowed);
+
+            engine.announce("oom", ID);
+            await().atMost(Duration.ofMinutes(1))
+                    .pollInSameThread()
+                    .until(() -> rig.report().memory().peakBytes() == GIB);
+            host.exit(201, 200);
+
+            assertThat(rig.tick().job().ending().kind()).isEqualTo(Ending.Kind.OUT_OF_MEMORY);
+        }
+    }
+
+    @Test
+    void anEngineThatHangsHoldsUpNothingAndIsGivenUpOn() throws IOException {
+        host.starter(300);
+        host.process(301, 300, "fit").memory(77, 77).write();
+        try (FakeEngine engine = new FakeEngine(host, "1.44")) {
+            engine.hangs = true;
+
+            assertThat(rig.report().memory().usedBytes()).isEqualTo(77 * MIB);
+            await().atMost(Duration.ofMinutes(1))
+                    .untilAsserted(() -> assertThat(rig.monitor.finder().health())
+                            .anyMatch(source -> source.detail().contains("no answer")));
+            engine.hangs = false;
+            await().atMost(Duration.ofMinutes(1)).until(engine::isFollowed);
+        }
+    }
+}

@@ -1,0 +1,118 @@
+package org.slotmeter.agent;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+import static org.slotmeter.protocol.model.Sizes.GIB;
+import static org.slotmeter.protocol.model.Sizes.MIB;
+
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.slotmeter.protocol.model.Cause;
+import org.slotmeter.protocol.model.Memory;
+import org.slotmeter.protocol.model.MemorySource;
+import org.slotmeter.protocol.model.Payload;
+
+/** Jobs with no cgroup of their own. */
+class ProcJobsTest extends OnFakeHost {
+    @BeforeEach
+    void addStarter() {
+        host.starter(200);
+    }
+
+    @Test
+    void parentAndChildBetweenForkAndExecCountOnce() {
+        host.process(201, 200, "fit").memory(2048, 1024).write();
+        host.process(202, 201, "fit").forked().memory(2048, 1024).write();
+
+        assertThat(rig.report().memory())
+                .extracting(Memory::usedBytes, Memory::peakBytes, Memory::rssBytes, Memory::source)
+                .containsExactly(2 * GIB, 2 * GIB, 4 * GIB, MemorySource.PROC);
+        assertThat(rig.causes()).contains(Cause.SHARED_PAGES);
+        assertThat(rig.job().breakdown().blindSpots()).anyMatch(spot -> spot.contains("tmpfs"));
+        assertThat(rig.job().breakdown().unknown()).containsKey("memory.cache_bytes");
+    }
+
+    @Test
+    void afterVforkEachShowsTheWholePssAndItStillCountsOnce() {
+        host.process(201, 200, "fit").state('D').memory(2048, 2048).write();
+        host.process(202, 201, "fit").forked().memory(2048, 2048).write();
+
+        assertThat(rig.report().memory().peakBytes()).isEqualTo(2 * GIB);
+    }
+
+    @Test
+    void aProcessThatVanishesDuringTheReadCountsNothing() {
+        host.process(201, 200, "fit").memory(100, 100).write();
+        host.process(202, 201, "fit").forked().memory(500, 500).write();
+        host.file("proc/202/smaps_rollup", "").file("proc/202/status", "");
+
+        assertThat(rig.report().memory().usedBytes()).isEqualTo(100 * MIB);
+    }
+
+    @Test
+    void pagesOf64KibAreNotTakenForSmallOnes() {
+        host.process(201, 200, "fit").memory(1024, 1024).write();
+        host.file("proc/201/stat", "201 (fit) S 200 1 1 0 -1 0 0 0 0 0 0 0 0 0 20 0 1 0 201 1073741824 16384 0\n");
+
+        assertThat(rig.report().memory())
+                .extracting(Memory::usedBytes, Memory::rssBytes)
+                .containsExactly(GIB, GIB);
+    }
+
+    @Test
+    void aStrangerThatReusesAMembersPidIsNoMember() {
+        host.process(201, 200, "fit").memory(100, 100).write();
+        host.process(202, 201, "helper").memory(50, 50).write();
+        assertThat(rig.report().memory().usedBytes()).isEqualTo(150 * MIB);
+
+        host.process(202, 1, "stranger").start(9000).memory(900, 900).write();
+        host.process(203, 202, "stranger").start(9001).memory(900, 900).write();
+
+        assertThat(rig.report().memory())
+                .extracting(Memory::usedBytes, Memory::peakBytes)
+                .containsExactly(100 * MIB, 150 * MIB);
+    }
+
+    @Test
+    void aDaemonThatLeftBeforeItWasSeenIsKnownByHTCondorsMark() {
+        host.process(201, 200, "fit").memory(10, 10).write();
+        host.process(205, 1, "daemon").memory(300, 300).write();
+        host.file("proc/205/environ", "_CONDOR_ANCESTOR_200=201:1:1\0");
+        host.process(206, 1, "stranger").memory(900, 900).write();
+
+        assertThat(rig.report().memory().usedBytes()).isEqualTo(310 * MIB);
+    }
+
+    @Test
+    void aSpikeBetweenReportsIsThePeakAndHTCondorMissesIt() {
+        host.process(201, 200, "fit").memory(50, 50).write();
+        host.startdSays(200, 50);
+        rig.report();
+        host.process(201, 200, "fit").memory(150, 150).write();
+        rig.tick();
+        host.process(201, 200, "fit").memory(50, 50).write();
+
+        assertThat(rig.report().memory())
+                .extracting(Memory::usedBytes, Memory::peakBytes)
+                .containsExactly(50 * MIB, 150 * MIB);
+        assertThat(rig.causes()).containsExactly(Cause.MISSED_PEAK);
+    }
+
+    @Test
+    void aPilotCountsOnceAndItsPayloadsAreItsChildren() {
+        host.process(201, 200, "glidein").memory(10, 10).write();
+        host.process(202, 201, "condor_startd").uid(0).memory(20, 20).write();
+        host.process(203, 202, "condor_starter")
+                .uid(0)
+                .arguments("condor_starter", "-f", "-a", "slot1_4", "other")
+                .memory(5, 5)
+                .write();
+        host.process(204, 203, "payload").memory(400, 400).write();
+
+        assertThat(rig.report().report().jobs()).hasSize(1);
+        assertThat(rig.memory().usedBytes()).isEqualTo(435 * MIB);
+        assertThat(rig.job().breakdown().payloads())
+                .extracting(Payload::slot, Payload::usedBytes, Payload::verified)
+                .containsExactly(tuple("slot1_4", 400 * MIB, false));
+    }
+}

@@ -1,0 +1,71 @@
+package org.slotmeter.agent;
+
+import static org.slotmeter.protocol.model.Sizes.GIB;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.slotmeter.agent.kernel.HostRoot;
+import org.slotmeter.agent.kernel.ProcFs;
+import org.slotmeter.agent.work.Moment;
+import org.slotmeter.protocol.model.Cause;
+import org.slotmeter.protocol.model.Correction;
+import org.slotmeter.protocol.model.Host;
+import org.slotmeter.protocol.model.JobRecord;
+import org.slotmeter.protocol.model.Memory;
+
+/** A monitor on a fake host, with a clock that the test moves. */
+final class Rig implements AutoCloseable {
+    private static final Duration INTERVAL = Duration.ofSeconds(10);
+
+    final Monitor monitor;
+    private final Map<String, JobRecord> latest = new LinkedHashMap<>();
+    private Moment now = new Moment(0, Instant.parse("2026-03-01T08:00:00Z"));
+
+    Rig(FakeHost host, JobRecord... resumed) {
+        Host facts = new Host("node7", "boot", "Linux", 4, 16 * GIB, 2 * GIB, 4096);
+        monitor = new Monitor(facts, new ProcFs(new HostRoot(host.root)), INTERVAL, true, List.of(resumed), () -> {});
+    }
+
+    Rig tick() {
+        return after(Monitor.TICK);
+    }
+
+    /** Runs the tick of the next report. */
+    Rig report() {
+        return after(INTERVAL);
+    }
+
+    Rig after(Duration gap) {
+        now = now.plus(gap);
+        Monitor.Round round = monitor.tick(now, Duration.ofMinutes(1));
+        Stream.concat(round.provisional().stream(), round.reports().stream())
+                .forEach(job -> latest.put(job.key(), job));
+        return this;
+    }
+
+    List<JobRecord> jobs() {
+        return List.copyOf(latest.values());
+    }
+
+    /** The job that began last. */
+    JobRecord job() {
+        return jobs().get(latest.size() - 1);
+    }
+
+    Memory memory() {
+        return job().sample().memory();
+    }
+
+    List<Cause> causes() {
+        return job().corrections().stream().map(Correction::cause).toList();
+    }
+
+    @Override
+    public void close() {
+        monitor.close();
+    }
+}

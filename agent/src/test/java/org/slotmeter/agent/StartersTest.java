@@ -1,0 +1,125 @@
+package org.slotmeter.agent;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.slotmeter.protocol.model.Sizes.GIB;
+import static org.slotmeter.protocol.model.Sizes.MIB;
+
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.slotmeter.protocol.model.Cause;
+import org.slotmeter.protocol.model.Ending;
+import org.slotmeter.protocol.model.Identity;
+import org.slotmeter.protocol.model.JobRecord;
+import org.slotmeter.protocol.model.Origin;
+import org.slotmeter.protocol.model.StartdFigures;
+
+/** Which processes count as starters, what is believed of their sandboxes, and how their runs end. */
+class StartersTest extends OnFakeHost {
+    private void history(String lines) {
+        host.file(
+                "var/log/condor/startd_history",
+                FakeHost.jobAd(200) + "RemoteHost = \"slot1_1@node7\"\nCompletionDate = 1772352100\n" + lines
+                        + "\n*** Offset = 0\n");
+    }
+
+    @Test
+    void aNameAloneMakesNoStarter() {
+        host.process(200, 1, "condor_starter").uid(0).write();
+        host.process(210, FakeHost.STARTD, "condor_starter").uid(4242).write();
+        host.process(220, FakeHost.STARTD, "condor_starter")
+                .uid(0)
+                .arguments("condor_starter", "-classad")
+                .write();
+        host.process(300, 1, "condor_startd").uid(4242).write();
+        host.process(301, 300, "condor_starter").uid(4242).write();
+
+        assertThat(rig.report().report().jobs()).isEmpty();
+    }
+
+    @Test
+    void aStarterIsFoundOnceItHasCalledExecAndBeforeItsJobRuns() {
+        host.process(200, FakeHost.STARTD, "condor_startd").uid(0).forked().write();
+        assertThat(rig.report().jobs()).isEmpty();
+
+        host.starter(200);
+
+        assertThat(rig.tick().job().identity())
+                .extracting(Identity::id, Identity::owner, Identity::name, Identity::pid)
+                .containsExactly("200.0", "ada", "fit", null);
+        assertThat(rig.memory().usedBytes()).isNull();
+        assertThat(rig.job().breakdown().unknown()).containsEntry("memory.used_bytes", "it has no process yet");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "ln -s ../secret .job.ad",
+                "ln ../secret .job.ad",
+                "mkfifo .job.ad",
+                "cp ../secret .job.ad; truncate -s 1G .job.ad"
+            })
+    void anAdThatIsNoPlainSmallFileIsNotRead(String replacement) throws Exception {
+        jobInCgroup(1, 0, 1);
+        host.file("var/lib/condor/execute/secret", FakeHost.jobAd(666));
+        assertThat(new ProcessBuilder("sh", "-c", "rm .job.ad; " + replacement)
+                        .directory(host.root.resolve(FakeHost.scratch(200)).toFile())
+                        .start()
+                        .waitFor())
+                .isZero();
+
+        assertThat(rig.report().job().identity().id()).isEqualTo("starter-200");
+        assertThat(rig.memory().usedBytes()).isEqualTo(MIB);
+    }
+
+    @Test
+    void theHistoryGivesTheEndingAndConfirmsWhoItWas() {
+        jobInCgroup(100, 0, 100);
+        rig.report();
+        history("ExitCode = 3\nToE = [ How = \"OF_ITS_OWN_ACCORD\" ]\nMemoryUsage = 101");
+        host.exit(201, 200);
+
+        assertThat(rig.tick().job().ending())
+                .extracting(Ending::kind, Ending::exitCode)
+                .containsExactly(Ending.Kind.EXIT, 3);
+        assertThat(rig.job().identity().verified()).isTrue();
+        assertThat(rig.job().sample().htcondor())
+                .extracting(StartdFigures::origin, StartdFigures::memoryUsageBytes)
+                .containsExactly(Origin.OBSERVED, 101 * MIB);
+    }
+
+    @Test
+    void aHoldForMemoryThatWasNotWatchedStillProvesTheLimit() {
+        jobInCgroup(404, 0, 404);
+        JobRecord last = rig.report().job();
+        host.exit(201, 200);
+        history("ExitBySignal = true\nExitSignal = 9");
+        host.file("var/log/condor/StarterLog.slot1_1", """
+                03/01/26 08:00:01 (pid:200) Create_Process succeeded, pid=201
+                03/01/26 08:01:40 (pid:200) Job was held due to OOM event: over 2048 megabytes
+                """);
+
+        try (Rig restarted = new Rig(host, last)) {
+            assertThat(restarted.tick().job().ending())
+                    .extracting(Ending::kind, Ending::holdCode, Ending::witnessed)
+                    .containsExactly(Ending.Kind.OUT_OF_MEMORY, 34, false);
+            assertThat(restarted.memory().peakBytes()).isEqualTo(2 * GIB);
+        }
+    }
+
+    @Test
+    void aRestartKeepsKeyPeakCountAndExplanation() {
+        jobInCgroup(100, 700, 800);
+        host.startdSays(200, 800);
+        JobRecord last = rig.report().report().job();
+        host.cgroup(SLOT, 20, 0, 800, 201);
+
+        try (Rig restarted = new Rig(host, last)) {
+            assertThat(restarted.tick().job())
+                    .extracting(JobRecord::key, JobRecord::samples, JobRecord::ending)
+                    .containsExactly(last.key(), 3L, null);
+            assertThat(restarted.memory().peakBytes()).isEqualTo(100 * MIB);
+            assertThat(restarted.causes()).containsExactly(Cause.PAGE_CACHE);
+        }
+    }
+}

@@ -1,0 +1,66 @@
+package org.slotmeter.agent.kernel;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.slotmeter.protocol.model.Sizes.GIB;
+import static org.slotmeter.protocol.model.Sizes.MIB;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.slotmeter.htcondor.accounting.DiskFootprint;
+
+class ScratchWalkTest {
+    @TempDir
+    Path outside;
+
+    private String shell(String script) throws Exception {
+        Process shell = new ProcessBuilder("bash", "-ec", script)
+                .directory(outside.toFile())
+                .redirectErrorStream(true)
+                .start();
+        String output = new String(shell.getInputStream().readAllBytes(), UTF_8);
+        assertThat(shell.waitFor()).as(output).isZero();
+        return output.strip();
+    }
+
+    @Test
+    void agreesWithDuAndFollowsNoLink() throws Exception {
+        String du = shell("""
+                head -c 4M /dev/zero >big; mkdir -p scratch/a/b; cd scratch
+                ln -s ../big link; ln -s .. up; mkfifo pipe
+                head -c 1M /dev/zero >data; ln data a/same; ln data a/b/same
+                truncate -s 1G sparse; echo x >$'\\xff\\n'; echo x >..x
+                sync data; du -sB1 . | cut -f1""");
+
+        DiskFootprint found = ScratchWalk.of(outside.resolve("scratch")).footprint();
+
+        assertThat(found.allocated()).isEqualTo(Long.parseLong(du));
+        assertThat(found)
+                .extracting(
+                        DiskFootprint::apparent,
+                        DiskFootprint::holes,
+                        DiskFootprint::linked,
+                        DiskFootprint::repeated,
+                        DiskFootprint::entries)
+                .containsExactly(GIB + MIB + 4, GIB, MIB, 2 * MIB, 11L);
+    }
+
+    @Test
+    void aTreeDeeperThanItsDescriptorsIsWalkedWhole() throws Exception {
+        shell("mkdir scratch; cd scratch; for i in $(seq 200); do mkdir d e; echo x >e/f; cd d; done");
+
+        assertThat(ScratchWalk.of(outside.resolve("scratch")).footprint())
+                .extracting(DiskFootprint::entries, DiskFootprint::apparent)
+                .containsExactly(600L, 400L);
+    }
+
+    @Test
+    void aScratchThatWasSwappedForALinkIsRefused() throws Exception {
+        shell("mkdir elsewhere; ln -s elsewhere scratch");
+
+        assertThatThrownBy(() -> ScratchWalk.of(outside.resolve("scratch"))).isInstanceOf(IOException.class);
+    }
+}

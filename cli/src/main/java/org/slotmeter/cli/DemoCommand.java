@@ -1,0 +1,122 @@
+package org.slotmeter.cli;
+
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.slotmeter.agent.Agent;
+import org.slotmeter.agent.publish.outbox.DurableOutbox;
+import org.slotmeter.agent.publish.outbox.OutboxConfig;
+import org.slotmeter.collector.Collector;
+import org.slotmeter.collector.CollectorConfig;
+import org.slotmeter.protocol.Endpoint;
+import org.slotmeter.protocol.SlotmeterException;
+import org.slotmeter.protocol.http.JobQuery;
+import org.slotmeter.protocol.model.JobRecord;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Spec;
+
+@Command(name = "demo", description = "Run a collector, an agent and a few real workloads on this machine.")
+final class DemoCommand implements Callable<Integer> {
+    private static final Duration INTERVAL = Duration.ofSeconds(1);
+    private static final int MOST_POLLS = 150;
+
+    @Spec
+    private CommandSpec spec;
+
+    @Option(
+            names = "--seconds",
+            paramLabel = "N",
+            description = "Stop this long after the table is shown, rather than at Ctrl-C.")
+    private long seconds = Long.MAX_VALUE;
+
+    @Override
+    public Integer call() throws InterruptedException {
+        if (seconds < 0) {
+            throw new ParameterException(spec.commandLine(), "--seconds cannot be negative");
+        }
+        CountDownLatch stop = Daemons.stopSignal();
+        try {
+            Path directory = Files.createTempDirectory("slotmeter-demo");
+            try (DemoWorkloads workloads = new DemoWorkloads()) {
+                workloads.start(directory);
+                show(directory, workloads.pids(), stop);
+            } finally {
+                delete(directory);
+            }
+        } catch (IOException failure) {
+            throw SlotmeterException.failed("the demo cannot run", failure);
+        }
+        return 0;
+    }
+
+    private void show(Path directory, List<Integer> pids, CountDownLatch stop) throws InterruptedException {
+        PrintWriter out = spec.commandLine().getOut();
+        try (Collector collector = Collector.start(CollectorConfig.local(
+                        port(9671), port(9672), directory.resolve("pool.db").toString()));
+                Agent agent = Agent.start(
+                        new Agent.Settings(port(9670), INTERVAL, pids, Path.of("/")),
+                        host -> DurableOutbox.open(
+                                new OutboxConfig(
+                                        directory,
+                                        "demo",
+                                        List.of(collector.streamAddress()),
+                                        OutboxConfig.DEFAULT_SPOOL_BYTES,
+                                        OutboxConfig.Security.NONE),
+                                host))) {
+            ApiClient pool = ApiClient.of(collector.url());
+            List<JobRecord> jobs = List.of();
+            for (int poll = 0;
+                    poll < MOST_POLLS
+                            && jobs.stream().filter(job -> job.samples() > 1).count() < pids.size();
+                    poll++) {
+                if (stop.await(200, TimeUnit.MILLISECONDS)) {
+                    return;
+                }
+                jobs = pool.jobs(JobQuery.of(JobQuery.States.RUNNING)).toList();
+            }
+            out.println("\nThree workloads, as the collector has them:\n");
+            JobTable.print(jobs, out);
+            out.println();
+            new Table()
+                    .row("Agent", agent.url() + "/v1/jobs")
+                    .row("Collector", collector.url() + "/v1/jobs")
+                    .row(
+                            "Try",
+                            System.getProperty("slotmeter.launcher", "slotmeter") + " job pid-"
+                                    + pids.get(pids.size() - 1) + " --url " + agent.url())
+                    .print(out);
+            out.println(seconds == Long.MAX_VALUE ? "\nPress Ctrl-C to stop." : "\nStopping in " + seconds + " s.");
+            stop.await(seconds, TimeUnit.SECONDS);
+        }
+    }
+
+    /** The usual port, or any free one if a real daemon has it. */
+    private static Endpoint port(int usual) {
+        try (ServerSocket probe = new ServerSocket(usual, 1, InetAddress.getLoopbackAddress())) {
+            return new Endpoint("127.0.0.1", probe.getLocalPort());
+        } catch (IOException taken) {
+            return new Endpoint("127.0.0.1", 0);
+        }
+    }
+
+    private static void delete(Path directory) throws IOException {
+        try (Stream<Path> files = Files.walk(directory)) {
+            for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
+                Files.delete(file);
+            }
+        }
+    }
+}

@@ -1,0 +1,64 @@
+/* Processes that mislead a monitor. Each holds MIB of memory for SECONDS.
+ *
+ * oddjob MODE SECONDS MIB
+ *
+ *   vfork        a child that shares its parent's address space
+ *   dead-leader  the main thread exits, and another allocates
+ *   name         a name with parentheses, a newline and a byte that is not UTF-8
+ *   copy         a forked child that later writes to all the shared pages, so that there are twice as many
+ *   churn        a parent whose children come and go all the time
+ *   flash        holds the memory for no time at all, then waits
+ */
+#define _GNU_SOURCE
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#define MODE(name) (!strcmp(argv[1], name))
+
+static long seconds, bytes;
+
+static char *poke(volatile char *p) {
+    for (long i = 0; i < bytes; i += 4096) p[i]++;
+    return (char *)p;
+}
+static char *allocate(void) { return poke(mmap(0, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)); }
+static void *hold(void *unused) { allocate(); sleep(seconds); exit(0); }
+
+int main(int argc, char **argv) {
+    if (argc != 4) return 2;
+    seconds = atol(argv[2]);
+    bytes = atol(argv[3]) << 20;
+    if (MODE("vfork")) {
+        allocate();
+        if (vfork() == 0) { sleep(seconds); _exit(0); }
+    } else if (MODE("dead-leader")) {
+        pthread_t thread;
+        pthread_create(&thread, 0, hold, 0);
+        pthread_exit(0);
+    } else if (MODE("name")) {
+        prctl(PR_SET_NAME, "a) Z 1 (\n\xff");
+        hold(0);
+    } else if (MODE("copy")) {
+        char *p = allocate();
+        if (fork() == 0) { sleep(1); poke(p); sleep(seconds); }
+    } else if (MODE("churn")) {
+        allocate();
+        for (time_t end = time(0) + seconds; time(0) <= end; usleep(5000)) {
+            if (fork() == 0) { usleep(30000); _exit(0); }
+            while (waitpid(-1, 0, WNOHANG) > 0) {}
+        }
+    } else if (MODE("flash")) {
+        munmap(allocate(), bytes);
+        sleep(seconds);
+    } else {
+        return 2;
+    }
+    while (wait(0) > 0) {}
+    return 0;
+}

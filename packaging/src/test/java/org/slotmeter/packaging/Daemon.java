@@ -1,0 +1,110 @@
+package org.slotmeter.packaging;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.slotmeter.protocol.http.JobPage;
+import org.slotmeter.protocol.model.JobRecord;
+
+/** An agent or collector on ports that the kernel chose, which it names in its first log line. */
+final class Daemon implements AutoCloseable {
+    private final Process process;
+    private final Path log;
+
+    private Daemon(Path directory, List<String> arguments) throws IOException {
+        log = Files.createTempFile(directory, "daemon", ".log");
+        process = new ProcessBuilder(Stream.concat(Stream.of(Shipped.LAUNCHER), arguments.stream())
+                        .toList())
+                .redirectErrorStream(true)
+                .redirectOutput(log.toFile())
+                .start();
+    }
+
+    static Daemon agent(Path directory, String... arguments) throws IOException {
+        String state = Files.createDirectories(directory.resolve("state")).toString();
+        return new Daemon(
+                directory,
+                Stream.concat(Stream.of("agent", "--listen", "127.0.0.1:0", "--state-dir", state), Stream.of(arguments))
+                        .toList());
+    }
+
+    static Daemon collector(Path directory) throws IOException {
+        return new Daemon(
+                directory,
+                List.of(
+                        "collector",
+                        "--listen",
+                        "127.0.0.1:0",
+                        "--http",
+                        "127.0.0.1:0",
+                        "--store",
+                        directory.resolve("pool.db").toString()));
+    }
+
+    String url() {
+        return logged("(http://127\\.0\\.0\\.1:\\d+)");
+    }
+
+    String streamAddress() {
+        return logged("agents on (127\\.0\\.0\\.1:\\d+)");
+    }
+
+    private String logged(String regex) {
+        Pattern pattern = Pattern.compile(regex);
+        await().atMost(Duration.ofMinutes(1))
+                .untilAsserted(() -> assertThat(log()).containsPattern(pattern));
+        return pattern.matcher(log()).results().findFirst().orElseThrow().group(1);
+    }
+
+    String log() {
+        try {
+            return Files.readString(log);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    String get(String path) throws IOException {
+        try (InputStream in = URI.create(url() + path).toURL().openStream()) {
+            return new String(in.readAllBytes(), UTF_8);
+        }
+    }
+
+    JobRecord awaitJob(Predicate<JobRecord> condition) {
+        return await()
+                .atMost(Duration.ofMinutes(1))
+                .until(
+                        () -> Shipped.parse(get("/v1/jobs?state=all"), JobPage.class)
+                                .jobs(),
+                        jobs -> jobs.stream().anyMatch(condition))
+                .stream()
+                .filter(condition)
+                .findFirst()
+                .orElseThrow();
+    }
+
+    /** Sends SIGTERM, and returns the exit status. */
+    int stop() throws InterruptedException {
+        process.destroy();
+        assertThat(process.waitFor(1, TimeUnit.MINUTES)).isTrue();
+        return process.exitValue();
+    }
+
+    @Override
+    public void close() {
+        process.destroyForcibly().onExit().join();
+    }
+}

@@ -1,0 +1,70 @@
+package org.slotmeter.packaging;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.slotmeter.protocol.model.Sizes.MIB;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.slotmeter.protocol.Json;
+
+/** The built program, run through its launcher as a user would. */
+public final class Shipped {
+    public static final Path TREE = Path.of("target/slotmeter").toAbsolutePath();
+    public static final String LAUNCHER = TREE.resolve("bin/slotmeter").toString();
+
+    public record Result(int status, String out, String err) {}
+
+    private Shipped() {}
+
+    public static Result slotmeter(String... arguments) {
+        return execute(
+                "", Stream.concat(Stream.of(LAUNCHER), Stream.of(arguments)).toList());
+    }
+
+    public static Result execute(String input, List<String> command) {
+        try {
+            Path directory = Files.createTempDirectory(TREE.getParent(), "output");
+            Path in = Files.writeString(directory.resolve("in"), input);
+            Path out = directory.resolve("out");
+            Path err = directory.resolve("err");
+            ProcessBuilder builder = new ProcessBuilder(command)
+                    .redirectInput(in.toFile())
+                    .redirectOutput(out.toFile())
+                    .redirectError(err.toFile());
+            builder.environment()
+                    .put("XDG_STATE_HOME", TREE.resolveSibling("state").toString());
+            Process process = builder.start();
+            if (!process.waitFor(10, TimeUnit.MINUTES)) {
+                process.destroyForcibly();
+                throw new AssertionError(command + " did not end");
+            }
+            Result result = new Result(
+                    process.exitValue(),
+                    new String(Files.readAllBytes(out), UTF_8),
+                    new String(Files.readAllBytes(err), UTF_8));
+            for (Path file : List.of(in, out, err, directory)) {
+                Files.delete(file);
+            }
+            return result;
+        } catch (IOException | InterruptedException e) {
+            throw new AssertionError(command + " could not be run", e);
+        }
+    }
+
+    public static <T> T parse(String json, Class<T> type) {
+        try {
+            return Json.read(json.getBytes(UTF_8), type);
+        } catch (IOException e) {
+            throw new AssertionError("not a " + type.getSimpleName() + ": " + json, e);
+        }
+    }
+
+    /** The project's standard of accuracy: 3% and 8 MiB. */
+    public static boolean isAccurate(Long bytes, double truthMib) {
+        return bytes != null && Math.abs((double) bytes / MIB - truthMib) <= truthMib * 0.03 + 8;
+    }
+}

@@ -1,0 +1,21 @@
+package org.slotmeter.packaging;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+
+/** The lab's programs of known size, built for this machine. */
+final class Workloads {
+    static final String WORKLOAD = compile("workload");
+    static final String ODDJOB = compile("oddjob");
+
+    private Workloads() {}
+
+    private static String compile(String name) {
+        String program = Shipped.TREE.resolveSibling(name).toString();
+        Shipped.Result result =
+                Shipped.execute("", List.of("gcc", "-O2", "-static", "-pthread", "-o", program, "lab/" + name + ".c"));
+        assertThat(result.status()).as(result.err()).isZero();
+        return program;
+    }
+}
