@@ -116,6 +116,9 @@ final class ApiClient {
             }
         } catch (IOException e) {
             String hint = url == null ? " (is 'slotmeter agent' running? --url names another daemon)" : "";
+            if (String.valueOf(e.getMessage()).startsWith("Unexpected end of file")) {
+                hint = " (does it want https, or is this the port for agents?)";
+            }
             throw SlotmeterException.failed("cannot reach " + url() + ": " + SlotmeterException.reason(e) + hint);
         }
     }

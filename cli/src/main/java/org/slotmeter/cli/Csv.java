@@ -30,7 +30,7 @@ final class Csv {
 
     private static String format(Object cell) {
         if (cell instanceof Double number) {
-            return BigDecimal.valueOf(number).toPlainString();
+            return BigDecimal.valueOf(number).stripTrailingZeros().toPlainString();
         }
         if (cell instanceof Number) {
             return cell.toString();

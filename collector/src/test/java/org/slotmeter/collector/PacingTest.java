@@ -1,0 +1,103 @@
+package org.slotmeter.collector;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.slotmeter.collector.store.Retention;
+import org.slotmeter.collector.store.Store;
+import org.slotmeter.protocol.Jobs;
+import org.slotmeter.protocol.SlotmeterException;
+import org.slotmeter.protocol.model.Sizes;
+import org.slotmeter.protocol.stream.Delivery;
+import org.slotmeter.protocol.stream.ReportEncoder;
+import org.slotmeter.protocol.wire.JobCodec;
+import org.slotmeter.protocol.wire.Wire;
+
+/** The collector's two threads, stepped by hand. */
+class PacingTest {
+    private final Retention smallest = new Retention(
+            Duration.ofDays(1), Duration.ofDays(1), Sizes.MIB, Duration.ofMinutes(15), Duration.ofDays(1));
+    private final ReportEncoder encoder = new ReportEncoder("node7", 1);
+    private final List<Long> done = new ArrayList<>();
+    private Instant now = Jobs.START;
+    private Store store;
+    private Housekeeping housekeeping;
+    private Intake intake;
+
+    @BeforeEach
+    void open(@TempDir Path directory) {
+        store = Store.open(directory.resolve("pool.db").toString(), smallest, () -> now);
+        housekeeping = new Housekeeping(store, smallest);
+        intake = new Intake(store, housekeeping::inboxHasRoom, housekeeping::wake);
+    }
+
+    @AfterEach
+    void close() {
+        store.close();
+    }
+
+    private void offer(long number, boolean abandoned) {
+        Wire.Batch batch = encoder.encode(List.of(JobCodec.encode(Jobs.running("a", number))))
+                .get(0);
+        Delivery.Reports reports = Delivery.Reports.of(
+                batch, Wire.AgentFrame.newBuilder().setBatch(batch).build().toByteArray());
+        intake.offer(new Delivery(
+                new Delivery.Agent(Jobs.HOST, "0.1.0", 1, "127.0.0.1"),
+                Wire.Backlog.getDefaultInstance(),
+                reports,
+                () -> abandoned,
+                () -> done.add(number)));
+    }
+
+    @Test
+    void aFailedCommitAcknowledgesNothingButLetsGoOfClosedConnections() {
+        offer(1, false);
+        offer(2, true);
+        store.close();
+
+        assertThatThrownBy(intake::commitSome).isInstanceOf(SlotmeterException.class);
+
+        assertThat(done).containsExactly(2L);
+    }
+
+    @Test
+    void aFullInboxHoldsAgentsBackUntilItIsFolded() throws InterruptedException {
+        LongStream.rangeClosed(1, 1800).forEach(number -> offer(number, false));
+        intake.commitSome();
+        housekeeping.step(() -> false);
+
+        offer(1801, false);
+        intake.commitSome();
+        assertThat(done).hasSize(1800);
+
+        housekeeping.step(() -> false);
+        intake.commitSome();
+        assertThat(done).hasSize(1801).isSorted();
+    }
+
+    @Test
+    void noJobIsClosedForASilenceThatWasTheCollectorsOwn() throws InterruptedException {
+        offer(1, false);
+        intake.commitSome();
+        housekeeping.step(() -> false);
+        now = now.plus(Duration.ofHours(1));
+
+        for (int i = 0; i < 3; i++) {
+            housekeeping.step(() -> false);
+        }
+        assertThat(store.status().runningJobs()).isOne();
+
+        housekeeping.step(() -> true);
+        assertThat(store.status().runningJobs()).isZero();
+    }
+}
