@@ -6,7 +6,7 @@ NODE_PACKAGES := gcc libc6-dev mmdebstrap debian-archive-keyring qemu-system-x86
 # Runs the tests of the shipped program that have a tag, and no others.
 shipped = $(MVN) verify -Dquick -Dunit.skip -Dshipped.tests=$(1)
 
-.PHONY: build demo test test-node accuracy golden format clean
+.PHONY: check-classads build demo test test-node accuracy golden format clean
 
 build:
 	$(MVN) -q package -Dquick -DskipTests
@@ -25,6 +25,11 @@ test-node: build
 accuracy: build
 	@packaging/need $(NODE_PACKAGES)
 	for version in $(or $(CGROUP),v2 v1); do packaging/lab/with-node $$version $(call shipped,accuracy) || exit; done
+
+# Compares the evaluator with HTCondor's own. PYTHON must have HTCondor's bindings.
+check-classads: build
+	$(or $(PYTHON),python3) packaging/bench/classad-oracle 50000 $(or $(SEED),2) > packaging/target/classad-oracle.tsv
+	$(MVN) -q test -Dquick -pl htcondor -am -Dtest=OracleTest -Dclassad.oracle=$(CURDIR)/packaging/target/classad-oracle.tsv
 
 golden:
 	$(call shipped,golden) -q -Dgolden.rewrite

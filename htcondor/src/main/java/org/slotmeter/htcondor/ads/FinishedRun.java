@@ -24,7 +24,7 @@ public record FinishedRun(
     public static FinishedRun of(ClassAd ad) {
         boolean signalled = ad.isTrue("ExitBySignal");
         // ToE, the "ticket of execution", is a nested ad that says who ended the job.
-        boolean ownAccord = ad.mentions("ToE", "OF_ITS_OWN_ACCORD");
+        boolean ownAccord = "OF_ITS_OWN_ACCORD".equals(ad.nested("ToE").text("How"));
         long seconds = Math.min(Integer.MAX_VALUE * 100L, Math.max(0, Sizes.orZero(ad.number("CompletionDate"))));
         return new FinishedRun(
                 JobAd.of(ad),

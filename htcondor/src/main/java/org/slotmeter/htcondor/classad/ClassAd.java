@@ -1,24 +1,68 @@
 package org.slotmeter.htcondor.classad;
 
+import static org.slotmeter.htcondor.classad.Value.Special.UNDEFINED;
+
+import java.util.ArrayDeque;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.protocol.model.Text;
 
-/** A set of named expressions. Names ignore case; an expression is parsed when it is first needed. */
+/** A set of named expressions. Names ignore case. */
 public final class ClassAd {
     public static final ClassAd EMPTY = new ClassAd(Map.of());
 
-    private final Map<String, String> sources;
-    private final Map<String, Expression> parsed = new ConcurrentHashMap<>();
+    /** Collects attributes, of which the later of two with one name wins. It builds one ad. */
+    public static final class Builder {
+        private final Map<String, Expression> attributes = new LinkedHashMap<>();
 
-    ClassAd(Map<String, String> sourcesByLowerCaseName) {
-        this.sources = sourcesByLowerCaseName;
+        public Builder put(String name, Expression expression) {
+            attributes.put(key(name), expression);
+            return this;
+        }
+
+        public Builder putAll(ClassAd ad) {
+            attributes.putAll(ad.attributes);
+            return this;
+        }
+
+        public boolean has(String name) {
+            return attributes.containsKey(key(name));
+        }
+
+        public int size() {
+            return attributes.size();
+        }
+
+        public ClassAd build() {
+            return new ClassAd(attributes);
+        }
+    }
+
+    private final Map<String, Expression> attributes;
+
+    private ClassAd(Map<String, Expression> byLowerCaseName) {
+        this.attributes = byLowerCaseName;
+    }
+
+    /** Parses one ad in the new syntax, {@code [ A = 1; B = "x" ]}. */
+    public static ClassAd parse(String text) throws SyntaxException {
+        if (Expression.parse(text) instanceof Expression.Nested nested) {
+            return nested.ad();
+        }
+        throw new SyntaxException("it is no ad", 0);
     }
 
     public Value evaluate(String name, ClassAd target) {
-        return new Evaluator().evaluate(new Expression.Reference("my", name.toLowerCase(Locale.ROOT)), this, target);
+        Expression expression = expression(name);
+        return expression == null ? UNDEFINED : expression.evaluate(this, target);
     }
 
     /** The attribute as printable text, or null if it is not a string or is empty. */
@@ -34,21 +78,77 @@ public final class ClassAd {
         if (value instanceof Value.Int whole) {
             return whole.value();
         }
-        return value instanceof Value.Real real ? (long) Math.ceil(real.value()) : null;
+        return value instanceof Value.Real real && !Double.isNaN(real.value()) ? (long) Math.ceil(real.value()) : null;
     }
 
     public boolean isTrue(String name) {
-        return Operators.truth(evaluate(name, EMPTY)).equals(new Value.Bool(true));
+        return evaluate(name, EMPTY).isTrue();
     }
 
-    /** Whether the attribute's unparsed text holds a word. */
-    public boolean mentions(String name, String word) {
-        return sources.getOrDefault(name.toLowerCase(Locale.ROOT), "").contains(word);
+    /** The attribute if it is itself an ad, else an empty one. */
+    public ClassAd nested(String name) {
+        return evaluate(name, EMPTY) instanceof Value.Ad nested ? nested.ad() : EMPTY;
     }
 
-    @Nullable
-    Expression expression(String lowerCaseName) {
-        String source = sources.get(lowerCaseName);
-        return source == null ? null : parsed.computeIfAbsent(lowerCaseName, name -> ExpressionParser.parse(source));
+    public boolean has(String name) {
+        return expression(name) != null;
+    }
+
+    public @Nullable Expression expression(String name) {
+        return attributes.get(key(name));
+    }
+
+    /** In lower case. */
+    public Set<String> names() {
+        return Collections.unmodifiableSet(attributes.keySet());
+    }
+
+    /** Every name, in lower case, that an expression refers to, directly or through this ad's attributes. */
+    public Set<String> namesBehind(Expression expression) {
+        Set<String> names = new LinkedHashSet<>();
+        Deque<Expression> pending = new ArrayDeque<>(List.of(expression));
+        while (!pending.isEmpty()) {
+            Expression next = pending.pop();
+            String name = next instanceof Expression.Reference reference
+                    ? reference.name()
+                    : next instanceof Expression.Selection selection ? selection.name() : null;
+            Expression definition = name != null && names.add(key(name)) ? expression(name) : null;
+            if (definition != null) {
+                pending.push(definition);
+            }
+            next.parts().forEach(pending::push);
+        }
+        return names;
+    }
+
+    /** An ad of just these attributes and those that they refer to. */
+    public ClassAd project(Collection<String> names) {
+        Builder kept = new Builder();
+        for (String name : names) {
+            Expression expression = expression(name);
+            if (expression != null) {
+                kept.put(name, expression);
+            }
+        }
+        for (String name : namesBehind(new Expression.Items(List.copyOf(kept.attributes.values())))) {
+            Expression expression = attributes.get(name);
+            if (expression != null) {
+                kept.put(name, expression);
+            }
+        }
+        return kept.build();
+    }
+
+    /** Text that {@link #parse} reads back. */
+    public String unparse() {
+        return new Expression.Nested(this).unparse();
+    }
+
+    Map<String, Expression> attributes() {
+        return attributes;
+    }
+
+    private static String key(String name) {
+        return name.toLowerCase(Locale.ROOT);
     }
 }

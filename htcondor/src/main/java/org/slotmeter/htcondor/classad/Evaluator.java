@@ -1,89 +1,169 @@
 package org.slotmeter.htcondor.classad;
 
+import static org.slotmeter.htcondor.classad.Value.Special.ERROR;
+import static org.slotmeter.htcondor.classad.Value.Special.UNDEFINED;
+
+import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Supplier;
+import java.util.Locale;
+import java.util.Objects;
 
-/** One evaluation. Its limits end cycles, and ads that are built to be expensive, with {@code error}. */
+/** One evaluation in a pair of ads. Whichever of them holds an expression is its {@code MY}. */
 final class Evaluator {
-    private static final int MAX_DEPTH = 200;
-    private static final int MAX_STEPS = 10_000;
+    private final Budget budget = new Budget();
+    private final Value.Ad first;
+    private final Value.Ad second;
 
-    private int depth;
-    private int steps;
-
-    Value evaluate(Expression expression, ClassAd my, ClassAd target) {
-        if (++steps > MAX_STEPS || depth >= MAX_DEPTH) {
-            return Value.Special.ERROR;
-        }
-        depth++;
-        Value value = step(expression, my, target);
-        depth--;
-        return value;
+    private Evaluator(ClassAd my, ClassAd target) {
+        first = new Value.Ad(my, null);
+        second = new Value.Ad(target, null);
     }
 
-    private Value step(Expression expression, ClassAd my, ClassAd target) {
+    static Value evaluate(Expression expression, ClassAd my, ClassAd target) {
         if (expression instanceof Expression.Literal literal) {
             return literal.value();
         }
-        if (expression instanceof Expression.Reference reference) {
-            return resolve(reference, my, target);
+        Evaluator evaluator = new Evaluator(my, target);
+        try {
+            return evaluator.value(expression, evaluator.first);
+        } catch (Budget.Exhausted | StackOverflowError tooMuch) {
+            // The limits fit an ordinary thread's stack, but the caller's may be smaller.
+            return ERROR;
         }
-        if (expression instanceof Expression.Unary unary) {
-            Value operand = evaluate(unary.operand(), my, target);
-            return unary.operator().equals("!")
-                    ? Operators.apply("==", Operators.truth(operand), new Value.Bool(false))
-                    : Operators.apply(unary.operator(), new Value.Int(0), operand);
-        }
-        if (expression instanceof Expression.Binary binary) {
-            return binary(binary, my, target);
-        }
-        if (expression instanceof Expression.Call call) {
-            return call(call, my, target);
-        }
-        return new Value.Items(evaluateAll(((Expression.Items) expression).items(), my, target));
     }
 
-    private Value resolve(Expression.Reference reference, ClassAd my, ClassAd target) {
-        String scope = reference.scope();
-        Expression mine = scope.isEmpty() || scope.equals("my") ? my.expression(reference.name()) : null;
-        if (mine != null) {
-            return evaluate(mine, my, target);
+    private Value value(Expression expression, Value.Ad scope) {
+        budget.enter();
+        Value value = step(expression, scope);
+        budget.leave();
+        if (value instanceof Value.Str text) {
+            budget.spend(text.value().length());
         }
-        Expression theirs = scope.isEmpty() || scope.equals("target") ? target.expression(reference.name()) : null;
-        return theirs == null ? Value.Special.UNDEFINED : evaluate(theirs, /* my= */ target, /* target= */ my);
+        return value;
     }
 
-    private Value binary(Expression.Binary binary, ClassAd my, ClassAd target) {
-        Value left = evaluate(binary.left(), my, target);
-        Supplier<Value> right = () -> evaluate(binary.right(), my, target);
-        return switch (binary.operator()) {
-            case "?:" -> left == Value.Special.UNDEFINED ? right.get() : left;
-            case "&&" -> logical(new Value.Bool(false), Operators.truth(left), right);
-            case "||" -> logical(new Value.Bool(true), Operators.truth(left), right);
-            default -> Operators.apply(binary.operator(), left, right.get());
+    private Value step(Expression expression, Value.Ad scope) {
+        if (expression instanceof Expression.Literal literal) {
+            return literal.value();
+        } else if (expression instanceof Expression.Reference reference) {
+            return resolve(reference.name(), scope, scope.parent() == null);
+        } else if (expression instanceof Expression.Binary binary) {
+            return binary(binary, scope);
+        } else if (expression instanceof Expression.Parenthesized group) {
+            return value(group.inner(), scope);
+        } else if (expression instanceof Expression.Selection selection) {
+            return select(value(selection.ad(), scope), selection.name());
+        } else if (expression instanceof Expression.Unary unary) {
+            return Operators.apply(unary.operator(), value(unary.operand(), scope));
+        } else if (expression instanceof Expression.Conditional) {
+            return choose(expression.parts(), scope);
+        } else if (expression instanceof Expression.Subscript subscript) {
+            return subscript(value(subscript.container(), scope), value(subscript.index(), scope));
+        } else if (expression instanceof Expression.Call call) {
+            return call(call.function().toLowerCase(Locale.ROOT), call.arguments(), scope);
+        } else if (expression instanceof Expression.Nested nested) {
+            return new Value.Ad(nested.ad(), scope);
+        }
+        return new Value.Items(values(expression.parts(), scope));
+    }
+
+    /** Looks in the ad and those around it; a bare name in a job's or slot's own attribute then goes on to the other ad. */
+    private Value resolve(String name, Value.Ad scope, boolean mayCross) {
+        budget.spend(name.length());
+        String key = name.toLowerCase(Locale.ROOT);
+        Value.Ad top = scope;
+        for (Value.Ad level = scope; level != null; level = level.parent()) {
+            Expression found = level.ad().attributes().get(key);
+            if (found != null) {
+                return value(found, level);
+            }
+            top = level;
+        }
+        Value.Ad other = other(top);
+        return switch (key) {
+            case "my", "self" -> scope;
+            case "toplevel", "root" -> top;
+            case "parent" -> Objects.<Value>requireNonNullElse(scope.parent(), UNDEFINED);
+            case "target" -> other;
+            case "currenttime" -> Functions.now();
+            default -> mayCross ? resolve(key, other, false) : UNDEFINED;
         };
     }
 
-    private static Value logical(Value decisive, Value left, Supplier<Value> lazyRight) {
-        if (left.equals(decisive) || left == Value.Special.ERROR) {
+    @SuppressWarnings("ReferenceEquality") // An ad may be matched with an equal one.
+    private Value.Ad other(Value.Ad top) {
+        return top == first ? second : first;
+    }
+
+    private Value select(Value container, String name) {
+        if (container instanceof Value.Ad ad) {
+            return resolve(name, ad, false);
+        }
+        return container == UNDEFINED ? UNDEFINED : ERROR;
+    }
+
+    private Value subscript(Value container, Value index) {
+        Value special = Operators.special(container, index);
+        if (special != null) {
+            return special;
+        }
+        if (container instanceof Value.Items list && index instanceof Value.Int at) {
+            return at.value() >= 0 && at.value() < list.values().size()
+                    ? list.values().get((int) at.value())
+                    : ERROR;
+        }
+        return index instanceof Value.Str name ? select(container, name.value()) : ERROR;
+    }
+
+    private Value binary(Expression.Binary binary, Value.Ad scope) {
+        Value left = value(binary.left(), scope);
+        return switch (binary.operator()) {
+            case IF_UNDEFINED -> left == UNDEFINED ? value(binary.right(), scope) : left;
+            case AND -> logical(new Value.Bool(false), left.truth(), binary.right(), scope);
+            case OR -> logical(new Value.Bool(true), left.truth(), binary.right(), scope);
+            default -> Operators.apply(binary.operator(), left, value(binary.right(), scope));
+        };
+    }
+
+    private Value logical(Value decisive, Value left, Expression rightSide, Value.Ad scope) {
+        if (left.equals(decisive) || left == ERROR) {
             return left;
         }
-        Value right = Operators.truth(lazyRight.get());
+        Value right = value(rightSide, scope).truth();
         return right.equals(decisive) || right instanceof Value.Special ? right : left;
     }
 
-    private Value call(Expression.Call call, ClassAd my, ClassAd target) {
-        List<Expression> arguments = call.arguments();
-        if (call.function().equals("ifthenelse") && arguments.size() == 3) {
-            Value condition = Operators.truth(evaluate(arguments.get(0), my, target));
-            return condition instanceof Value.Bool bool
-                    ? evaluate(arguments.get(bool.value() ? 1 : 2), my, target)
-                    : condition;
-        }
-        return Functions.apply(call.function(), evaluateAll(arguments, my, target));
+    private Value choose(List<Expression> parts, Value.Ad scope) {
+        Value condition = value(parts.get(0), scope).truth();
+        return condition instanceof Value.Bool bool ? value(parts.get(bool.value() ? 1 : 2), scope) : condition;
     }
 
-    private List<Value> evaluateAll(List<Expression> expressions, ClassAd my, ClassAd target) {
-        return expressions.stream().map(item -> evaluate(item, my, target)).toList();
+    private Value call(String function, List<Expression> arguments, Value.Ad scope) {
+        if (function.equals("ifthenelse") && arguments.size() == 3) {
+            return choose(arguments, scope);
+        }
+        List<Value> values = values(arguments, scope);
+        if (function.equals("eval") && values.size() == 1) {
+            return values.get(0) instanceof Value.Str source
+                    ? parsedAndEvaluated(source.value(), scope)
+                    : values.get(0);
+        }
+        return Functions.apply(function, values, budget);
+    }
+
+    private Value parsedAndEvaluated(String source, Value.Ad scope) {
+        try {
+            return value(Expression.parse(source), scope);
+        } catch (SyntaxException malformed) {
+            return ERROR;
+        }
+    }
+
+    private List<Value> values(List<Expression> expressions, Value.Ad scope) {
+        List<Value> values = new ArrayList<>(expressions.size());
+        for (Expression expression : expressions) {
+            values.add(value(expression, scope));
+        }
+        return values;
     }
 }

@@ -2,19 +2,73 @@ package org.slotmeter.htcondor.classad;
 
 import java.util.List;
 
-/** A parsed expression. */
-sealed interface Expression {
+/** A parsed expression. Names keep the letter case in which they were written. */
+public sealed interface Expression {
     record Literal(Value value) implements Expression {}
 
-    /** An attribute, with its scope ({@code my}, {@code target} or empty) in lower case. */
-    record Reference(String scope, String name) implements Expression {}
+    record Reference(String name) implements Expression {}
 
-    record Unary(String operator, Expression operand) implements Expression {}
+    /** {@code ad.name}, which includes {@code MY.name} and {@code TARGET.name}. */
+    record Selection(Expression ad, String name) implements Expression {}
 
-    record Binary(String operator, Expression left, Expression right) implements Expression {}
+    record Unary(char operator, Expression operand) implements Expression {}
 
-    /** A function, named in lower case. {@code a ? b : c} is a call of {@code ifthenelse}. */
+    record Binary(Operator operator, Expression left, Expression right) implements Expression {}
+
+    record Conditional(Expression condition, Expression whenTrue, Expression whenFalse) implements Expression {}
+
+    record Subscript(Expression container, Expression index) implements Expression {}
+
     record Call(String function, List<Expression> arguments) implements Expression {}
 
     record Items(List<Expression> items) implements Expression {}
+
+    record Nested(ClassAd ad) implements Expression {}
+
+    record Parenthesized(Expression inner) implements Expression {}
+
+    /** Parses the syntax of new ClassAds, whose strings have C's escapes. */
+    static Expression parse(String text) throws SyntaxException {
+        return ExpressionParser.parse(text, true);
+    }
+
+    /** Parses the right side of a line in the long form, where a backslash escapes only a quote. */
+    static Expression parseLong(String text) throws SyntaxException {
+        return ExpressionParser.parse(text, false);
+    }
+
+    /** Text that {@link #parse} reads back. */
+    default String unparse() {
+        return Unparser.text(this);
+    }
+
+    default Value evaluate(ClassAd my, ClassAd target) {
+        return Evaluator.evaluate(this, my, target);
+    }
+
+    default Expression withoutParentheses() {
+        return this instanceof Parenthesized group ? group.inner().withoutParentheses() : this;
+    }
+
+    /** The expressions directly inside this one. */
+    default List<Expression> parts() {
+        if (this instanceof Binary binary) {
+            return List.of(binary.left(), binary.right());
+        } else if (this instanceof Selection selection) {
+            return List.of(selection.ad());
+        } else if (this instanceof Unary unary) {
+            return List.of(unary.operand());
+        } else if (this instanceof Conditional choice) {
+            return List.of(choice.condition(), choice.whenTrue(), choice.whenFalse());
+        } else if (this instanceof Subscript subscript) {
+            return List.of(subscript.container(), subscript.index());
+        } else if (this instanceof Call call) {
+            return call.arguments();
+        } else if (this instanceof Items list) {
+            return list.items();
+        } else if (this instanceof Nested nested) {
+            return List.copyOf(nested.ad().attributes().values());
+        }
+        return this instanceof Parenthesized group ? List.of(group.inner()) : List.of();
+    }
 }

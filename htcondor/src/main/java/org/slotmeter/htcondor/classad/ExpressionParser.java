@@ -1,207 +1,201 @@
 package org.slotmeter.htcondor.classad;
 
-import java.math.BigInteger;
+import static org.slotmeter.htcondor.classad.Value.Special.ERROR;
+import static org.slotmeter.htcondor.classad.Value.Special.UNDEFINED;
+
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Parses one expression of a long-form ad. What it cannot parse evaluates to {@code error}. */
+/** Parses one expression. Its limits keep every tree shallow enough to walk by recursion. */
 final class ExpressionParser {
-    private static final int MAX_DEPTH = 64;
-    private static final Pattern NUMBER = Pattern.compile("(\\d++\\.?+\\d*+|\\.\\d++)([eE][+-]?\\d++)?");
-    private static final Pattern NAME = Pattern.compile("[A-Za-z_]\\w*+");
+    private static final int MAX_NESTING = 100;
+    private static final int MAX_OPERATORS = 1_000;
+    private static final int MAX_VALUES = 100_000;
+    private static final List<Operator> OPERATORS = List.of(Operator.values());
 
-    /** Loosest first. Within a level, an operator stands before any that is its prefix. */
-    private static final List<List<String>> PRECEDENCE = List.of(
-            List.of("||"),
-            List.of("&&"),
-            List.of("=?=", "=!=", "==", "!=", "isnt", "is"),
-            List.of("<=", ">=", "<", ">"),
-            List.of("+", "-"),
-            List.of("*", "/", "%"));
+    private final Scanner in;
+    private int nesting;
+    private int operators;
+    private int values;
 
-    private final String text;
-    private int position;
-    private int depth;
-
-    private ExpressionParser(String text) {
-        this.text = text;
+    private ExpressionParser(Scanner in) {
+        this.in = in;
     }
 
-    static Expression parse(String text) {
-        try {
-            ExpressionParser parser = new ExpressionParser(text.strip());
-            Expression expression = parser.conditional();
-            if (parser.position == parser.text.length()) {
-                return expression;
-            }
-        } catch (IllegalArgumentException malformed) {
-            // Falls through to the same answer as trailing junk.
+    static Expression parse(String text, boolean newSyntax) throws SyntaxException {
+        Scanner in = new Scanner(newSyntax ? text : text.strip(), newSyntax);
+        Expression expression = new ExpressionParser(in).conditional();
+        if (!in.atEnd()) {
+            throw in.failure("text follows the value");
         }
-        return new Expression.Literal(Value.Special.ERROR);
+        return expression;
     }
 
-    private Expression conditional() {
+    private Expression conditional() throws SyntaxException {
         descend();
         Expression result = binary(0);
-        if (accept("?")) {
-            if (accept(":")) {
-                result = new Expression.Binary("?:", result, conditional());
+        if (in.accept("?")) {
+            if (in.accept(":")) {
+                result = new Expression.Binary(Operator.IF_UNDEFINED, result, conditional());
             } else {
                 Expression whenTrue = conditional();
-                expect(":");
-                result = new Expression.Call("ifthenelse", List.of(result, whenTrue, conditional()));
+                in.expect(":");
+                result = new Expression.Conditional(result, whenTrue, conditional());
             }
         }
-        depth--;
+        nesting--;
         return result;
     }
 
-    private Expression binary(int level) {
-        if (level == PRECEDENCE.size()) {
-            return unary();
+    private Expression binary(int tighterThan) throws SyntaxException {
+        Expression left = unary();
+        while (true) {
+            int mark = in.mark();
+            Operator operator = operator();
+            if (operator == null || operator.precedence <= tighterThan) {
+                in.reset(mark);
+                return left;
+            }
+            countOperator();
+            descend();
+            left = new Expression.Binary(operator, left, binary(operator.precedence));
+            nesting--;
         }
-        Expression left = binary(level + 1);
-        for (String operator; (operator = acceptAny(PRECEDENCE.get(level))) != null; ) {
-            left = new Expression.Binary(operator, left, binary(level + 1));
-        }
-        return left;
     }
 
-    private Expression unary() {
-        String operator = acceptAny(List.of("!", "-", "+"));
-        if (operator == null) {
-            return primary();
+    private @Nullable Operator operator() {
+        if (in.atEnd()) {
+            return null;
         }
+        for (Operator operator : OPERATORS) {
+            if (in.accept(operator.symbol)) {
+                return operator;
+            }
+        }
+        return in.accept("isnt") ? Operator.IS_NOT : in.accept("is") ? Operator.IS : null;
+    }
+
+    private Expression unary() throws SyntaxException {
+        char sign = in.peek();
+        if ("!-+~".indexOf(sign) < 0) {
+            return postfix();
+        }
+        in.expect(String.valueOf(sign));
         descend();
         Expression operand = unary();
-        depth--;
-        return new Expression.Unary(operator, operand);
+        nesting--;
+        return new Expression.Unary(sign, operand);
     }
 
-    private Expression primary() {
-        if (accept("(")) {
-            Expression inner = conditional();
-            expect(")");
-            return inner;
+    private Expression postfix() throws SyntaxException {
+        Expression result = primary();
+        while (true) {
+            if (in.accept(".")) {
+                result = new Expression.Selection(result, in.name());
+            } else if (in.accept("[")) {
+                result = new Expression.Subscript(result, conditional());
+                in.expect("]");
+            } else if (in.accept("?:")) {
+                // It binds more tightly than a sign: -a ?: b is -(a ?: b).
+                descend();
+                result = new Expression.Binary(Operator.IF_UNDEFINED, result, unary());
+                nesting--;
+            } else {
+                return result;
+            }
+            countOperator();
         }
-        if (accept("{")) {
+    }
+
+    private Expression primary() throws SyntaxException {
+        if (++values > MAX_VALUES) {
+            throw in.failure("it has more than " + MAX_VALUES + " values");
+        }
+        if (in.atNumber()) {
+            return new Expression.Literal(in.number());
+        }
+        if (in.peek() == '"') {
+            return new Expression.Literal(new Value.Str(string()));
+        }
+        if (in.accept("(")) {
+            Expression inner = conditional();
+            in.expect(")");
+            return new Expression.Parenthesized(inner);
+        }
+        if (in.accept("{")) {
             return new Expression.Items(itemsUntil("}"));
         }
-        if (accept("\"")) {
-            return new Expression.Literal(new Value.Str(restOfString()));
+        if (in.accept(".")) {
+            return new Expression.Selection(new Expression.Reference("toplevel"), in.name());
         }
-        String number = match(NUMBER);
-        if (number == null) {
-            return named();
-        }
-        // A whole number too big for a long is kept as a real, so that it can be seen to be impossible.
-        boolean whole = number.chars().allMatch(Character::isDigit)
-                && number.length() <= 19
-                && new BigInteger(number).bitLength() < Long.SIZE;
-        return new Expression.Literal(
-                whole ? new Value.Int(Long.parseLong(number)) : new Value.Real(Double.parseDouble(number)));
+        return in.accept("[") ? nested() : named();
     }
 
-    private Expression named() {
-        String name = name();
-        if (accept("(")) {
+    /** Strings that stand side by side are one. */
+    private String string() throws SyntaxException {
+        StringBuilder joined = new StringBuilder();
+        while (in.peek() == '"') {
+            joined.append(in.quoted());
+        }
+        return joined.toString();
+    }
+
+    private Expression nested() throws SyntaxException {
+        ClassAd.Builder ad = new ClassAd.Builder();
+        while (!in.accept("]")) {
+            if (in.accept(";")) {
+                continue;
+            }
+            String name = in.name();
+            in.expect("=");
+            // Attributes stand side by side, so one's operators do not deepen the next.
+            int before = operators;
+            ad.put(name, conditional());
+            operators = nesting == 1 ? before : operators;
+            if (in.peek() != ']') {
+                in.expect(";");
+            }
+        }
+        return new Expression.Nested(ad.build());
+    }
+
+    private Expression named() throws SyntaxException {
+        boolean quoted = in.peek() == '\'';
+        String name = in.name();
+        if (in.accept("(")) {
             return new Expression.Call(name, itemsUntil(")"));
         }
-        if (accept(".")) {
-            return new Expression.Reference(name, name());
-        }
-        return switch (name) {
-            case "true", "false" -> new Expression.Literal(new Value.Bool(name.equals("true")));
-            case "undefined" -> new Expression.Literal(Value.Special.UNDEFINED);
-            case "error" -> new Expression.Literal(Value.Special.ERROR);
-            default -> new Expression.Reference("", name);
+        return switch (quoted ? "" : name.toLowerCase(Locale.ROOT)) {
+            case "true" -> new Expression.Literal(new Value.Bool(true));
+            case "false" -> new Expression.Literal(new Value.Bool(false));
+            case "undefined" -> new Expression.Literal(UNDEFINED);
+            case "error" -> new Expression.Literal(ERROR);
+            default -> new Expression.Reference(name);
         };
     }
 
-    private String name() {
-        String name = match(NAME);
-        if (name == null) {
-            throw new IllegalArgumentException("expected a name");
-        }
-        return name.toLowerCase(Locale.ROOT);
-    }
-
-    private List<Expression> itemsUntil(String closing) {
+    private List<Expression> itemsUntil(String closing) throws SyntaxException {
         List<Expression> items = new ArrayList<>();
-        if (!accept(closing)) {
+        if (!in.accept(closing)) {
             do {
                 items.add(conditional());
-            } while (accept(","));
-            expect(closing);
+            } while (in.accept(","));
+            in.expect(closing);
         }
         return items;
     }
 
-    /** The only escape is a backslash before a quote, and not even that at the end of the line. */
-    private String restOfString() {
-        StringBuilder value = new StringBuilder();
-        while (position < text.length()) {
-            char next = text.charAt(position++);
-            if (next == '"') {
-                return value.toString();
-            }
-            boolean escape = next == '\\' && position < text.length() - 1 && text.charAt(position) == '"';
-            value.append(escape ? text.charAt(position++) : next);
-        }
-        throw new IllegalArgumentException("unclosed string");
-    }
-
-    private void descend() {
-        if (++depth > MAX_DEPTH) {
-            throw new IllegalArgumentException("nested too deeply");
+    private void descend() throws SyntaxException {
+        if (++nesting > MAX_NESTING) {
+            throw in.failure("it is nested more than " + MAX_NESTING + " deep");
         }
     }
 
-    private @Nullable String match(Pattern pattern) {
-        skipSpace();
-        Matcher matcher = pattern.matcher(text).region(position, text.length());
-        if (!matcher.lookingAt()) {
-            return null;
-        }
-        position = matcher.end();
-        return matcher.group();
-    }
-
-    private @Nullable String acceptAny(List<String> tokens) {
-        for (String token : tokens) {
-            if (accept(token)) {
-                return token;
-            }
-        }
-        return null;
-    }
-
-    private boolean accept(String token) {
-        skipSpace();
-        int end = position + token.length();
-        if (!text.regionMatches(true, position, token, 0, token.length())
-                || (Character.isLetter(token.charAt(0))
-                        && end < text.length()
-                        && Character.isJavaIdentifierPart(text.charAt(end)))) {
-            return false;
-        }
-        position = end;
-        return true;
-    }
-
-    private void expect(String token) {
-        if (!accept(token)) {
-            throw new IllegalArgumentException("expected " + token);
-        }
-    }
-
-    private void skipSpace() {
-        while (position < text.length() && Character.isWhitespace(text.charAt(position))) {
-            position++;
+    private void countOperator() throws SyntaxException {
+        if (++operators > MAX_OPERATORS) {
+            throw in.failure("it has more than " + MAX_OPERATORS + " operators");
         }
     }
 }

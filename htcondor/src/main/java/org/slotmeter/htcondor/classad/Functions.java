@@ -1,77 +1,123 @@
 package org.slotmeter.htcondor.classad;
 
-import java.util.List;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.slotmeter.htcondor.classad.Value.Special.ERROR;
+import static org.slotmeter.htcondor.classad.Value.Special.UNDEFINED;
 
-/** The functions that requests use. Any other gives {@code error}. */
+import java.time.Instant;
+import java.util.List;
+import java.util.Locale;
+
+/** The functions that requests and policies use. Any other, or a wrong number of arguments, gives {@code error}. */
 final class Functions {
     private Functions() {}
 
-    static Value apply(String name, List<Value> arguments) {
-        if (name.equals("isundefined") && arguments.size() == 1) {
-            return new Value.Bool(arguments.get(0) == Value.Special.UNDEFINED);
-        }
-        if (name.equals("quantize") && arguments.size() == 2) {
-            return quantize(arguments.get(0), arguments.get(1));
-        }
-        if (arguments.size() != 1) {
-            return Value.Special.ERROR;
-        }
-        Value argument = arguments.get(0);
-        if (argument instanceof Value.Special) {
-            return argument;
-        }
-        if (argument instanceof Value.Items list) {
-            return name.equals("max") || name.equals("min")
-                    ? extreme(name.equals("max") ? ">" : "<", list.values())
-                    : Value.Special.ERROR;
-        }
-        Double number = Operators.number(argument);
-        if (number == null) {
-            return Value.Special.ERROR;
-        }
+    static Value apply(String name, List<Value> arguments, Budget budget) {
+        TextFunctions text = new TextFunctions(budget);
         return switch (name) {
-            case "ceiling" -> new Value.Int((long) Math.ceil(number));
-            case "floor" -> new Value.Int((long) Math.floor(number));
-            case "round" -> new Value.Int((long) Math.rint(number));
-            case "int" -> new Value.Int(number.longValue());
-            case "real" -> new Value.Real(number);
-            default -> Value.Special.ERROR;
+            case "strcat" -> text.concatenate(arguments);
+            case "join" -> text.join(arguments);
+            case "substr" -> TextFunctions.substring(arguments);
+            case "regexp" -> text.matches(arguments);
+            case "split" -> text.split(arguments);
+            case "stringlistsize" -> text.listSize(arguments);
+            case "stringlistmember" -> text.listMember(arguments, false);
+            case "stringlistimember" -> text.listMember(arguments, true);
+            case "time" -> arguments.isEmpty() ? now() : ERROR;
+            default ->
+                switch (arguments.size()) {
+                    case 1 -> ofOne(name, arguments.get(0));
+                    case 2 -> ofTwo(name, arguments.get(0), arguments.get(1));
+                    default -> ERROR;
+                };
         };
     }
 
-    private static Value extreme(String beats, List<Value> values) {
-        Value best = Value.Special.UNDEFINED;
-        for (Value value : values) {
-            if (value == Value.Special.UNDEFINED) {
-                continue;
-            }
-            if (Operators.number(value) == null) {
-                return Value.Special.ERROR;
-            }
-            if (best == Value.Special.UNDEFINED
-                    || Operators.apply(beats, value, best).equals(new Value.Bool(true))) {
-                best = value;
-            }
-        }
-        return best;
+    static Value now() {
+        return new Value.Int(Instant.now().getEpochSecond());
     }
 
-    /** The first step that is large enough, otherwise a multiple of the last. */
-    private static Value quantize(Value value, Value steps) {
-        Value last = steps;
-        if (steps instanceof Value.Items list) {
-            for (Value step : list.values()) {
-                if (Operators.apply(">=", step, value).equals(new Value.Bool(true))) {
-                    return step;
-                }
-                last = step;
-            }
+    private static Value ofOne(String name, Value value) {
+        return switch (name) {
+            case "isundefined" -> new Value.Bool(value == UNDEFINED);
+            case "iserror" -> new Value.Bool(value == ERROR);
+            case "isstring" -> new Value.Bool(value instanceof Value.Str);
+            case "isinteger" -> new Value.Bool(value instanceof Value.Int);
+            case "isreal" -> new Value.Bool(value instanceof Value.Real);
+            case "isboolean" -> new Value.Bool(value instanceof Value.Bool);
+            case "islist" -> new Value.Bool(value instanceof Value.Items);
+            case "isclassad" -> new Value.Bool(value instanceof Value.Ad);
+            case "debug" -> value;
+            case "size" -> size(value);
+            case "bool" -> bool(value);
+            case "int" -> NumberFunctions.integer(value);
+            case "real" -> NumberFunctions.real(value);
+            case "floor" -> NumberFunctions.rounded(value, Math::floor);
+            case "ceiling", "ceil" -> NumberFunctions.rounded(value, Math::ceil);
+            case "round" -> NumberFunctions.rounded(value, Math::rint);
+            case "sum" -> NumberFunctions.sum(value, false);
+            case "avg" -> NumberFunctions.sum(value, true);
+            case "min" -> NumberFunctions.extreme(value, Operator.LESS);
+            case "max" -> NumberFunctions.extreme(value, Operator.GREATER);
+            case "string" -> TextFunctions.converted(value, text -> text);
+            case "toupper" -> TextFunctions.converted(value, text -> text.toUpperCase(Locale.ROOT));
+            case "tolower" -> TextFunctions.converted(value, text -> text.toLowerCase(Locale.ROOT));
+            default -> ERROR;
+        };
+    }
+
+    private static Value ofTwo(String name, Value a, Value b) {
+        return switch (name) {
+            case "quantize" -> NumberFunctions.quantize(a, b);
+            case "pow" -> NumberFunctions.power(a, b);
+            case "member" -> member(a, b, Operator.EQUAL);
+            case "identicalmember" -> member(a, b, Operator.IS);
+            case "strcmp" -> TextFunctions.compare(a, b, String::compareTo);
+            case "stricmp" -> TextFunctions.compare(a, b, String::compareToIgnoreCase);
+            case "versioncmp" -> TextFunctions.compare(a, b, TextFunctions::compareVersions);
+            case "versionlt" -> versions(a, Operator.LESS, b);
+            case "versionle" -> versions(a, Operator.AT_MOST, b);
+            case "versioneq" -> versions(a, Operator.EQUAL, b);
+            case "versionge" -> versions(a, Operator.AT_LEAST, b);
+            case "versiongt" -> versions(a, Operator.GREATER, b);
+            default -> ERROR;
+        };
+    }
+
+    private static Value versions(Value a, Operator relation, Value b) {
+        return Operators.apply(relation, ofTwo("versioncmp", a, b), new Value.Int(0));
+    }
+
+    private static Value size(Value value) {
+        if (value instanceof Value.Str text) {
+            return new Value.Int(text.value().getBytes(UTF_8).length);
+        } else if (value instanceof Value.Items list) {
+            return new Value.Int(list.values().size());
+        } else if (value instanceof Value.Ad nested) {
+            return new Value.Int(nested.ad().attributes().size());
         }
-        Double number = Operators.number(value);
-        Double quantum = Operators.number(last);
-        if (number == null || quantum == null) {
-            return Value.Special.ERROR;
+        return value == UNDEFINED ? UNDEFINED : ERROR;
+    }
+
+    private static Value bool(Value value) {
+        if (value instanceof Value.Str text) {
+            boolean yes = text.value().equalsIgnoreCase("true");
+            return yes || text.value().equalsIgnoreCase("false") ? new Value.Bool(yes) : UNDEFINED;
         }
-        return quantum == 0 ? value : Operators.apply("*", new Value.Int((long) Math.ceil(number / quantum)), last);
+        return value.truth();
+    }
+
+    private static Value member(Value wanted, Value items, Operator same) {
+        if (items == UNDEFINED || (wanted == UNDEFINED && same == Operator.EQUAL)) {
+            return UNDEFINED;
+        }
+        if (!(items instanceof Value.Items list)
+                || wanted instanceof Value.Items
+                || wanted instanceof Value.Ad
+                || (wanted == ERROR && same == Operator.EQUAL)) {
+            return ERROR;
+        }
+        return new Value.Bool(list.values().stream()
+                .anyMatch(item -> Operators.apply(same, item, wanted).isTrue()));
     }
 }

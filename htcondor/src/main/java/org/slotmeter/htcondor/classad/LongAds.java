@@ -1,20 +1,16 @@
 package org.slotmeter.htcondor.classad;
 
+import static org.slotmeter.htcondor.classad.Value.Special.ERROR;
+
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
-import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Reads ads in the long form, one {@code Name = expression} a line. A blank line or a history file's {@code ***}
- * banner ends an ad. A line that is no assignment is skipped, so that one damaged line costs nothing else.
+ * Reads ads in the long form, one {@code Name = expression} a line, as HTCondor's own programs wrote them. A blank
+ * line or a history file's {@code ***} banner ends an ad. A damaged line costs nothing but itself.
  */
 public final class LongAds {
-    private static final Pattern ASSIGNMENT = Pattern.compile("\uFEFF?\\s*+([A-Za-z_]\\w*+)\\s*+=(.*)", Pattern.DOTALL);
-
     private LongAds() {}
 
     public static List<ClassAd> parseAll(String text) {
@@ -36,14 +32,36 @@ public final class LongAds {
         return fromLines(text.lines().toList());
     }
 
-    private static ClassAd fromLines(List<String> lines) {
-        Map<String, String> sources = new HashMap<>();
-        for (String line : lines) {
-            Matcher assignment = ASSIGNMENT.matcher(line);
-            if (assignment.matches()) {
-                sources.put(assignment.group(1).toLowerCase(Locale.ROOT), assignment.group(2));
+    /** The name that a line assigns to, or null if it is no assignment. Its value follows the first {@code =}. */
+    public static @Nullable String assignedName(String line) {
+        int start = line.startsWith("\uFEFF") ? 1 : 0;
+        int equals = line.indexOf('=');
+        String name = equals < 0 ? "" : line.substring(start, equals).strip();
+        for (int i = 0; i < name.length(); i++) {
+            if (!Scanner.isNamePart(name.charAt(i))) {
+                return null;
             }
         }
-        return new ClassAd(sources);
+        return name.isEmpty() || Scanner.isDigit(name.charAt(0)) ? null : name;
+    }
+
+    public static Expression assignedValue(String line) throws SyntaxException {
+        return Expression.parseLong(line.substring(line.indexOf('=') + 1));
+    }
+
+    private static ClassAd fromLines(List<String> lines) {
+        ClassAd.Builder ad = new ClassAd.Builder();
+        for (String line : lines) {
+            String name = assignedName(line);
+            if (name == null) {
+                continue;
+            }
+            try {
+                ad.put(name, assignedValue(line));
+            } catch (SyntaxException malformed) {
+                ad.put(name, new Expression.Literal(ERROR));
+            }
+        }
+        return ad.build();
     }
 }

@@ -1,88 +1,125 @@
 package org.slotmeter.htcondor.classad;
 
+import static org.slotmeter.htcondor.classad.Value.Special.ERROR;
+import static org.slotmeter.htcondor.classad.Value.Special.UNDEFINED;
+
 import org.jspecify.annotations.Nullable;
 
-/** The strict operators: those that evaluate both sides. */
+/** The strict operators: those that evaluate all their operands. */
 final class Operators {
     private Operators() {}
 
-    static Value apply(String operator, Value left, Value right) {
-        switch (operator) {
-            case "=?=", "is" -> {
-                return new Value.Bool(left.equals(right));
-            }
-            case "=!=", "isnt" -> {
-                return new Value.Bool(!left.equals(right));
-            }
-            default -> {}
+    static Value apply(char operator, Value operand) {
+        if (operand instanceof Value.Special) {
+            return operand;
         }
-        if (left == Value.Special.ERROR || right == Value.Special.ERROR) {
-            return Value.Special.ERROR;
+        if (operator == '!') {
+            return operand.truth() instanceof Value.Bool bool ? new Value.Bool(!bool.value()) : ERROR;
         }
-        if (left == Value.Special.UNDEFINED || right == Value.Special.UNDEFINED) {
-            return Value.Special.UNDEFINED;
+        if (operand instanceof Value.Int whole) {
+            return operator == '+' ? whole : new Value.Int(operator == '-' ? -whole.value() : ~whole.value());
+        }
+        if (operand instanceof Value.Real real && operator != '~') {
+            return operator == '+' ? real : new Value.Real(-real.value());
+        }
+        return ERROR;
+    }
+
+    static Value apply(Operator operator, Value left, Value right) {
+        if (operator == Operator.IS || operator == Operator.IS_NOT) {
+            return identical(operator == Operator.IS, left, right);
+        }
+        Value special = special(left, right);
+        if (special != null) {
+            return special;
         }
         if (left instanceof Value.Str a && right instanceof Value.Str b) {
             return compared(operator, a.value().compareToIgnoreCase(b.value()));
         }
+        if (left instanceof Value.Int a && right instanceof Value.Int b) {
+            return onBits(operator, a.value(), b.value());
+        }
         if (boolAsInt(left) instanceof Value.Int a && boolAsInt(right) instanceof Value.Int b) {
             return onIntegers(operator, a.value(), b.value());
         }
-        Double a = number(left);
-        Double b = number(right);
-        return a == null || b == null ? Value.Special.ERROR : onReals(operator, a, b);
+        Double a = left.asNumber();
+        Double b = right.asNumber();
+        return a == null || b == null ? ERROR : onReals(operator, a, b);
     }
 
-    static @Nullable Double number(Value value) {
-        if (boolAsInt(value) instanceof Value.Int whole) {
-            return (double) whole.value();
+    /** {@code error} if either is that, else {@code undefined} if either is that, else null. */
+    static @Nullable Value special(Value left, Value right) {
+        if (left == ERROR || right == ERROR) {
+            return ERROR;
         }
-        return value instanceof Value.Real real ? real.value() : null;
+        return left == UNDEFINED || right == UNDEFINED ? UNDEFINED : null;
     }
 
-    /** A boolean, {@code undefined} or {@code error}. Numbers act as booleans. */
-    static Value truth(Value value) {
-        Double number = number(value);
-        if (number != null) {
-            return new Value.Bool(number != 0);
-        }
-        return value == Value.Special.UNDEFINED ? value : Value.Special.ERROR;
-    }
-
-    private static Value boolAsInt(Value value) {
+    static Value boolAsInt(Value value) {
         return value instanceof Value.Bool bool ? new Value.Int(bool.value() ? 1 : 0) : value;
     }
 
-    private static Value onIntegers(String operator, long a, long b) {
+    private static Value identical(boolean wanted, Value left, Value right) {
+        if (left.getClass() == right.getClass() && (left instanceof Value.Items || left instanceof Value.Ad)) {
+            return ERROR;
+        }
+        boolean same = (left instanceof Value.Real a && right instanceof Value.Real b)
+                ? a.value() == b.value()
+                : left.equals(right);
+        return new Value.Bool(same == wanted);
+    }
+
+    private static Value onBits(Operator operator, long a, long b) {
         return switch (operator) {
-            case "+" -> new Value.Int(a + b);
-            case "-" -> new Value.Int(a - b);
-            case "*" -> new Value.Int(a * b);
-            case "/" -> b == 0 ? Value.Special.ERROR : new Value.Int(a / b);
-            case "%" -> b == 0 ? Value.Special.ERROR : new Value.Int(a % b);
+            case BIT_OR -> new Value.Int(a | b);
+            case BIT_XOR -> new Value.Int(a ^ b);
+            case BIT_AND -> new Value.Int(a & b);
+            case SHIFT_LEFT -> new Value.Int(a << b);
+            case SHIFT_RIGHT -> new Value.Int(a >> b);
+            case SHIFT_RIGHT_UNSIGNED -> new Value.Int(a >>> b);
+            default -> onIntegers(operator, a, b);
+        };
+    }
+
+    private static Value onIntegers(Operator operator, long a, long b) {
+        return switch (operator) {
+            case PLUS -> new Value.Int(a + b);
+            case MINUS -> new Value.Int(a - b);
+            case TIMES -> new Value.Int(a * b);
+            case DIVIDE -> b == 0 ? ERROR : new Value.Int(a / b);
+            case REMAINDER -> b == 0 ? ERROR : new Value.Int(a % b);
             default -> compared(operator, Long.compare(a, b));
         };
     }
 
-    private static Value onReals(String operator, double a, double b) {
+    private static Value onReals(Operator operator, double a, double b) {
         return switch (operator) {
-            case "+" -> new Value.Real(a + b);
-            case "-" -> new Value.Real(a - b);
-            case "*" -> new Value.Real(a * b);
-            case "/" -> b == 0 ? Value.Special.ERROR : new Value.Real(a / b);
-            default -> compared(operator, a < b ? -1 : a > b ? 1 : 0);
+            case PLUS -> real(a + b);
+            case MINUS -> real(a - b);
+            case TIMES -> real(a * b);
+            case DIVIDE -> real(a / b);
+            default -> {
+                Value result = compared(operator, a < b ? -1 : a > b ? 1 : 0);
+                boolean unordered = result != ERROR && (Double.isNaN(a) || Double.isNaN(b));
+                yield unordered ? new Value.Bool(operator == Operator.NOT_EQUAL) : result;
+            }
         };
     }
 
-    private static Value compared(String operator, int order) {
+    /** HTCondor takes only an overflow upwards for an error. */
+    private static Value real(double result) {
+        return result == Double.POSITIVE_INFINITY ? ERROR : new Value.Real(result);
+    }
+
+    private static Value compared(Operator operator, int order) {
         return switch (operator) {
-            case "==" -> new Value.Bool(order == 0);
-            case "!=" -> new Value.Bool(order != 0);
-            case "<" -> new Value.Bool(order < 0);
-            case "<=" -> new Value.Bool(order <= 0);
-            case ">" -> new Value.Bool(order > 0);
-            case ">=" -> new Value.Bool(order >= 0);
-            default -> Value.Special.ERROR;
+            case EQUAL -> new Value.Bool(order == 0);
+            case NOT_EQUAL -> new Value.Bool(order != 0);
+            case LESS -> new Value.Bool(order < 0);
+            case AT_MOST -> new Value.Bool(order <= 0);
+            case GREATER -> new Value.Bool(order > 0);
+            case AT_LEAST -> new Value.Bool(order >= 0);
+            default -> ERROR;
         };
     }
 }

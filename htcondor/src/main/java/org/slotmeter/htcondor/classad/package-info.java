@@ -1,4 +1,4 @@
-/** ClassAds: reading the long form, and evaluating expressions. */
+/** ClassAds: their expressions, parsed, evaluated and printed as HTCondor does. */
 @NullMarked
 package org.slotmeter.htcondor.classad;
 

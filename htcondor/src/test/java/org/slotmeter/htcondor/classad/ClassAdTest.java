@@ -1,7 +1,9 @@
 package org.slotmeter.htcondor.classad;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.slotmeter.htcondor.classad.Value.Special.ERROR;
 
+import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -62,6 +64,53 @@ class ClassAdTest {
         assertThat(LongAds.parseAll("A = 1\n\n\nA = 2\n*** Offset = 0\nA = 3"))
                 .extracting(ad -> ad.number("A"))
                 .containsExactly(1L, 2L, 3L);
+    }
+
+    @Test
+    void aCycleIsAnErrorThatNothingMasks() {
+        ClassAd ad = LongAds.parseOne("A = B\nB = A + 1\nC = isError(A)\nD = false && A");
+
+        assertThat(ad.evaluate("C", ClassAd.EMPTY)).isEqualTo(ERROR);
+        assertThat(ad.evaluate("D", ClassAd.EMPTY)).isEqualTo(new Value.Bool(false));
+    }
+
+    @Test
+    void aRequirementThatListsHundredsOfMachinesIsEvaluated() {
+        String clauses = IntStream.range(0, 300)
+                .mapToObj(i -> "TARGET.Machine != \"node" + i + "\"")
+                .collect(Collectors.joining(" && "));
+        ClassAd job = LongAds.parseOne("Requirements = " + clauses);
+
+        assertThat(job.evaluate("requirements", LongAds.parseOne("Machine = \"NODE299\"")))
+                .isEqualTo(new Value.Bool(false));
+        assertThat(job.evaluate("requirements", LongAds.parseOne("Machine = \"node300\"")))
+                .isEqualTo(new Value.Bool(true));
+    }
+
+    @Test
+    void stringsAndPatternsCannotBeMadeToGrowOrSpin() {
+        String doubling = IntStream.range(0, 40)
+                .mapToObj(i -> "S%d = strcat(S%d, S%d)\n".formatted(i, i + 1, i + 1))
+                .collect(Collectors.joining());
+        ClassAd ad = LongAds.parseOne(doubling + """
+                S40 = "xxxxxxxxxxxxxxxx"
+                Backtracks = regexp("(a+)+$", "aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa!")
+                Expands = regexp("((a{1000}){1000}){1000}", "a")
+                Itself = eval("Itself")
+                """);
+
+        assertThat(ad.evaluate("Backtracks", ClassAd.EMPTY)).isEqualTo(new Value.Bool(false));
+        assertThat(List.of("S0", "Expands", "Itself")).allMatch(name -> ad.evaluate(name, ClassAd.EMPTY) == ERROR);
+    }
+
+    @Test
+    void theNewSyntaxHasEscapesCommentsAndNestedAds() throws SyntaxException {
+        ClassAd ad = ClassAd.parse(
+                "[ A = \"x\\n\\101\"; /* note */ 'odd name' = 2; Inner = [ N = 'odd name' + 1 ]; B = Inner.N; ]");
+        ClassAd again = ClassAd.parse(ad.unparse());
+
+        assertThat(again.evaluate("a", ClassAd.EMPTY)).isEqualTo(new Value.Str("x\nA"));
+        assertThat(again.number("B")).isEqualTo(3);
     }
 
     @Test
