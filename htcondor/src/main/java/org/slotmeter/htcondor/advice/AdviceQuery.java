@@ -1,0 +1,106 @@
+package org.slotmeter.htcondor.advice;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import java.net.URLEncoder;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.StringJoiner;
+import java.util.function.BiConsumer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.slotmeter.htcondor.accounting.Version;
+import org.slotmeter.protocol.model.Labelled;
+
+/**
+ * What is asked of {@code slotmeter advise} or {@code /v1/advice}.
+ *
+ * @param owner null for everyone's jobs
+ * @param pool what the asker says of the pool, which beats what is found out
+ * @param from the earliest start, among a collector's runs
+ */
+public record AdviceQuery(
+        @Nullable String owner,
+        List<GroupBy> groupBy,
+        Pool pool,
+        @Nullable Instant from) {
+    public static final AdviceQuery DEFAULT = new AdviceQuery(null, GroupBy.DEFAULT, Pool.UNKNOWN, null);
+
+    private static final Pattern SIZE =
+            Pattern.compile("(?i)\\s*+(\\d{1,9}(?:\\.\\d{1,9})?)\\s*+(?:([KMGT])(?:i?B)?)?\\s*+");
+
+    /**
+     * Reads the values as people type them.
+     *
+     * @throws IllegalArgumentException with a message that names the wrong one
+     */
+    public static AdviceQuery parse(
+            @Nullable String owner,
+            @Nullable String groupBy,
+            @Nullable String largestSlot,
+            @Nullable String version,
+            @Nullable Instant from) {
+        return new AdviceQuery(
+                owner,
+                groupBy == null
+                        ? GroupBy.DEFAULT
+                        : Arrays.stream(groupBy.split(",", -1))
+                                .map(AdviceQuery::key)
+                                .distinct()
+                                .toList(),
+                new Pool(
+                        largestSlot == null ? null : mib(largestSlot), null, version == null ? null : version(version)),
+                from);
+    }
+
+    public String toUri() {
+        StringJoiner uri = new StringJoiner("&", "/v1/advice?", "");
+        BiConsumer<String, @Nullable Object> add = (name, value) -> {
+            if (value != null) {
+                uri.add(name + "=" + URLEncoder.encode(value.toString(), UTF_8));
+            }
+        };
+        add.accept("group_by", groupBy.stream().map(GroupBy::label).collect(Collectors.joining(",")));
+        add.accept("owner", owner);
+        add.accept("largest_slot", pool.largestMemoryMib());
+        add.accept("htcondor", Advice.spelt(pool.version()));
+        add.accept("from", from);
+        return uri.toString();
+    }
+
+    private static GroupBy key(String text) {
+        return Labelled.parse(GroupBy.class, text.strip())
+                .orElseThrow(() -> new IllegalArgumentException("cannot group by '" + text + "': use "
+                        + Arrays.stream(GroupBy.values()).map(GroupBy::label).collect(Collectors.joining(", "))));
+    }
+
+    /** As in {@code request_memory}, a bare number is MiB. */
+    private static long mib(String text) {
+        Matcher size = SIZE.matcher(text);
+        double mib = size.matches()
+                ? Double.parseDouble(size.group(1))
+                        * Math.pow(
+                                1024,
+                                "KMGT"
+                                                .indexOf(requireNonNullElse(size.group(2), "M")
+                                                        .toUpperCase(Locale.ROOT))
+                                        - 1)
+                : 0;
+        if (mib < 1) {
+            throw new IllegalArgumentException(
+                    "the largest slot, '" + text + "', is not a size such as 64G or 2048 (MiB)");
+        }
+        return (long) mib;
+    }
+
+    private static Version version(String text) {
+        return Version.find(text.strip() + ".0.0")
+                .orElseThrow(
+                        () -> new IllegalArgumentException("'" + text + "' is not an HTCondor version such as 24.0"));
+    }
+}

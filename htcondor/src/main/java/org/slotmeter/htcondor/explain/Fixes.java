@@ -1,0 +1,81 @@
+package org.slotmeter.htcondor.explain;
+
+import java.util.Map;
+import org.slotmeter.htcondor.accounting.Version;
+import org.slotmeter.htcondor.advice.Adviser;
+import org.slotmeter.htcondor.advice.Ladder;
+import org.slotmeter.htcondor.advice.Outcome;
+import org.slotmeter.htcondor.advice.Pool;
+import org.slotmeter.htcondor.advice.SubmitLines;
+import org.slotmeter.htcondor.history.Evidence;
+import org.slotmeter.htcondor.history.Resource;
+import org.slotmeter.protocol.model.Sizes;
+
+/** The lines that findings end with. */
+final class Fixes {
+    static final String MEASURE = "# Measure it: put this before the command in the job's script\nslotmeter run --";
+    static final String CONTAINER = """
+            # Submit file: let HTCondor start the container, so that it is measured, limited and removed with the job
+            universe = docker
+            docker_image = IMAGE""";
+
+    private static final int MAX_REMEMBERED = 100_000;
+
+    private final Evidence evidence;
+    private final Pool pool;
+    private final Map<Outcome, Ladder> ladders;
+
+    /** The ladders are remembered between jobs, since a large log has the same few peaks over and over. */
+    Fixes(Evidence evidence, Pool pool, Map<Outcome, Ladder> ladders) {
+        this.ladders = ladders;
+        this.evidence = evidence;
+        this.pool = pool;
+    }
+
+    /** A fixed request that suits this job. */
+    String request(Resource resource) {
+        return request(resource, Outcome.of(evidence));
+    }
+
+    /** The same for a job that finished within some amount of memory. */
+    String requestFor(long mib) {
+        return request(Resource.MEMORY, new Outcome(mib, true, 0, 0, 0, null, true));
+    }
+
+    /** The same for a job that needed more than some amount of memory. */
+    String requestAbove(long mib) {
+        return request(Resource.MEMORY, new Outcome(mib, false, 1, 0, 0, null, true));
+    }
+
+    private String request(Resource resource, Outcome outcome) {
+        Long need = resource == Resource.MEMORY ? outcome.memoryMib() : outcome.diskKib();
+        if (need == null) {
+            return MEASURE;
+        }
+        if (resource == Resource.DISK) {
+            return "# Submit file\n" + SubmitLines.disk(pool.diskRequest(need));
+        }
+        Long largest = pool.largestMemoryMib();
+        if (largest != null
+                && Math.max(Sizes.orZero(evidence.memory().least()), outcome.kills() > 0 ? need + 1 : 0) > largest
+                && evidence.job().measured().isEmpty()) {
+            return "# Submit file, once the job has been made to fit the largest slot\nrequest_memory = "
+                    + pool.fit(Resource.MEMORY, (double) largest, 0);
+        }
+        if (ladders.size() > MAX_REMEMBERED) {
+            ladders.clear();
+        }
+        Ladder ladder = ladders.computeIfAbsent(
+                new Outcome(need, outcome.finished(), Math.min(1, outcome.kills()), 0, 0, null, true),
+                job -> Adviser.forOne(job, pool).orElseThrow().ladder());
+        Version version = evidence.version();
+        if (version != null && !SubmitLines.hasRetryCommand(version)) {
+            return "# Submit file\n" + String.join("\n", SubmitLines.older(ladder));
+        }
+        boolean mayBeOlder = version == null && !ladder.retries().isEmpty();
+        return (mayBeOlder
+                        ? "# Submit file (before HTCondor 25.2, take the retry lines from 'slotmeter advise')\n"
+                        : "# Submit file\n")
+                + String.join("\n", SubmitLines.current(ladder));
+    }
+}

@@ -1,0 +1,38 @@
+package org.slotmeter.htcondor.files;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An entry of an event log that bears on a job's sizes.
+ *
+ * @param seconds the log's own clock, read as if it were UTC; a date with no year falls in 1970
+ * @param text the DAG node of a submission, or the reason for an eviction or a hold; empty if there is none
+ */
+public record Event(Kind kind, int cluster, int process, long seconds, Numbers numbers, String text) {
+    public enum Kind {
+        SUBMITTED,
+        STARTED,
+        UPDATED,
+        /** Evicted, or cut off from its shadow. */
+        INTERRUPTED,
+        TERMINATED,
+        HELD,
+        RELEASED,
+        REMOVED;
+
+        /** Null for the events that say nothing of sizes. */
+        static @Nullable Kind of(long eventNumber) {
+            return switch ((int) eventNumber) {
+                case 0 -> SUBMITTED;
+                case 1 -> STARTED;
+                case 4, 7, 24 -> INTERRUPTED;
+                case 5 -> TERMINATED;
+                case 6 -> UPDATED;
+                case 9 -> REMOVED;
+                case 12 -> HELD;
+                case 13 -> RELEASED;
+                default -> null;
+            };
+        }
+    }
+}

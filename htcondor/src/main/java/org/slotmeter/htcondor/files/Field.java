@@ -1,0 +1,29 @@
+package org.slotmeter.htcondor.files;
+
+import java.util.List;
+
+/** A number that an event can carry, in HTCondor's own unit. */
+public enum Field {
+    MEMORY_MIB,
+    RESIDENT_KIB,
+    PROPORTIONAL_KIB,
+    IMAGE_KIB,
+    DISK_KIB,
+    REQUEST_MEMORY_MIB,
+    REQUEST_DISK_KIB,
+    SLOT_MEMORY_MIB,
+    SLOT_DISK_KIB,
+    HOLD_CODE,
+    HOLD_SUBCODE,
+    EXIT_CODE,
+    SIGNAL,
+    CPU_SECONDS,
+    RECEIVED_BYTES;
+
+    public static final List<Field> ALL = List.of(values());
+
+    /** Whether it is a measurement, of which the highest counts rather than the last. */
+    public boolean isUsage() {
+        return compareTo(DISK_KIB) <= 0;
+    }
+}

@@ -1,0 +1,87 @@
+package org.slotmeter.htcondor.files;
+
+import static java.nio.charset.StandardCharsets.UTF_16;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.BufferedInputStream;
+import java.io.FilterInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.nio.charset.Charset;
+import java.util.zip.GZIPInputStream;
+
+/** Reads one file, telling its compression, encoding and format from its content. */
+public final class HtcondorFile {
+    private static final int BUFFER_BYTES = 1 << 16;
+
+    private HtcondorFile() {}
+
+    /**
+     * Reads to the end. An empty file holds nothing, as a log does before its first event.
+     *
+     * @throws IOException also if the file is of another kind, with a message that says which
+     */
+    public static void read(InputStream file, Contents contents) throws IOException {
+        BufferedInputStream bytes = new BufferedInputStream(file, BUFFER_BYTES);
+        if (firstTwoBytes(bytes) == 0x1f8b) {
+            bytes = new BufferedInputStream(new Gunzip(bytes), BUFFER_BYTES);
+        }
+        int mark = firstTwoBytes(bytes);
+        Charset charset = mark == 0xfffe || mark == 0xfeff ? UTF_16 : UTF_8;
+        Characters in = new Characters(new InputStreamReader(bytes, charset));
+        String head = in.head();
+        if (Format.holdsNothing(head)) {
+            return;
+        }
+        Format.Found found = Format.find(head).orElseThrow(() -> ofAnotherKind(head));
+        Router router = new Router(contents);
+        if (found.format() != Format.TEXT) {
+            in.skip(found.start());
+        }
+        switch (found.format()) {
+            case TEXT -> new TextReader(in, router).read();
+            case XML -> new XmlReader(in, router).read();
+            case JSON -> new BracketedReader(in, router, '{', JsonAds::parse).read();
+            case NEW_ADS -> new BracketedReader(in, router, '[', BracketedReader::parseNewAd).read();
+        }
+        String cutShort = in.failure();
+        if (cutShort != null) {
+            router.problem(in.line(), "the rest cannot be unpacked: " + cutShort);
+        }
+        if (!router.foundAny()) {
+            throw new IOException("it holds no whole event, job ad or slot ad");
+        }
+    }
+
+    private static IOException ofAnotherKind(String head) {
+        return new IOException("not an event log, job ad or slot ad" + OtherKinds.guess(head));
+    }
+
+    private static int firstTwoBytes(BufferedInputStream in) throws IOException {
+        in.mark(2);
+        int both = in.read() << 8 | in.read();
+        in.reset();
+        return both;
+    }
+
+    /** Java's reader stops between two members of a gzip file if a pipe has nothing ready at that moment. */
+    private static final class Gunzip extends GZIPInputStream {
+        Gunzip(InputStream packed) throws IOException {
+            super(
+                    new FilterInputStream(packed) {
+                        @Override
+                        public int available() {
+                            return 1;
+                        }
+                    },
+                    BUFFER_BYTES);
+        }
+
+        /** Keeps the buffers above from reading on into damage, and so losing the text before it. */
+        @Override
+        public int available() {
+            return 0;
+        }
+    }
+}

@@ -1,0 +1,102 @@
+package org.slotmeter.htcondor.files;
+
+import org.slotmeter.htcondor.classad.ClassAd;
+import org.slotmeter.htcondor.classad.LongAds;
+import org.slotmeter.htcondor.classad.SyntaxException;
+
+/**
+ * Gathers assignments into ads. HTCondor parts ads with a blank line, but pasted text gains blank lines anywhere. So a
+ * gap only ends a block of lines, and a block begins a new ad when it cannot belong to the one before.
+ */
+final class LongAdCollector {
+    private final Router router;
+    private ClassAd.Builder ad = new ClassAd.Builder();
+    private ClassAd.Builder block = new ClassAd.Builder();
+    private long adLine;
+    private long blockLine;
+    private long blockLength;
+    private long adLength;
+    private boolean tooLarge;
+    private int gap;
+
+    /** Above zero in text that has a blank line after every line. */
+    private int smallestGap = Integer.MAX_VALUE;
+
+    LongAdCollector(Router router) {
+        this.router = router;
+    }
+
+    boolean isOpen() {
+        return block.size() > 0;
+    }
+
+    void blankLine() {
+        gap++;
+    }
+
+    void assignment(String name, String line, long number) {
+        if (isOpen()) {
+            if (gap > smallestGap || (gap > 0 && block.has(name))) {
+                endBlock();
+            }
+            smallestGap = Math.min(smallestGap, gap);
+        }
+        gap = 0;
+        blockLine = isOpen() ? blockLine : number;
+        blockLength += line.length();
+        if (block.size() >= Router.MAX_ATTRIBUTES || blockLength > Router.MAX_AD_LENGTH) {
+            if (!tooLarge) {
+                router.problem(number, "the rest of this ad is skipped: it is over 2 MiB or 20000 attributes");
+            }
+            tooLarge = true;
+            return;
+        }
+        try {
+            block.put(name, LongAds.assignedValue(line));
+        } catch (SyntaxException damaged) {
+            // The value is not shown: it may be an environment or a claim id.
+            router.problem(number, "attribute " + name + " skipped: " + damaged.getMessage());
+        }
+    }
+
+    void discard() {
+        block = new ClassAd.Builder();
+        blockLength = 0;
+        tooLarge = false;
+    }
+
+    void end() {
+        if (isOpen() || ad.size() > 0) {
+            endBlock();
+            endAd();
+        }
+    }
+
+    private void endBlock() {
+        ClassAd lines = block.build();
+        if (ad.size() > 0 && (beginsAnotherAd(lines) || adLength + blockLength > Router.MAX_AD_LENGTH)) {
+            endAd();
+        }
+        if (ad.size() == 0) {
+            ad = block;
+            adLine = blockLine;
+        } else {
+            ad.putAll(lines);
+        }
+        adLength += blockLength;
+        discard();
+    }
+
+    private boolean beginsAnotherAd(ClassAd lines) {
+        ClassAd before = ad.build();
+        return lines.names().stream().anyMatch(ad::has)
+                || (Router.isJob(before) && Router.isSlot(lines))
+                || (Router.isSlot(before) && Router.isJob(lines));
+    }
+
+    private void endAd() {
+        router.ad(ad.build(), adLine);
+        ad = new ClassAd.Builder();
+        adLength = 0;
+    }
+}

@@ -1,0 +1,35 @@
+package org.slotmeter.htcondor.files;
+
+import org.jspecify.annotations.Nullable;
+
+/** The fields that are known, without a box for each: a large log has tens of millions. */
+@SuppressWarnings("EnumOrdinal") // As in an EnumMap, the positions never leave the process.
+public final class Numbers {
+    private final long[] values = new long[Field.ALL.size()];
+    private int known;
+
+    public boolean has(Field field) {
+        return (known & 1 << field.ordinal()) != 0;
+    }
+
+    public @Nullable Long get(Field field) {
+        return has(field) ? values[field.ordinal()] : null;
+    }
+
+    public long orZero(Field field) {
+        return values[field.ordinal()];
+    }
+
+    /** A null leaves the field as it is. */
+    public void set(Field field, @Nullable Long value) {
+        if (value != null) {
+            values[field.ordinal()] = value;
+            known |= 1 << field.ordinal();
+        }
+    }
+
+    /** Takes a later value: the higher of two measurements, the later of anything else. */
+    public void update(Field field, long value) {
+        set(field, field.isUsage() && has(field) ? Math.max(value, orZero(field)) : value);
+    }
+}

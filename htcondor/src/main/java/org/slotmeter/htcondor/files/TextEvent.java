@@ -1,0 +1,156 @@
+package org.slotmeter.htcondor.files;
+
+import org.jspecify.annotations.Nullable;
+import org.slotmeter.protocol.model.Text;
+
+/** One event of a text log, read line by line. It begins like {@code 006 (041.000.000) 2026-03-02 10:15:08 ...}. */
+final class TextEvent {
+    static final String DAG_NODE = "DAG Node:";
+
+    private final Router router;
+    private final long line;
+    private final Event.@Nullable Kind kind;
+    private final int cluster;
+    private final int process;
+    private final long seconds;
+    private final Numbers numbers = new Numbers();
+    private String text = "";
+    private @Nullable ResourceTable table;
+
+    /**
+     * Reads the first line.
+     *
+     * @param whole false if the line may have been cut
+     * @throws IllegalArgumentException if it is damaged
+     */
+    TextEvent(String header, long line, boolean whole, Router router) {
+        this.router = router;
+        this.line = line;
+        LineScanner in = new LineScanner(header, 0);
+        kind = Event.Kind.of(in.whole());
+        in.expect("(");
+        cluster = idPart(in.whole());
+        in.expect(".");
+        process = idPart(in.whole());
+        in.expect(".");
+        in.whole();
+        in.expect(")");
+        seconds = in.timestamp();
+        int code = kind == Event.Kind.INTERRUPTED ? header.indexOf("Code ") : -1;
+        if (whole && kind == Event.Kind.UPDATED) {
+            numbers.set(Field.IMAGE_KIB, new LineScanner(header, header.lastIndexOf(':') + 1).amount());
+        } else if (whole && code >= 0) {
+            holdCodes(new LineScanner(header, code));
+        }
+    }
+
+    static boolean looksLikeHeader(String line) {
+        return line.length() > 5
+                && Character.isDigit(line.charAt(0))
+                && Character.isDigit(line.charAt(2))
+                && new LineScanner(line, 3).accept("(");
+    }
+
+    static int idPart(long number) {
+        if (number < -1 || number > Integer.MAX_VALUE) {
+            throw new IllegalArgumentException(number + " cannot be part of a job's id");
+        }
+        return (int) number;
+    }
+
+    long line() {
+        return line;
+    }
+
+    void add(String body, long number, boolean whole) {
+        try {
+            if (kind == Event.Kind.UPDATED) {
+                update(body);
+            } else if (kind == Event.Kind.TERMINATED || kind == Event.Kind.INTERRUPTED || kind == Event.Kind.HELD) {
+                ending(body, whole);
+            } else if (kind == Event.Kind.STARTED && whole) {
+                slot(body);
+            } else if (kind == Event.Kind.SUBMITTED && whole && new LineScanner(body, 0).accept(DAG_NODE)) {
+                text = body.substring(DAG_NODE.length()).strip();
+            }
+        } catch (IllegalArgumentException damaged) {
+            if (whole) {
+                router.problem(number, "line skipped: " + damaged.getMessage());
+            }
+        }
+    }
+
+    @Nullable
+    Event finish() {
+        return kind == null || process < 0 || cluster < 0
+                ? null
+                : new Event(kind, cluster, process, seconds, numbers, text.isEmpty() ? text : Text.printable(text));
+    }
+
+    /** {@code 79 - MemoryUsage of job (MB)} */
+    private void update(String body) {
+        LineScanner in = new LineScanner(body, 0);
+        long value = in.amount();
+        in.expect("-");
+        if (in.accept("MemoryUsage")) {
+            numbers.set(Field.MEMORY_MIB, value);
+        } else if (in.accept("ResidentSetSize")) {
+            numbers.set(Field.RESIDENT_KIB, value);
+        } else {
+            in.expect("ProportionalSetSize");
+            numbers.set(Field.PROPORTIONAL_KIB, value);
+        }
+    }
+
+    /** {@code Memory = 2048} */
+    private void slot(String body) {
+        LineScanner in = new LineScanner(body, 0);
+        Field field = in.accept("Memory") ? Field.SLOT_MEMORY_MIB : in.accept("Disk") ? Field.SLOT_DISK_KIB : null;
+        if (field != null && in.accept("=")) {
+            numbers.set(field, in.amount());
+        }
+    }
+
+    private void ending(String body, boolean whole) {
+        LineScanner in = new LineScanner(body, 0);
+        if (table != null) {
+            table.row(body, whole, numbers);
+        } else if (body.startsWith("Usr") || body.startsWith("usr")) {
+            if (!numbers.has(Field.CPU_SECONDS)) {
+                numbers.set(Field.CPU_SECONDS, in.cpuSeconds());
+            }
+        } else if (Character.isDigit(body.charAt(0)) && kind != Event.Kind.HELD) {
+            long count = in.amount();
+            if (in.accept("-") && in.accept("Run Bytes Received")) {
+                numbers.set(Field.RECEIVED_BYTES, count);
+            }
+        } else if (body.charAt(0) == '(') {
+            exit(new LineScanner(body, body.indexOf(')') + 1));
+        } else if (in.accept("Partitionable")) {
+            table = new ResourceTable(body);
+        } else if (new LineScanner(body, 0).accept("Code ")) {
+            holdCodes(in);
+        } else if (text.isEmpty() && kind != Event.Kind.TERMINATED) {
+            text = body;
+        }
+    }
+
+    private void exit(LineScanner in) {
+        Field field = in.accept("Normal termination (return value")
+                ? Field.EXIT_CODE
+                : in.accept("Abnormal termination (signal") ? Field.SIGNAL : null;
+        if (field != null) {
+            long value = in.whole();
+            in.expect(")");
+            numbers.set(field, value);
+        }
+    }
+
+    private void holdCodes(LineScanner in) {
+        in.expect("Code");
+        long code = in.whole();
+        in.expect("Subcode");
+        numbers.set(Field.HOLD_CODE, code);
+        numbers.set(Field.HOLD_SUBCODE, in.whole());
+    }
+}

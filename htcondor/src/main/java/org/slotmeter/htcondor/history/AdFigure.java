@@ -1,0 +1,58 @@
+package org.slotmeter.htcondor.history;
+
+import static java.util.Objects.requireNonNullElse;
+
+import org.jspecify.annotations.Nullable;
+import org.slotmeter.htcondor.accounting.Rounding;
+import org.slotmeter.htcondor.classad.ClassAd;
+
+/**
+ * A size in a job's ad. The schedd rounds it up, and keeps the original in {@code _RAW}.
+ *
+ * @param shown what the queue shows
+ * @param least equal to {@code most} unless the original is lost
+ */
+public record AdFigure(long shown, long least, long most) {
+    public static @Nullable AdFigure of(ClassAd ad, String attribute) {
+        Long shown = ad.number(attribute);
+        Long raw = ad.number(attribute + "_RAW");
+        if (raw != null) {
+            return new AdFigure(requireNonNullElse(shown, raw), raw, raw);
+        }
+        return shown == null ? null : new AdFigure(shown, leastRoundedTo(shown), shown);
+    }
+
+    /** In the resource's unit. {@code MemoryUsage} is normally an expression over the rounded resident size. */
+    public static @Nullable AdFigure of(ClassAd ad, Resource resource) {
+        if (resource == Resource.DISK) {
+            return of(ad, "DiskUsage");
+        }
+        Long usage = ad.number("MemoryUsage");
+        AdFigure resident = of(ad, "ResidentSetSize");
+        if (resident != null && (usage == null || usage == mib(resident.shown))) {
+            return new AdFigure(mib(resident.shown), mib(resident.least), mib(resident.most));
+        }
+        return usage == null ? null : new AdFigure(usage, usage, usage);
+    }
+
+    public static long mib(long kib) {
+        return kib <= 0 ? kib : (kib - 1) / 1024 + 1;
+    }
+
+    private static long leastRoundedTo(long shown) {
+        if (shown <= 0 || Rounding.roundUp(shown) != shown) {
+            return shown;
+        }
+        long below = 0;
+        long least = shown;
+        while (least - below > 1) {
+            long middle = below + (least - below) / 2;
+            if (Rounding.roundUp(middle) >= shown) {
+                least = middle;
+            } else {
+                below = middle;
+            }
+        }
+        return least;
+    }
+}

@@ -1,0 +1,84 @@
+package org.slotmeter.htcondor.history;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.slotmeter.htcondor.classad.ClassAd;
+import org.slotmeter.htcondor.files.Event;
+import org.slotmeter.htcondor.files.Field;
+import org.slotmeter.htcondor.files.Numbers;
+import org.slotmeter.protocol.model.Sizes;
+
+/** The runs that a job's ad tells of: its latest, and before that the one that was last held. */
+final class AdRuns {
+    private AdRuns() {}
+
+    static List<Run> of(ClassAd ad, State state) {
+        boolean ran = state == State.COMPLETED
+                || state == State.RUNNING
+                || ad.number("MemoryUsage") != null
+                || ad.has("ResidentSetSize")
+                || Sizes.orZero(ad.number("NumJobStarts")) > 0
+                || (state == State.HELD && !ad.has("NumJobStarts"));
+        if (!ran) {
+            return List.of();
+        }
+        boolean heldBefore = ad.has("LastHoldReasonCode") && state != State.HELD;
+        // With one start, the run that was held is the latest.
+        boolean lastRunWasHeld = heldBefore
+                && state != State.COMPLETED
+                && state != State.RUNNING
+                && Sizes.orZero(ad.number("NumJobStarts")) <= 1;
+        Run latest = state == State.HELD || (state == State.REMOVED && ad.has("HoldReasonCode"))
+                ? held(ad, "Hold")
+                : lastRunWasHeld
+                        ? held(ad, "LastHold")
+                        : new Run(state == State.COMPLETED ? Event.Kind.TERMINATED : null, seconds(ad), null);
+        addFigures(ad, state, latest.numbers());
+        return heldBefore && !lastRunWasHeld ? List.of(earlierHold(ad), latest) : List.of(latest);
+    }
+
+    private static Run earlierHold(ClassAd ad) {
+        return withCodes(new Run(Event.Kind.HELD, null, ad.text("LastHoldReason")), ad, "LastHold");
+    }
+
+    private static Run held(ClassAd ad, String prefix) {
+        return withCodes(new Run(Event.Kind.HELD, seconds(ad), ad.text(prefix + "Reason")), ad, prefix);
+    }
+
+    private static Run withCodes(Run run, ClassAd ad, String prefix) {
+        run.numbers().set(Field.HOLD_CODE, ad.number(prefix + "ReasonCode"));
+        run.numbers().set(Field.HOLD_SUBCODE, ad.number(prefix + "ReasonSubCode"));
+        return run;
+    }
+
+    private static @Nullable Long seconds(ClassAd ad) {
+        Long seconds = ad.number(ad.has("LastRemoteWallClockTime") ? "LastRemoteWallClockTime" : "RemoteWallClockTime");
+        return seconds == null || seconds <= 0 || seconds > Integer.MAX_VALUE ? null : seconds;
+    }
+
+    private static void addFigures(ClassAd ad, State state, Numbers numbers) {
+        for (Resource resource : Resource.values()) {
+            AdFigure usage = AdFigure.of(ad, resource);
+            numbers.set(resource.usage, usage == null ? null : usage.most());
+            numbers.set(resource.slot, ad.number(resource.attribute + "Provisioned"));
+            // A request that follows usage has changed since the run began.
+            if (!Usage.followsUsage(ad, resource)) {
+                numbers.set(resource.request, ad.number("Request" + resource.attribute));
+            }
+        }
+        numbers.set(Field.RESIDENT_KIB, unrounded(ad, "ResidentSetSize"));
+        numbers.set(Field.PROPORTIONAL_KIB, unrounded(ad, "ProportionalSetSizeKb"));
+        numbers.set(Field.IMAGE_KIB, unrounded(ad, "ImageSize"));
+        numbers.set(Field.CPU_SECONDS, Sizes.sum(ad.number("RemoteUserCpu"), ad.number("RemoteSysCpu")));
+        numbers.set(Field.RECEIVED_BYTES, ad.number("BytesRecvd"));
+        if (state == State.COMPLETED) {
+            boolean signalled = ad.isTrue("ExitBySignal");
+            numbers.set(signalled ? Field.SIGNAL : Field.EXIT_CODE, ad.number(signalled ? "ExitSignal" : "ExitCode"));
+        }
+    }
+
+    private static @Nullable Long unrounded(ClassAd ad, String attribute) {
+        AdFigure figure = AdFigure.of(ad, attribute);
+        return figure == null ? null : figure.most();
+    }
+}

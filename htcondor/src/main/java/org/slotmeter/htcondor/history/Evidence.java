@@ -1,0 +1,86 @@
+package org.slotmeter.htcondor.history;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.slotmeter.htcondor.accounting.Version;
+import org.slotmeter.htcondor.files.Field;
+import org.slotmeter.protocol.model.Sizes;
+
+/**
+ * A job's history, checked.
+ *
+ * @param runs from its log, or failing that from its ad
+ * @param hiddenContainer why it seems to have run a container that HTCondor did not measure; null if it does not
+ */
+public record Evidence(
+        Job job,
+        List<Run> runs,
+        Usage memory,
+        Usage disk,
+        @Nullable String hiddenContainer) {
+    /** A container engine's client, with its shell, stays below this. */
+    private static final long CLIENT_MIB = 128;
+
+    public static Evidence of(Job job) {
+        List<Run> runs = runs(job);
+        Usage memory = Usage.of(job, runs, Resource.MEMORY);
+        Long most = memory.most();
+        boolean onlyAClient = most != null && most < CLIENT_MIB && most < Sizes.orZero(memory.request()) / 4;
+        return new Evidence(
+                job,
+                runs,
+                memory,
+                Usage.of(job, runs, Resource.DISK),
+                onlyAClient ? ContainerSigns.in(job.ad()) : null);
+    }
+
+    private static List<Run> runs(Job job) {
+        if (job.ad().names().isEmpty()) {
+            return job.runs();
+        }
+        List<Run> inAd = AdRuns.of(job.ad(), job.state());
+        if (job.runs().isEmpty() || inAd.isEmpty()) {
+            return job.runs().isEmpty() ? inAd : job.runs();
+        }
+        // The ad may know how the log's last run ended, if the log was copied earlier, and what it was given.
+        Run logged = job.runs().get(job.runs().size() - 1);
+        List<Run> runs = new ArrayList<>(job.runs());
+        runs.set(runs.size() - 1, logged.completedBy(inAd.get(inAd.size() - 1)));
+        return runs;
+    }
+
+    public Usage of(Resource resource) {
+        return resource == Resource.MEMORY ? memory : disk;
+    }
+
+    public @Nullable Run lastRun() {
+        return runs.isEmpty() ? null : runs.get(runs.size() - 1);
+    }
+
+    public boolean succeeded() {
+        Run last = lastRun();
+        return last != null && last.succeeded();
+    }
+
+    /** The highest value of a field in any run; 0 if none has it. */
+    public long highest(Field field) {
+        long highest = 0;
+        for (Run run : runs) {
+            highest = Math.max(highest, run.numbers().orZero(field));
+        }
+        return highest;
+    }
+
+    /** Whether a figure was garbage in the way of Docker universe before 8.6.13. */
+    public boolean hasDockerGarbage() {
+        return memory.impossibility() != null
+                && (Plausibility.isDockerGarbage(job.logged()) || job.ad().isTrue("WantDocker"));
+    }
+
+    /** The version of the submit machine, which is all that an ad tells. */
+    public @Nullable Version version() {
+        String version = job.ad().text("CondorVersion");
+        return version == null ? null : Version.find(version).orElse(null);
+    }
+}

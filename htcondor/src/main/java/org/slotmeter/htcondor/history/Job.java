@@ -1,0 +1,71 @@
+package org.slotmeter.htcondor.history;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.Comparator;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.slotmeter.htcondor.classad.ClassAd;
+import org.slotmeter.htcondor.files.Numbers;
+import org.slotmeter.protocol.model.Identity;
+import org.slotmeter.protocol.model.JobRecord;
+
+/**
+ * All that is known of one job.
+ *
+ * @param file the first file that names it
+ * @param submitted on the log's clock
+ * @param runs as its log tells them, oldest first
+ * @param logged the highest use and last request in its log, unchecked
+ * @param ad empty if no file has one
+ * @param measured slotmeter's own records of its runs, oldest first
+ */
+public record Job(
+        String id,
+        String file,
+        @Nullable String dagNode,
+        @Nullable Long submitted,
+        State state,
+        List<Run> runs,
+        Numbers logged,
+        ClassAd ad,
+        List<JobRecord> measured) {
+    private static final long QUARTER_HOUR = 900;
+    private static final Pattern LEADING_ZEROS = Pattern.compile("\\b0+(?=\\d)");
+    private static final Pattern QUEUE_DATE = Pattern.compile(".*#(\\d{1,12})");
+
+    /** Whether this is the job {@code 41.0}, or is in the cluster {@code 41}. The log's {@code 041.000} will do. */
+    public boolean isOrIsIn(String jobOrCluster) {
+        return (id + ".0.").startsWith(LEADING_ZEROS.matcher(jobOrCluster).replaceAll("") + ".");
+    }
+
+    /** This job with those records that are its own. Another schedd's job can have the same id. */
+    public Job joinedWith(List<JobRecord> records) {
+        List<JobRecord> own = records.stream()
+                .filter(record -> record.identity().id().equals(id) && mayBe(record.identity()))
+                .sorted(Comparator.comparing(record -> record.identity().startedAt()))
+                .toList();
+        boolean ambiguous = own.stream()
+                        .map(record -> record.identity().globalId())
+                        .distinct()
+                        .count()
+                > 1;
+        return new Job(id, file, dagNode, submitted, state, runs, logged, ad, ambiguous ? List.of() : own);
+    }
+
+    private boolean mayBe(Identity other) {
+        String globalId = ad.text("GlobalJobId");
+        if (globalId != null && other.globalId() != null) {
+            return globalId.equals(other.globalId());
+        }
+        Matcher queued = QUEUE_DATE.matcher(requireNonNullElse(other.globalId(), ""));
+        return submitted == null || !queued.matches() || sameSubmission(submitted, Long.parseLong(queued.group(1)));
+    }
+
+    /** A log's clock has no zone and perhaps no year, but zones differ by whole quarter hours. */
+    static boolean sameSubmission(long logged, long queueDate) {
+        return Math.floorMod(logged - queueDate + 2, QUARTER_HOUR) <= 60;
+    }
+}

@@ -1,0 +1,133 @@
+package org.slotmeter.htcondor.history;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import org.slotmeter.htcondor.classad.ClassAd;
+import org.slotmeter.htcondor.files.Event;
+import org.slotmeter.htcondor.files.Field;
+import org.slotmeter.htcondor.files.Numbers;
+
+/** Folds one job's events and ads. An event that comes twice, as in a job's own log and its DAG's, counts once. */
+final class JobBuilder {
+    private static final int MAX_RUNS = 1_000;
+
+    private final String file;
+    private final List<Run> runs = new ArrayList<>();
+    private final Numbers logged = new Numbers();
+    private ClassAd ad = ClassAd.EMPTY;
+    private @Nullable Run current;
+    private @Nullable Long submitted;
+    private @Nullable String dagNode;
+    private State state = State.UNKNOWN;
+    private long latest = Long.MIN_VALUE;
+    private int latestFile;
+
+    JobBuilder(String file) {
+        this.file = file;
+    }
+
+    @Nullable
+    Long submitted() {
+        return submitted;
+    }
+
+    ClassAd ad() {
+        return ad;
+    }
+
+    void add(ClassAd later) {
+        // A finished job's ad is the last word, in whichever order the files came.
+        boolean stale = !ad.names().isEmpty() && progress(later) < progress(ad);
+        ad = ad.names().isEmpty()
+                ? later
+                : new ClassAd.Builder()
+                        .putAll(stale ? later : ad)
+                        .putAll(stale ? ad : later)
+                        .build();
+    }
+
+    /** Ads with a request come from the queue, and know more than those that stand in for a slot's. */
+    private static int progress(ClassAd ad) {
+        State state = State.of(ad);
+        return state == State.COMPLETED || state == State.REMOVED ? 2 : ad.has("RequestMemory") ? 1 : 0;
+    }
+
+    void add(Event event, int fileNumber) {
+        boolean newest = event.seconds() >= latest || fileNumber == latestFile;
+        for (Field field : Field.ALL) {
+            if (event.numbers().has(field) && (newest || field.isUsage() || !logged.has(field))) {
+                logged.update(field, event.numbers().orZero(field));
+            }
+        }
+        if (newest) {
+            latest = event.seconds();
+            latestFile = fileNumber;
+            state = after(event.kind());
+        }
+        switch (event.kind()) {
+            case SUBMITTED -> {
+                submitted = event.seconds();
+                dagNode = event.text().isEmpty() ? dagNode : event.text();
+                current = null;
+            }
+            case STARTED -> runStartedAt(event.seconds()).add(event);
+            case UPDATED, INTERRUPTED, TERMINATED -> (current == null ? runStartedAt(null) : current).add(event);
+            case HELD -> {
+                // A hold before any start is no run, unless the log's beginning is missing.
+                if (current != null || submitted == null) {
+                    (current == null ? runStartedAt(null) : current).add(event);
+                }
+            }
+            case RELEASED, REMOVED -> {}
+        }
+    }
+
+    private State after(Event.Kind kind) {
+        return switch (kind) {
+            case SUBMITTED, RELEASED -> State.IDLE;
+            case INTERRUPTED -> state == State.HELD || state == State.REMOVED ? state : State.IDLE;
+            case STARTED -> State.RUNNING;
+            case UPDATED -> state == State.UNKNOWN ? State.RUNNING : state;
+            case TERMINATED -> State.COMPLETED;
+            case HELD -> State.HELD;
+            case REMOVED -> state == State.COMPLETED ? state : State.REMOVED;
+        };
+    }
+
+    private Run runStartedAt(@Nullable Long start) {
+        for (Run run : runs) {
+            if (Objects.equals(run.start(), start)) {
+                current = run;
+                return run;
+            }
+        }
+        if (runs.size() == MAX_RUNS) {
+            runs.remove(0);
+        }
+        current = new Run(start);
+        runs.add(current);
+        return current;
+    }
+
+    Job build(String id) {
+        if (runs.size() > 1 && runs.stream().allMatch(run -> run.start() != null && Run.hasYear(run.start()))) {
+            runs.sort(Comparator.comparing(run -> requireNonNull(run.start())));
+        }
+        boolean logKnowsBest = state == State.COMPLETED || state == State.REMOVED || State.of(ad) == State.UNKNOWN;
+        return new Job(
+                id,
+                file,
+                dagNode == null ? ad.text("DAGNodeName") : dagNode,
+                submitted,
+                logKnowsBest ? state : State.of(ad),
+                runs,
+                logged,
+                ad,
+                List.of());
+    }
+}

@@ -1,0 +1,51 @@
+package org.slotmeter.htcondor.history;
+
+import static org.slotmeter.protocol.model.Sizes.GIB;
+import static org.slotmeter.protocol.model.Sizes.KIB;
+import static org.slotmeter.protocol.model.Sizes.MIB;
+
+import org.jspecify.annotations.Nullable;
+import org.slotmeter.htcondor.diagnosis.Figure;
+import org.slotmeter.htcondor.files.Field;
+import org.slotmeter.htcondor.files.Numbers;
+
+/** Which figures cannot be true, when there is no machine to check them against. */
+final class Plausibility {
+    private static final long LARGEST_MEMORY = 32 * 1024 * GIB;
+    private static final long LARGEST_SCRATCH = 1024 * 1024 * GIB;
+
+    /** Summed RSS repeats shared pages for each process, so a figure can be many times its slot. */
+    private static final long MOST_TIMES_THE_SLOT = 256;
+
+    private Plausibility() {}
+
+    /** Why the value cannot be true, in words that follow its name; null if it can. */
+    static @Nullable String objection(Field field, long value) {
+        if (value >= 0 && value < (field == Field.MEMORY_MIB ? 1 << 20 : 1 << 30)) {
+            return null;
+        }
+        // Address space has no such bound: runtimes reserve terabytes.
+        long capacity =
+                field == Field.IMAGE_KIB ? Long.MAX_VALUE : field == Field.DISK_KIB ? LARGEST_SCRATCH : LARGEST_MEMORY;
+        String why = Figure.observed(value, field == Field.MEMORY_MIB ? MIB : KIB, capacity, 0)
+                .impossibility();
+        return why == null ? null : why.replace("this machine", "any machine");
+    }
+
+    /** The same for a run's memory, given its slot. */
+    static @Nullable String objectionInSlot(Numbers run) {
+        long used = run.orZero(Field.MEMORY_MIB);
+        long slot = Math.max(run.orZero(Field.SLOT_MEMORY_MIB), run.orZero(Field.REQUEST_MEMORY_MIB));
+        // Docker enforces its limit, and a figure that it really measured comes with a ResidentSetSize.
+        boolean impossible =
+                isDockerGarbage(run) ? used / 4 > slot : used / MOST_TIMES_THE_SLOT > slot && used > 1 << 19;
+        return slot > 0 && impossible ? used + " MiB, in a slot of " + slot + " MiB" : null;
+    }
+
+    /** An uninitialised counter went into two attributes, and overflowed the third. */
+    static boolean isDockerGarbage(Numbers run) {
+        return run.has(Field.MEMORY_MIB)
+                && run.orZero(Field.MEMORY_MIB) == run.orZero(Field.IMAGE_KIB)
+                && run.orZero(Field.RESIDENT_KIB) <= 0;
+    }
+}

@@ -1,0 +1,111 @@
+package org.slotmeter.htcondor.history;
+
+import static java.util.Objects.requireNonNullElse;
+
+import org.jspecify.annotations.Nullable;
+import org.slotmeter.htcondor.files.Event;
+import org.slotmeter.htcondor.files.Field;
+import org.slotmeter.htcondor.files.Numbers;
+import org.slotmeter.protocol.model.Sizes;
+
+/** One attempt of a job, from its start to whatever ended it. */
+public final class Run {
+    private static final long DAY_SECONDS = 86_400;
+    private static final long YEAR_SECONDS = 365 * DAY_SECONDS;
+
+    private final Numbers numbers = new Numbers();
+    private final @Nullable Long start;
+    private @Nullable Long seconds;
+    private Event.@Nullable Kind ending;
+    private String reason = "";
+
+    Run(@Nullable Long start) {
+        this.start = start;
+    }
+
+    /** A run that is known from an ad. */
+    Run(Event.@Nullable Kind ending, @Nullable Long seconds, @Nullable String reason) {
+        this.start = null;
+        this.ending = ending;
+        this.seconds = seconds;
+        this.reason = requireNonNullElse(reason, "");
+    }
+
+    /** The highest of each measurement, and the last of everything else. */
+    public Numbers numbers() {
+        return numbers;
+    }
+
+    /** How long it ran, or has run so far. */
+    public @Nullable Long seconds() {
+        return seconds;
+    }
+
+    public boolean terminated() {
+        return ending == Event.Kind.TERMINATED;
+    }
+
+    /** Whether it did all its work, so that its peak is that of a whole job. */
+    public boolean succeeded() {
+        return terminated() && !numbers.has(Field.SIGNAL) && numbers.orZero(Field.EXIT_CODE) == 0;
+    }
+
+    /** Why it was held or evicted; empty if that is not known. */
+    public String reason() {
+        return reason;
+    }
+
+    @Nullable
+    Long start() {
+        return start;
+    }
+
+    void add(Event event) {
+        if (ending == Event.Kind.HELD && event.kind() == Event.Kind.HELD) {
+            return; // Held again while it waited, which says nothing of this run.
+        }
+        for (Field field : Field.ALL) {
+            if (event.numbers().has(field)) {
+                long value = event.numbers().orZero(field);
+                // Garbage is the job's to report, and must not hide this run's real figures.
+                if (!field.isUsage() || Plausibility.objection(field, value) == null) {
+                    numbers.update(field, value);
+                }
+            }
+        }
+        if (ending == null && start != null) {
+            seconds = elapsed(start, event.seconds());
+        }
+        if (!event.text().isEmpty() && (event.kind() == Event.Kind.HELD || reason.isEmpty())) {
+            reason = event.text();
+        }
+        boolean ends = event.kind() != Event.Kind.STARTED && event.kind() != Event.Kind.UPDATED;
+        if (ends && !terminated() && ending != Event.Kind.HELD) {
+            ending = event.kind();
+        }
+    }
+
+    /** This run, with whatever it lacks taken from another account of it. */
+    Run completedBy(Run other) {
+        Run told = ending == null ? other : this;
+        Run whole = new Run(told.ending, Sizes.max(seconds, told.seconds), told.reason);
+        for (Field field : Field.ALL) {
+            boolean ofTheEnding = field.compareTo(Field.HOLD_CODE) >= 0 && field.compareTo(Field.SIGNAL) <= 0;
+            whole.numbers.set(field, (ofTheEnding ? told : numbers.has(field) ? this : other).numbers.get(field));
+        }
+        return whole;
+    }
+
+    static boolean hasYear(long time) {
+        return time > YEAR_SECONDS;
+    }
+
+    /** Null if the clock went back. */
+    private static @Nullable Long elapsed(long from, long to) {
+        long seconds = to - from;
+        if (seconds < -DAY_SECONDS && !hasYear(from)) {
+            seconds += YEAR_SECONDS;
+        }
+        return seconds < 0 || hasYear(from) != hasYear(to) ? null : seconds;
+    }
+}
