@@ -23,6 +23,8 @@ import picocli.CommandLine.ParameterException;
             JobsCommand.class,
             JobCommand.class,
             RunCommand.class,
+            ExplainCommand.class,
+            AdviseCommand.class,
             ReportCommand.class,
             AgentCommand.class,
             CollectorCommand.class,

@@ -60,6 +60,7 @@ final class RunCommand implements Callable<Integer> {
         }
         MeasuredCommand.Outcome outcome = started.join().await();
         printSummary(outcome.job(), err);
+        AdviceSheet.printForRun(outcome.job(), err);
         writeSummary(Json.pretty(outcome.job()) + "\n");
         return outcome.status();
     }

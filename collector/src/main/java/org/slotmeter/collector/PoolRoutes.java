@@ -24,6 +24,7 @@ final class PoolRoutes {
 
     static Routes addTo(Routes routes, Store store) {
         return routes.get("/v1/nodes", request -> Response.json(nodes(store, request)))
+                .get("/v1/advice", request -> Response.json(AdviceRoute.answer(store, request)))
                 .get("/v1/report", request -> Response.json(report(store, request)));
     }
 

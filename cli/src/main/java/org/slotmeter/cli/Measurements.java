@@ -1,0 +1,69 @@
+package org.slotmeter.cli;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.slotmeter.htcondor.history.Job;
+import org.slotmeter.protocol.http.JobQuery;
+import org.slotmeter.protocol.model.JobRecord;
+import picocli.CommandLine.Model.CommandSpec;
+
+/** Adds a daemon's records to the jobs of files. It asks once for each cluster. */
+final class Measurements implements UnaryOperator<Job> {
+    private static final int MAX_RECORDS = 20_000;
+
+    private final ApiClient daemon;
+
+    /** Null for a cluster too large to hold, whose jobs are asked for one by one. */
+    private final Map<String, @Nullable Map<String, List<JobRecord>>> clusters = new HashMap<>();
+
+    private int held;
+
+    private Measurements(ApiClient daemon) {
+        this.daemon = daemon;
+    }
+
+    /** Only an explicit --url makes a command that reads files need a daemon; $SLOTMETER_URL does not. */
+    static UnaryOperator<Job> ifAsked(CommandSpec command, ApiClient daemon) {
+        return command.commandLine().getParseResult().hasMatchedOption("--url")
+                ? new Measurements(daemon)
+                : UnaryOperator.identity();
+    }
+
+    @Override
+    public Job apply(Job job) {
+        String cluster = JobQuery.clusterOf(job.id());
+        if (!clusters.containsKey(cluster)) {
+            fetch(cluster);
+        }
+        Map<String, List<JobRecord>> byId = clusters.get(cluster);
+        return job.joinedWith(
+                byId == null
+                        ? daemon.jobs(JobQuery.attemptsOf(job.id()))
+                                .limit(MAX_RECORDS)
+                                .toList()
+                        : byId.getOrDefault(job.id(), List.of()));
+    }
+
+    private void fetch(String cluster) {
+        if (held > MAX_RECORDS) {
+            clusters.clear();
+            held = 0;
+        }
+        JobQuery query = new JobQuery(
+                JobQuery.States.ALL, null, null, null, cluster, null, null, null, null, JobQuery.MAX_LIMIT, null);
+        List<JobRecord> records = daemon.jobs(query).limit(MAX_RECORDS).toList();
+        boolean whole = records.size() < MAX_RECORDS;
+        held += whole ? records.size() + 1 : 1;
+        clusters.put(
+                cluster,
+                whole
+                        ? records.stream()
+                                .collect(Collectors.groupingBy(
+                                        record -> record.identity().id()))
+                        : null);
+    }
+}
