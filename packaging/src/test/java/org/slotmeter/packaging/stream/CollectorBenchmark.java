@@ -52,6 +52,7 @@ final class CollectorBenchmark {
     private final KillableDaemon collector;
     private final LoadGenerator load;
     private Duration retention = Retention.DEFAULT.records();
+    private long reportsOfHistory;
     private boolean allMet = true;
 
     private CollectorBenchmark(Path directory, String store) throws IOException {
@@ -158,7 +159,8 @@ final class CollectorBenchmark {
                     PRUNED_PER_SECOND,
                     oldestEnding,
                     PRUNING_LASTS);
-            history.add(STORED_JOBS, 1, 500, oldestEnding.plus(Duration.ofDays(8)), Duration.ofDays(1));
+            history.add(STORED_JOBS, 1, 2500, oldestEnding.plus(Duration.ofDays(8)), Duration.ofDays(1));
+            reportsOfHistory = history.reports();
             System.out.printf(
                     "Stored %d ended jobs (%s) in %.0f s%n",
                     history.status().jobs(), Sizes.format(history.status().usedBytes()), secondsSince(start));
@@ -301,7 +303,7 @@ final class CollectorBenchmark {
     private void checkNothingLost() throws Exception {
         load.reportEvery(Duration.ZERO);
         waitUntil(() -> load.unacknowledgedReports() == 0);
-        long received = -(STORED_JOBS + 20L * PRUNED_PER_SECOND * PRUNING_LASTS.toSeconds());
+        long received = -reportsOfHistory;
         for (String cursor = ""; cursor != null; ) {
             JsonNode page = collector.get("/v1/nodes?limit=1000&cursor=" + cursor, JsonNode.class);
             received += page.findValues("received_reports").stream()

@@ -21,6 +21,7 @@ final class PoolHistory implements AutoCloseable {
     private final SplittableRandom random;
     private final int nodes;
     private Instant now = Instant.EPOCH;
+    private long reportsAdded;
 
     PoolHistory(String location, int nodes, SplittableRandom random) {
         this.store = Store.open(location, Retention.DEFAULT, () -> now);
@@ -35,7 +36,9 @@ final class PoolHistory implements AutoCloseable {
             List<Wire.Job> reports = new ArrayList<>();
             for (int i = 0; i < group; i++) {
                 long runMillis = random.nextLong(Duration.ofHours(9).toMillis());
-                SimulatedJob job = new SimulatedJob(random, now.toEpochMilli() - runMillis, runMillis);
+                // Clusters are numbered as they are submitted.
+                int cluster = (int) ((long) (made + i) * SimulatedJob.CLUSTERS / jobs);
+                SimulatedJob job = new SimulatedJob(random, cluster, now.toEpochMilli() - runMillis, runMillis);
                 for (int report = 1; report < reportsEach; report++) {
                     reports.add(
                             job.nextReport(now.toEpochMilli() - (reportsEach - report) * SimulatedJob.REPORT_MILLIS));
@@ -50,11 +53,16 @@ final class PoolHistory implements AutoCloseable {
         foldAll();
     }
 
+    long reports() {
+        return reportsAdded;
+    }
+
     Store.Status status() {
         return store.status();
     }
 
     private void append(String node, List<Wire.Job> reports) {
+        reportsAdded += reports.size();
         Delivery.Agent agent = new Delivery.Agent(Jobs.host(node), Release.VERSION, 1, "127.0.0.1");
         store.append(new ReportEncoder(node, random.nextLong())
                 .encode(reports).stream()

@@ -21,12 +21,16 @@ final class SimulatedJob {
     private final Wire.Sample.Builder sample;
     private final Cause cause;
 
+    /** A job of any cluster. */
     SimulatedJob(SplittableRandom random, long startedAt, long runMillis) {
+        this(random, random.nextInt(CLUSTERS), startedAt, runMillis);
+    }
+
+    SimulatedJob(SplittableRandom random, int cluster, long startedAt, long runMillis) {
         this.random = random;
-        int cluster = random.nextInt(CLUSTERS);
         String id = cluster + "." + random.nextInt(5000);
         // Few owners run most jobs.
-        int owner = (int) (OWNERS * Math.pow((double) cluster / CLUSTERS, 3));
+        int owner = (int) (OWNERS * Math.pow(new SplittableRandom(cluster).nextDouble(), 3));
         long request = Sizes.GIB << random.nextInt(4);
         cause = random.nextBoolean()
                 ? null
