@@ -77,8 +77,11 @@ final class AdviceSheet {
                         + (savings.retriedRuns() == 1 ? " retry." : " retries.");
         String later = advice.expectedRetryShare() < 0.001
                 ? "under 0.1"
-                : String.format(Locale.ROOT, "about %.1f", advice.expectedRetryShare() * 100);
-        Prose.print(out, "  ", "  ", text + " Of later jobs, " + later + "% will outgrow the first request.");
+                : String.format(
+                        Locale.ROOT,
+                        advice.expectedRetryShare() < 0.02 ? "about %.1f" : "about %.0f",
+                        advice.expectedRetryShare() * 100);
+        Prose.print(out, "  ", "  ", text + " Of later jobs, " + later + "% may outgrow the first request.");
     }
 
     private static String hours(double hours) {

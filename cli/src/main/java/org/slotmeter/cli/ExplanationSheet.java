@@ -127,7 +127,7 @@ final class ExplanationSheet {
 
     private static String brief(Resource resource, Belief belief, @Nullable Long request) {
         return resource.noun() + " " + bounds(resource, belief)
-                + (request == null ? "" : " of " + resource.show(request));
+                + (request == null ? "" : " (" + resource.show(request) + " requested)");
     }
 
     private static String bounds(Resource resource, Belief belief) {

@@ -125,7 +125,12 @@ public record Outcome(
         }
         Long memory = evidence.hiddenContainer() == null ? evidence.memory().most() : null;
         for (Kill kill : evidence.memory().kills()) {
-            memory = kill.limit() == null ? memory : Sizes.max(memory, kill.limit() + (evidence.succeeded() ? 1 : 0));
+            // A limit that the files do not give was at least the slot that holds the last sample.
+            Long seen = kill.run().numbers().get(Field.MEMORY_MIB);
+            Long limit = kill.limit() == null && kill.enforced() && seen != null
+                    ? Long.valueOf(Resource.MEMORY.slotFor((double) seen))
+                    : kill.limit();
+            memory = limit == null ? memory : Sizes.max(memory, limit + (evidence.succeeded() ? 1 : 0));
         }
         Long disk = evidence.disk().most();
         for (Kill kill : evidence.disk().kills()) {

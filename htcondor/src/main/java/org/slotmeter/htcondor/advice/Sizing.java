@@ -15,6 +15,9 @@ final class Sizing {
     /** The most that any job is known to need. */
     private final long known;
 
+    /** Where the largest job never finished, no request can be expected to suit one like it. */
+    private final double beyondKnowing;
+
     private final Choices choices;
 
     Sizing(Group group, Pool pool) {
@@ -30,6 +33,7 @@ final class Sizing {
         known = Math.max(measuredHighest, highestLimit + 1);
         int reach = needs.jobs() < Choices.ENOUGH_JOBS ? 4 : 2;
         double top = (double) Math.max(Math.max(measuredHighest, highestLimit), Resource.MEMORY.step) * reach;
+        beyondKnowing = highestLimit >= measuredHighest ? 1.0 / (double) (needs.jobs() + 1) : 0;
         choices = Choices.of(needs, measuredHighest, pool.fit(Resource.MEMORY, top, known));
     }
 
@@ -50,7 +54,7 @@ final class Sizing {
                 disk,
                 group.killedRuns,
                 choices.jobs() < Choices.ENOUGH_JOBS,
-                Math.round(plan.retryShare() * 1e4) / 1e4,
+                Math.round(Math.max(plan.retryShare(), beyondKnowing) * 1e4) / 1e4,
                 Advice.Bar.histogram(group.all()),
                 Advice.Savings.of(group.finished, ladder),
                 Advice.spelt(pool.version() == null ? group.version : pool.version()),
@@ -75,7 +79,8 @@ final class Sizing {
         });
         if (!limits.isEmpty()) {
             notes.add(runs(limits.jobs()) + " never finished, having been stopped at a memory limit. That is only a"
-                    + " lower bound: the need is above " + limits.highest() + " MiB.");
+                    + " lower bound: the need is above " + limits.highest()
+                    + " MiB, and above whatever was requested.");
         }
         if (group.killedOften.jobsAbove(runaway) > 0) {
             notes.add(runs(group.killedOften.jobsAbove(runaway)) + " failed again and again, at up to "

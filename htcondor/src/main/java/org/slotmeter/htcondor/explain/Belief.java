@@ -37,6 +37,9 @@ public record Belief(@Nullable Long atLeastBytes, @Nullable Long atMostBytes, St
                             "it outgrew one slot and finished in a later one")
                     : between(resource, least, null, "it was stopped at its limit");
         }
+        if (!usage.kills().isEmpty() && !evidence.succeeded()) {
+            return between(resource, usage.least(), null, "it was stopped before its peak");
+        }
         if (usage.most() == null) {
             return new Belief(null, null, whyUnknown(evidence, usage));
         }

@@ -22,6 +22,9 @@ import org.slotmeter.protocol.model.Sizes;
 /** Memory that HTCondor counts wrongly, as far as files can show it. */
 final class MemoryRules {
 
+    /** A small program's libraries take this much address space. */
+    private static final long LEAST_SPIKE_MIB = 96;
+
     private MemoryRules() {}
 
     static Optional<Finding> virtualSize(Evidence evidence, Fixes fixes) {
@@ -180,7 +183,7 @@ final class MemoryRules {
         Long used = evidence.memory().most();
         boolean spike = used != null
                 && image >= 2 * used
-                && image >= used + 64
+                && image >= used + LEAST_SPIKE_MIB
                 && image <= Sizes.orZero(evidence.memory().slot());
         return spike ? image : null;
     }

@@ -32,6 +32,7 @@ public final class HtcondorFile {
         Characters in = new Characters(new InputStreamReader(bytes, charset));
         String head = in.head();
         if (Format.holdsNothing(head)) {
+            contents.problem(1, "it is empty");
             return;
         }
         Format.Found found = Format.find(head).orElseThrow(() -> ofAnotherKind(head));

@@ -3,6 +3,8 @@ package org.slotmeter.htcondor.files;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.htcondor.classad.ClassAd;
+import org.slotmeter.htcondor.classad.Expression;
+import org.slotmeter.htcondor.classad.Value;
 import org.slotmeter.protocol.model.Text;
 
 /** Passes on what the readers find, tells the kinds of ad apart, and notes whether anything was HTCondor's. */
@@ -12,6 +14,9 @@ final class Router {
 
     private static final List<String> JOB_MARKS =
             List.of("clusterid", "jobstatus", "requestmemory", "requestdisk", "holdreason");
+
+    private static final List<String> NUMBERS =
+            List.of("ClusterId", "MemoryUsage", "ResidentSetSize", "RequestMemory", "DiskUsage", "RequestDisk");
 
     private final Contents contents;
     private boolean foundAny;
@@ -49,6 +54,10 @@ final class Router {
             }
         } else if (isJob(ad)) {
             foundAny = true;
+            NUMBERS.stream()
+                    .filter(name -> ad.expression(name) instanceof Expression.Literal literal
+                            && literal.value() instanceof Value.Str)
+                    .forEach(name -> problem(line, "in this ad, " + name + " is ignored: it is text, not a number"));
             contents.jobAd(ad);
         } else if (isSlot(ad)) {
             foundAny = true;

@@ -29,7 +29,8 @@ public record AdFigure(long shown, long least, long most) {
         }
         Long usage = ad.number("MemoryUsage");
         AdFigure resident = of(ad, "ResidentSetSize");
-        if (resident != null && (usage == null || usage == mib(resident.shown))) {
+        // Over a resident size that was saved as a real, the expression comes out one higher.
+        if (resident != null && (usage == null || usage == mib(resident.shown) || usage == mib(resident.shown) + 1)) {
             return new AdFigure(mib(resident.shown), mib(resident.least), mib(resident.most));
         }
         return usage == null ? null : new AdFigure(usage, usage, usage);

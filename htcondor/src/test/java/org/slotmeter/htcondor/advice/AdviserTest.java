@@ -84,6 +84,14 @@ class AdviserTest {
     }
 
     @Test
+    void aKillAtAnUnknownLimitStillMovesUpASlot() {
+        Advice advice = only(jobAd(1, "JobStatus = 5; HoldReasonCode = 34; MemoryUsage = 28"));
+
+        assertThat(advice.requestMemoryMib()).isEqualTo(256);
+        assertThat(advice.expectedRetryShare()).isEqualTo(0.5);
+    }
+
+    @Test
     void aJobThatNoRungSatisfiesDoesNotRaiseTheLadder() {
         String sound = runs(10, 500);
         Ladder ladder = only(sound).ladder();

@@ -228,6 +228,23 @@ class HtcondorFileTest {
     @ValueSource(strings = {"", "\n", "[\n]\n", "<?xml version=\"1.0\"?>\n<classads>\n</classads>\n"})
     void anEmptyQueueIsNoError(String text) {
         assertThat(explain(text)).isEmpty();
+        assertThat(archive(text).problems())
+                .extracting(Archive.Problem::message)
+                .containsExactly("it is empty");
+    }
+
+    @Test
+    void numbersThatAnotherProgramRewroteAreReadOrReported() {
+        Archive archive = archive("""
+                {"ClusterId": 1.0, "Rank": NaN, "RequestMemory": "256", "ResidentSetSize": 125000.0,
+                 "ResidentSetSize_RAW": 102744.0, "MemoryUsage": "/Expr((ResidentSetSize + 1023) / 1024)/"}""");
+
+        assertThat(Evidence.of(jobs(archive).get(0)).memory().most()).isEqualTo(101);
+        assertThat(archive.problems())
+                .singleElement()
+                .extracting(Archive.Problem::message)
+                .asString()
+                .contains("RequestMemory");
     }
 
     @Test
