@@ -22,7 +22,7 @@ record Choices(long jobs, double seconds, Plan own, Plan lean) {
     static final int ENOUGH_JOBS = 49;
 
     /** What few jobs may add to the first request. Further caution is cheaper in the ladder. */
-    private static final double MOST_HEADROOM = 1.15;
+    static final double MOST_HEADROOM = 1.15;
 
     /** How much dearer a request may be to make the 2% certain rather than expected. */
     private static final double PRICE_OF_CERTAINTY = 1.5;

@@ -73,8 +73,9 @@ final class LadderSearch {
             sizes.add(size);
             // Between two peaks there is nothing to gain but the least rung that may follow.
             Long peak = peaks.bins().higherKey(size);
+            boolean mayBeFirst = (double) size < (double) peaks.highest() * Choices.MOST_HEADROOM;
             double following = peak == null
-                    ? (double) size * SPACING_IN_THE_TAIL
+                    ? (double) size * (mayBeFirst ? FINEST_SPACING : SPACING_IN_THE_TAIL)
                     : Math.max((double) peak, (double) size * FINEST_SPACING);
             size = Resource.MEMORY.slotFor(Math.min(following, (double) size * LEAST_GROWTH));
         }

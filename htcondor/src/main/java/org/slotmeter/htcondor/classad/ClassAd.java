@@ -95,7 +95,7 @@ public final class ClassAd {
     }
 
     public @Nullable Expression expression(String name) {
-        return attributes.get(key(name));
+        return attributes.isEmpty() ? null : attributes.get(key(name));
     }
 
     /** In lower case. */

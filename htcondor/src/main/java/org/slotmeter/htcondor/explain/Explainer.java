@@ -6,8 +6,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
-import org.slotmeter.htcondor.advice.Ladder;
-import org.slotmeter.htcondor.advice.Outcome;
 import org.slotmeter.htcondor.advice.Pool;
 import org.slotmeter.htcondor.history.Evidence;
 import org.slotmeter.htcondor.history.Job;
@@ -25,7 +23,7 @@ import org.slotmeter.protocol.model.Text;
 public final class Explainer {
     private final Pool pool;
     private final SlotMatcher matcher;
-    private final Map<Outcome, Ladder> ladders = new HashMap<>();
+    private final Map<Fixes.Need, String> written = new HashMap<>();
 
     public Explainer(Slots slots) {
         pool = Pool.of(slots);
@@ -34,7 +32,7 @@ public final class Explainer {
 
     public Explanation explain(Job job) {
         Evidence evidence = Evidence.of(job);
-        Fixes fixes = new Fixes(evidence, pool, ladders);
+        Fixes fixes = new Fixes(evidence, pool, written);
         List<Finding> findings = new ArrayList<>();
         for (Resource resource : List.of(Resource.MEMORY, Resource.DISK)) {
             FigureRules.impossible(evidence, resource).ifPresent(findings::add);

@@ -1,6 +1,7 @@
 package org.slotmeter.htcondor.explain;
 
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import org.slotmeter.htcondor.accounting.Version;
 import org.slotmeter.htcondor.advice.Adviser;
 import org.slotmeter.htcondor.advice.Ladder;
@@ -21,13 +22,20 @@ final class Fixes {
 
     private static final int MAX_REMEMBERED = 100_000;
 
+    /** All that the lines for memory depend on. */
+    record Need(
+            long mib,
+            boolean finished,
+            boolean killed,
+            @Nullable Version version) {}
+
     private final Evidence evidence;
     private final Pool pool;
-    private final Map<Outcome, Ladder> ladders;
+    private final Map<Need, String> written;
 
-    /** The ladders are remembered between jobs, since a large log has the same few peaks over and over. */
-    Fixes(Evidence evidence, Pool pool, Map<Outcome, Ladder> ladders) {
-        this.ladders = ladders;
+    /** The lines are remembered between jobs, since a large log has the same few peaks over and over. */
+    Fixes(Evidence evidence, Pool pool, Map<Need, String> written) {
+        this.written = written;
         this.evidence = evidence;
         this.pool = pool;
     }
@@ -62,13 +70,17 @@ final class Fixes {
             return "# Submit file, once the job has been made to fit the largest slot\nrequest_memory = "
                     + pool.fit(Resource.MEMORY, (double) largest, 0);
         }
-        if (ladders.size() > MAX_REMEMBERED) {
-            ladders.clear();
+        if (written.size() > MAX_REMEMBERED) {
+            written.clear();
         }
-        Ladder ladder = ladders.computeIfAbsent(
-                new Outcome(need, outcome.finished(), Math.min(1, outcome.kills()), 0, 0, null, true),
-                job -> Adviser.forOne(job, pool).orElseThrow().ladder());
-        Version version = evidence.version();
+        return written.computeIfAbsent(
+                new Need(need, outcome.finished(), outcome.kills() > 0, evidence.version()), this::ladderLines);
+    }
+
+    private String ladderLines(Need need) {
+        Outcome outcome = new Outcome(need.mib(), need.finished(), need.killed() ? 1 : 0, 0, 0, null, true);
+        Ladder ladder = Adviser.forOne(outcome, pool).orElseThrow().ladder();
+        Version version = need.version();
         if (version != null && !SubmitLines.hasRetryCommand(version)) {
             return "# Submit file\n" + String.join("\n", SubmitLines.older(ladder));
         }

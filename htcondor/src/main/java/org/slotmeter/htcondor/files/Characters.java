@@ -17,9 +17,12 @@ final class Characters {
     static final int MAX_LINE_LENGTH = 1 << 20;
 
     private final Reader reader;
-    private final char[] buffer = new char[HEAD_LENGTH * 2];
+    private final char[] buffer = new char[HEAD_LENGTH];
+
+    /** A string, because its searches are several times quicker than a loop over characters. */
+    private String chunk = "";
+
     private int position;
-    private int limit;
     private long line = 1;
     private boolean afterReturn;
     private boolean lineWasEnded;
@@ -31,11 +34,10 @@ final class Characters {
 
     /** The beginning of the text, which stays unread. */
     String head() throws IOException {
-        boolean more = true;
-        while (more && limit < HEAD_LENGTH) {
-            more = append();
+        for (String more; chunk.length() < HEAD_LENGTH && (more = nextChunk()) != null; ) {
+            chunk += more;
         }
-        return new String(buffer, 0, Math.min(limit, HEAD_LENGTH));
+        return chunk.substring(0, Math.min(chunk.length(), HEAD_LENGTH));
     }
 
     /** The line that the next character is on. */
@@ -62,10 +64,10 @@ final class Characters {
 
     /** The next character, or -1. */
     int read() throws IOException {
-        if (position == limit && !refill()) {
+        if (!hasMore()) {
             return -1;
         }
-        char next = buffer[position++];
+        char next = chunk.charAt(position++);
         if (next == '\n') {
             line++;
         }
@@ -77,49 +79,48 @@ final class Characters {
     String readLine() throws IOException {
         String text = null;
         lineWasEnded = false;
-        while (!lineWasEnded && (position < limit || refill())) {
-            int end = position;
-            while (end < limit && buffer[end] != '\n') {
-                end++;
-            }
+        while (!lineWasEnded && hasMore()) {
+            int newline = chunk.indexOf('\n', position);
+            lineWasEnded = newline >= 0;
             if (text == null || text.length() <= MAX_LINE_LENGTH) {
-                String piece = new String(buffer, position, end - position);
+                String piece = chunk.substring(position, lineWasEnded ? newline : chunk.length());
                 text = text == null ? piece : text + piece;
             }
-            lineWasEnded = end < limit;
-            position = lineWasEnded ? end + 1 : end;
+            position = lineWasEnded ? newline + 1 : chunk.length();
         }
         line += lineWasEnded ? 1 : 0;
         return text;
     }
 
-    private boolean refill() throws IOException {
-        position = 0;
-        limit = 0;
-        boolean more = true;
-        while (more && limit == 0) {
-            more = append();
+    private boolean hasMore() throws IOException {
+        while (position == chunk.length()) {
+            String next = nextChunk();
+            if (next == null) {
+                return false;
+            }
+            chunk = next;
+            position = 0;
         }
-        return more;
+        return true;
     }
 
-    private boolean append() throws IOException {
+    private @Nullable String nextChunk() throws IOException {
         int count;
         try {
-            count = failure == null ? reader.read(buffer, limit, buffer.length - limit) : -1;
+            count = failure == null ? reader.read(buffer) : -1;
         } catch (EOFException | ZipException damaged) {
             failure = requireNonNullElse(damaged.getMessage(), "it ends too soon");
-            return false;
+            return null;
         }
-        int kept = limit;
-        for (int i = limit; i < limit + count; i++) {
-            char next = buffer[i];
-            if (next != '\uFEFF' && !(afterReturn && next == '\n')) {
-                buffer[kept++] = next == '\r' ? '\n' : next == '\u00A0' ? ' ' : next;
-            }
-            afterReturn = next == '\r';
+        if (count <= 0) {
+            return null;
         }
-        limit = kept;
-        return count >= 0;
+        int start = afterReturn && buffer[0] == '\n' ? 1 : 0;
+        afterReturn = buffer[count - 1] == '\r';
+        String text = new String(buffer, start, count - start).replace("\uFEFF", "");
+        if (text.indexOf('\r') >= 0) {
+            text = text.replace("\r\n", "\n").replace('\r', '\n');
+        }
+        return text.indexOf('\u00A0') < 0 ? text : text.replace('\u00A0', ' ');
     }
 }

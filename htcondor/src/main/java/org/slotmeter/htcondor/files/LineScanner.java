@@ -8,6 +8,9 @@ final class LineScanner {
     private static final int[] DAYS_BEFORE_MONTH = {0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334};
     private static final long DAY_SECONDS = 86_400;
 
+    private static final int MOST_DIGITS = 18;
+    private static final int LOWER_CASE = 'a' - 'A';
+
     private final String line;
     private int position;
 
@@ -22,14 +25,22 @@ final class LineScanner {
 
     /** Skips space, and says whether anything follows. */
     boolean hasMore() {
-        while (position < line.length() && line.charAt(position) <= ' ') {
-            position++;
+        int at = position;
+        while (at < line.length() && line.charAt(at) <= ' ') {
+            at++;
         }
-        return position < line.length();
+        position = at;
+        return at < line.length();
     }
 
+    /** Ignores letter case. */
     boolean accept(String word) {
-        boolean there = hasMore() && line.regionMatches(true, position, word, 0, word.length());
+        if (!hasMore() || (line.charAt(position) | LOWER_CASE) != (word.charAt(0) | LOWER_CASE)) {
+            return false;
+        }
+        boolean there = word.length() == 1
+                || line.startsWith(word, position)
+                || line.regionMatches(true, position, word, 0, word.length());
         position += there ? word.length() : 0;
         return there;
     }
@@ -42,16 +53,18 @@ final class LineScanner {
 
     /** A whole number. One too big for a long stays at the largest, which no check takes for a size. */
     long whole() {
-        boolean negative = accept("-");
-        int start = position;
+        boolean negative = hasMore() && line.charAt(position) == '-';
+        int start = negative ? position + 1 : position;
+        int end = start;
         long value = 0;
-        while (atDigit()) {
-            value = value > Long.MAX_VALUE / 10 - 1 ? Long.MAX_VALUE : value * 10 + line.charAt(position) - '0';
-            position++;
+        for (; isDigitAt(end); end++) {
+            value = value * 10 + (line.charAt(end) - '0');
         }
-        if (position == start) {
+        if (end == start) {
             throw expected("a number");
         }
+        position = end;
+        value = end - start > MOST_DIGITS ? Long.MAX_VALUE : value;
         return negative ? -value : value;
     }
 
@@ -60,7 +73,7 @@ final class LineScanner {
         long value = whole();
         boolean fraction = false;
         if (position < line.length() && line.charAt(position) == '.') {
-            for (position++; atDigit(); position++) {
+            for (position++; isDigitAt(position); position++) {
                 fraction |= line.charAt(position) != '0';
             }
         }
@@ -117,8 +130,8 @@ final class LineScanner {
         return LocalDate.of(Math.toIntExact(year), Math.toIntExact(month), Math.toIntExact(day));
     }
 
-    private boolean atDigit() {
-        return position < line.length() && line.charAt(position) >= '0' && line.charAt(position) <= '9';
+    private boolean isDigitAt(int index) {
+        return index < line.length() && line.charAt(index) >= '0' && line.charAt(index) <= '9';
     }
 
     private IllegalArgumentException expected(String what) {

@@ -121,7 +121,7 @@ final class TextEvent {
             }
         } else if (Character.isDigit(body.charAt(0)) && kind != Event.Kind.HELD) {
             long count = in.amount();
-            if (in.accept("-") && in.accept("Run Bytes Received")) {
+            if (!numbers.has(Field.RECEIVED_BYTES) && in.accept("-") && in.accept("Run Bytes Received")) {
                 numbers.set(Field.RECEIVED_BYTES, count);
             }
         } else if (body.charAt(0) == '(') {

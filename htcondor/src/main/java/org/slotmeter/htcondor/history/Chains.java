@@ -4,6 +4,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.function.Consumer;
+import java.util.function.IntPredicate;
 import java.util.function.LongConsumer;
 
 /**
@@ -25,7 +26,10 @@ final class Chains implements Closeable {
     private final Spool spool = new Spool();
     private final int firstChainLink = spool.allocate(Integer.BYTES);
     private int lastChainLink = firstChainLink;
-    private int[] headers = new int[1 << 10];
+
+    /** Open addressing. An entry is an id's hash above its header's position, so probing seldom reads the spool. */
+    private long[] entries = new long[1 << 10];
+
     private int count;
 
     void append(long id, ByteBuffer content) {
@@ -44,7 +48,7 @@ final class Chains implements Closeable {
     }
 
     void forEachRecord(long id, Consumer<ByteBuffer> action) {
-        int header = headers[slot(id)];
+        int header = (int) entries[slot(id)];
         for (int record = header == NONE ? NONE : read(header + FIRST_RECORD); record != NONE; record = read(record)) {
             action.accept(spool.at(record + Integer.BYTES));
         }
@@ -52,8 +56,8 @@ final class Chains implements Closeable {
 
     private int header(long id) {
         int slot = slot(id);
-        if (headers[slot] != NONE) {
-            return headers[slot];
+        if (entries[slot] != NONE) {
+            return (int) entries[slot];
         }
         if (count == MAX_CHAINS) {
             throw new TooMuchInput("the files hold over " + MAX_CHAINS + " jobs");
@@ -62,24 +66,39 @@ final class Chains implements Closeable {
         spool.at(header + ID).putLong(id).putInt(NONE).putInt(header + FIRST_RECORD);
         spool.at(lastChainLink).putInt(header);
         lastChainLink = header + NEXT_CHAIN;
-        headers[slot] = header;
-        if (++count > headers.length / 3 * 2) {
-            headers = new int[headers.length * 2];
-            for (int each = read(firstChainLink); each != NONE; each = read(each + NEXT_CHAIN)) {
-                headers[slot(spool.at(each + ID).getLong())] = each;
-            }
+        entries[slot] = (long) hash(id) << 32 | header;
+        if (++count > entries.length / 3 * 2) {
+            grow();
         }
         return header;
     }
 
+    private void grow() {
+        long[] old = entries;
+        entries = new long[old.length * 2];
+        for (long entry : old) {
+            if (entry != NONE) {
+                entries[probe((int) (entry >>> 32), header -> false)] = entry;
+            }
+        }
+    }
+
     private int slot(long id) {
-        int mask = headers.length - 1;
-        long mixed = (id ^ (id >>> 32) * 0xC2B2AE3D27D4EB4FL) * 0x9E3779B97F4A7C15L;
-        int slot = (int) (mixed >>> 40) & mask;
-        while (headers[slot] != NONE && spool.at(headers[slot] + ID).getLong() != id) {
+        return probe(hash(id), header -> spool.at(header + ID).getLong() == id);
+    }
+
+    /** The slot of the wanted header, or else the free one where it belongs. */
+    private int probe(int hash, IntPredicate wanted) {
+        int mask = entries.length - 1;
+        int slot = hash & mask;
+        while (entries[slot] != NONE && !((int) (entries[slot] >>> 32) == hash && wanted.test((int) entries[slot]))) {
             slot = (slot + 1) & mask;
         }
         return slot;
+    }
+
+    private static int hash(long id) {
+        return (int) (((id ^ ((id >>> 32) * 0xC2B2AE3D27D4EB4FL)) * 0x9E3779B97F4A7C15L) >>> 32);
     }
 
     private int read(int position) {
