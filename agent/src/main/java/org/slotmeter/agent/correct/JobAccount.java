@@ -145,8 +145,8 @@ public final class JobAccount {
             prove(limit.bytes());
         }
         Measurement live = requireNonNullElse(lastLive, last);
-        // A starter empties scratch as it leaves; a command's scratch stays, and its last walk is the best.
-        DiskReading disk = description.version() == null ? last.disk() : live.disk();
+        // A walk after the end can find what was written last, or a scratch that has been emptied.
+        DiskReading disk = last.disk().usedOrZero() >= live.disk().usedOrZero() ? last.disk() : live.disk();
         Measurement shown = new Measurement(
                 live.memory(),
                 disk,

@@ -69,6 +69,10 @@ public abstract sealed class Job implements AutoCloseable permits StarterJob, Wa
         return containers;
     }
 
+    public boolean runsContainerClient() {
+        return tree.processes().stream().anyMatch(process -> ContainerClient.isClientName(process.name()));
+    }
+
     /** The scratch directory, as the host names it. */
     public abstract @Nullable String scratch();
 

@@ -10,6 +10,7 @@ public enum BlindSpot {
     KERNEL("kernel memory, which cgroup v1 does not tell apart from cache"),
     SWAP("swapped pages, which this source does not account"),
     NO_BREAKDOWN("what is cache: the engine gives only a total, so used may be too high"),
+    CONTAINER("what a container client in the job has started: no container could be tied to it"),
     UNREAD_DIRECTORIES("directories in scratch that could not be entered; disk may be too low");
 
     private final String description;

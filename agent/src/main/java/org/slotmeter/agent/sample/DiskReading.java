@@ -17,6 +17,10 @@ public record DiskReading(
         @Nullable FileSystemStat fileSystem,
         boolean complete,
         String problem) {
+    public long usedOrZero() {
+        return footprint == null ? 0 : footprint.used();
+    }
+
     static DiskReading none(String problem) {
         return new DiskReading(null, null, null, true, problem);
     }

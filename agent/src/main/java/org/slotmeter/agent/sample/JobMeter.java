@@ -169,6 +169,9 @@ public final class JobMeter implements AutoCloseable {
         if (blind.contains(BlindSpot.PROC) && job.canLoseDaemons()) {
             blind.add(BlindSpot.DAEMONS);
         }
+        if (containers.isEmpty() && job.runsContainerClient()) {
+            blind.add(BlindSpot.CONTAINER);
+        }
         if (!disk.reading().complete()) {
             blind.add(BlindSpot.UNREAD_DIRECTORIES);
         }
