@@ -1,6 +1,6 @@
 MVN := mvn -B --no-transfer-progress
 SLOTMETER := packaging/target/slotmeter/bin/slotmeter
-TEST_PACKAGES := gcc libc6-dev postgresql openssl
+TEST_PACKAGES := gcc libc6-dev postgresql openssl prometheus-alertmanager
 NODE_PACKAGES := gcc libc6-dev mmdebstrap debian-archive-keyring qemu-system-x86 qemu-utils e2fsprogs openssh-client
 
 # Runs the tests of the shipped program that have a tag, and no others.

@@ -14,6 +14,12 @@
       <source>../LICENSE</source>
     </file>
   </files>
+  <fileSets>
+    <fileSet>
+      <directory>src/htcondor</directory>
+      <outputDirectory>share/htcondor</outputDirectory>
+    </fileSet>
+  </fileSets>
   <dependencySets>
     <dependencySet>
       <outputDirectory>lib</outputDirectory>

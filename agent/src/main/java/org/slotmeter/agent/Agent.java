@@ -12,6 +12,9 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.slotmeter.agent.correct.Report;
+import org.slotmeter.agent.detect.AlertSettings;
+import org.slotmeter.agent.detect.NodeFacts;
 import org.slotmeter.agent.discover.StrayContainer;
 import org.slotmeter.agent.discover.Watch;
 import org.slotmeter.agent.kernel.HostFacts;
@@ -20,15 +23,20 @@ import org.slotmeter.agent.kernel.ProcFs;
 import org.slotmeter.agent.kernel.Syscalls;
 import org.slotmeter.agent.publish.Board;
 import org.slotmeter.agent.publish.Outbox;
+import org.slotmeter.agent.publish.StartdFeed;
 import org.slotmeter.agent.work.Moment;
 import org.slotmeter.agent.work.SourceHealth;
 import org.slotmeter.protocol.Endpoint;
 import org.slotmeter.protocol.Release;
 import org.slotmeter.protocol.SlotmeterException;
+import org.slotmeter.protocol.alerts.AlertRoutes;
+import org.slotmeter.protocol.alerts.Notifier;
+import org.slotmeter.protocol.alerts.Receivers;
 import org.slotmeter.protocol.http.HttpServer;
 import org.slotmeter.protocol.http.JobRoutes;
 import org.slotmeter.protocol.model.ContainerUse;
 import org.slotmeter.protocol.model.Host;
+import org.slotmeter.protocol.model.JobRecord;
 
 /** The running daemon: the sampling thread, the status port and the outbox. */
 public final class Agent implements AutoCloseable {
@@ -44,12 +52,24 @@ public final class Agent implements AutoCloseable {
      *
      * @param interval how often each job is reported
      */
-    public record Settings(Endpoint listen, Duration interval, List<Integer> watchPids, Path hostRoot) {}
+    public record Settings(
+            Endpoint listen,
+            Duration interval,
+            List<Integer> watchPids,
+            Path hostRoot,
+            AlertSettings alerts,
+            Receivers receivers,
+            Path startdAds) {
+        public static final Path USUAL_STARTD_ADS = Path.of("/run/slotmeter/startd.ads");
+    }
 
     private final Settings settings;
     private final Host host;
-    private final Board board;
+    private final Board board = new Board();
+    private final Alerting alerting;
+    private final StartdFeed feed;
     private final HttpServer server;
+    private final Notifier notifier;
     private final Outbox outbox;
     private final Monitor monitor;
     private final Ticker ticker = new Ticker();
@@ -57,34 +77,31 @@ public final class Agent implements AutoCloseable {
     private final Thread sampler = new Thread(this::sample, "sample");
     private volatile boolean stopping;
 
-    private Agent(Settings settings, Host host, ProcFs proc, Board board, HttpServer server, Outbox outbox) {
+    private Agent(Settings settings, Host host, ProcFs proc, Outbox outbox) {
         this.settings = settings;
         this.host = host;
-        this.board = board;
-        this.server = server;
+
         this.outbox = outbox;
         this.monitor = new Monitor(host, proc, settings.interval(), true, outbox.resumed(), ticker::wake);
+        this.alerting = new Alerting(host, settings.alerts(), outbox, monitor.finder());
+        this.feed = new StartdFeed(settings.startdAds());
+        watchProcesses();
+        postStatus();
+        this.server = HttpServer.start(settings.listen(), AlertRoutes.addTo(JobRoutes.of(board), alerting.source()));
+        this.notifier = new Notifier(settings.receivers(), alerting.source());
     }
 
     public static Agent start(Settings settings, Function<Host, Outbox> openOutbox) {
         ProcFs proc = procUnder(settings.hostRoot());
         Host host = HostFacts.read(proc);
-        Board board = new Board();
-        HttpServer server = HttpServer.start(settings.listen(), JobRoutes.of(board));
-        Outbox outbox = null;
+        Outbox outbox = openOutbox.apply(host);
         try {
-            outbox = openOutbox.apply(host);
-            Agent agent = new Agent(settings, host, proc, board, server, outbox);
-            agent.watchProcesses();
-            agent.postStatus();
+            Agent agent = new Agent(settings, host, proc, outbox);
             agent.sampler.start();
-            LOG.info("agent {} on {} serves {}", Release.VERSION, host.name(), server.url());
+            LOG.info("agent {} on {} serves {}", Release.VERSION, host.name(), agent.url());
             return agent;
         } catch (RuntimeException failure) {
-            server.close();
-            if (outbox != null) {
-                outbox.close();
-            }
+            outbox.close();
             throw failure;
         }
     }
@@ -130,21 +147,26 @@ public final class Agent implements AutoCloseable {
             Monitor.Round round = monitor.tick(now, wait);
             wait = WAIT;
             round.provisional().forEach(job -> board.post(job, now));
-            if (!round.reports().isEmpty()) {
-                outbox.publish(round.reports());
-                round.reports().forEach(job -> board.post(job, now));
-            }
             if (round.intervalIsOver() || !round.reports().isEmpty()) {
-                postStatus();
+                monitor.guarded(() -> publish(round, now));
             }
             board.markProgress(now);
         } while (ticker.awaitTurn(period) && !stopping);
     }
 
+    private void publish(Monitor.Round round, Moment now) {
+        List<JobRecord> records = round.reports().stream().map(Report::record).toList();
+        outbox.publish(records);
+        records.forEach(job -> board.post(job, now));
+        postStatus();
+        NodeFacts node = round.intervalIsOver() ? monitor.nodeFacts(outbox.droppedReports(), now) : null;
+        feed.post(round.reports(), alerting.judge(round.reports(), node, now));
+    }
+
     private void postStatus() {
         int cgroupVersion = monitor.hasUnifiedCgroups() ? 2 : 1;
         int jobs = monitor.runningJobs();
-        List<SourceHealth.Status> sources = monitor.finder().health();
+        List<SourceHealth.Status> sources = monitor.health();
         List<ContainerUse> strays = monitor.finder().strayContainers().stream()
                 .map(StrayContainer::container)
                 .toList();
@@ -172,6 +194,9 @@ public final class Agent implements AutoCloseable {
             Thread.currentThread().interrupt();
         }
         server.close();
+        notifier.close();
+        alerting.close();
+        feed.close();
         outbox.close();
         if (!sampler.isAlive()) {
             monitor.close();

@@ -2,6 +2,7 @@ package org.slotmeter.agent;
 
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.agent.correct.JobAccount;
+import org.slotmeter.agent.correct.Report;
 import org.slotmeter.agent.discover.Description;
 import org.slotmeter.agent.discover.Epilogue;
 import org.slotmeter.agent.discover.Job;
@@ -37,7 +38,7 @@ final class MeasuredJob implements AutoCloseable {
 
     /** Samples the job, and returns a report if one is due. */
     @Nullable
-    JobRecord tick(Moment now, boolean intervalIsOver) {
+    Report tick(Moment now, boolean intervalIsOver) {
         Description description = job.describe(now);
         boolean due = intervalIsOver || !outline(description).equals(reported);
         account.observe(meter.tick(now, due), now);
@@ -46,6 +47,10 @@ final class MeasuredJob implements AutoCloseable {
         }
         reported = outline(description);
         return account.report(description, meter.measurement(), instruments.capacity(), now);
+    }
+
+    boolean isPartlyHidden() {
+        return meter.wasDenied();
     }
 
     private Outline outline(Description description) {
@@ -59,7 +64,7 @@ final class MeasuredJob implements AutoCloseable {
         account.allowPeakOf(exit.highWaterBytes());
     }
 
-    JobRecord finish(Epilogue epilogue, Moment endedAt, boolean isReport) {
+    Report finish(Epilogue epilogue, Moment endedAt, boolean isReport) {
         account.observe(meter.tick(endedAt, false), endedAt);
         return account.finish(
                 job.describe(endedAt), meter.measurement(), epilogue, instruments.capacity(), endedAt, isReport);

@@ -18,16 +18,20 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slotmeter.agent.correct.Endings;
+import org.slotmeter.agent.correct.Report;
+import org.slotmeter.agent.detect.NodeFacts;
 import org.slotmeter.agent.discover.Epilogue;
 import org.slotmeter.agent.discover.Job;
 import org.slotmeter.agent.discover.JobFinder;
 import org.slotmeter.agent.discover.Machine;
 import org.slotmeter.agent.discover.Watch;
 import org.slotmeter.agent.docker.Engines;
+import org.slotmeter.agent.kernel.Pressure;
 import org.slotmeter.agent.kernel.ProcFs;
 import org.slotmeter.agent.sample.Instruments;
 import org.slotmeter.agent.work.Moment;
 import org.slotmeter.agent.work.Patience;
+import org.slotmeter.agent.work.SourceHealth;
 import org.slotmeter.protocol.model.Host;
 import org.slotmeter.protocol.model.JobRecord;
 
@@ -47,6 +51,7 @@ final class Monitor implements AutoCloseable {
     private final Map<String, MeasuredJob> running = new LinkedHashMap<>();
     private final Map<MeasuredJob, Moment> ending = new LinkedHashMap<>();
     private final Set<String> failures = new HashSet<>();
+    private final SourceHealth access = new SourceHealth("proc", "not read yet");
     private @Nullable Moment nextReport;
     private @Nullable Moment firstTick;
 
@@ -55,7 +60,7 @@ final class Monitor implements AutoCloseable {
      *
      * @param provisional jobs that have ended, shown as such until their final report says how
      */
-    record Round(List<JobRecord> reports, List<JobRecord> provisional, boolean intervalIsOver) {}
+    record Round(List<Report> reports, List<JobRecord> provisional, boolean intervalIsOver) {}
 
     /**
      * Prepares to measure.
@@ -71,7 +76,7 @@ final class Monitor implements AutoCloseable {
         Duration queryPeriod = Collections.max(List.of(Duration.ofSeconds(5), interval.multipliedBy(3)));
         finder = new JobFinder(
                 machine,
-                new Engines(proc.root(), System.getenv("DOCKER_HOST"), wake),
+                new Engines(proc.root(), System.getenv("DOCKER_HOST"), !findsStarters, wake),
                 findsStarters ? queryPeriod : null,
                 resumed);
         resumed.forEach(job -> unclaimed.put(job.key(), job));
@@ -101,6 +106,7 @@ final class Monitor implements AutoCloseable {
         Round round = new Round(new ArrayList<>(), new ArrayList<>(), isIntervalOver(now));
         if (round.intervalIsOver()) {
             instruments.rereadCapacity();
+            checkAccess();
         }
         guarded(() -> discover(now, round));
         closeUnclaimed(now, round);
@@ -140,8 +146,8 @@ final class Monitor implements AutoCloseable {
                 && (!finder.hasUndecidedStarter() || now.isAtLeast(Duration.ofMinutes(1), firstTick))) {
             unclaimed
                     .values()
-                    .forEach(job -> guarded(() ->
-                            round.reports().add(Endings.closeUnwitnessed(job, finder.epilogueOf(job.identity())))));
+                    .forEach(job -> guarded(() -> round.reports()
+                            .add(Report.of(Endings.closeUnwitnessed(job, finder.epilogueOf(job.identity()))))));
             unclaimed.clear();
         }
     }
@@ -154,12 +160,12 @@ final class Monitor implements AutoCloseable {
             ending.remove(job);
             job.close();
         } else if (endedAt.equals(now)) {
-            round.provisional().add(job.finish(Epilogue.NONE, endedAt, false));
+            round.provisional().add(job.finish(Epilogue.NONE, endedAt, false).record());
         }
     }
 
     /** One job's trouble must not cost the others their figures. Each kind of failure is logged once. */
-    private boolean guarded(Runnable step) {
+    boolean guarded(Runnable step) {
         try {
             step.run();
             return true;
@@ -174,6 +180,31 @@ final class Monitor implements AutoCloseable {
 
     int runningJobs() {
         return running.size();
+    }
+
+    List<SourceHealth.Status> health() {
+        return Stream.concat(finder.health().stream(), Stream.of(access.status()))
+                .toList();
+    }
+
+    private void checkAccess() {
+        long denied =
+                running.values().stream().filter(MeasuredJob::isPartlyHidden).count();
+        access.set(
+                denied == 0 ? SourceHealth.State.OK : SourceHealth.State.FAILING,
+                denied == 0 ? "" : "the smaps of some jobs are closed to this user, which needs CAP_SYS_PTRACE");
+    }
+
+    NodeFacts nodeFacts(long droppedReports, Moment now) {
+        ProcFs proc = machine.proc();
+        return new NodeFacts(
+                now,
+                proc.counters("meminfo"),
+                proc.counters("vmstat"),
+                Pressure.parse(proc.text("pressure/memory")),
+                health(),
+                finder.leftovers(),
+                droppedReports);
     }
 
     JobFinder finder() {

@@ -1,4 +1,4 @@
-/** The daemon on a worker. Data moves one way: discover, sample, correct, publish. */
+/** The daemon on a worker. Data moves one way: discover, sample, correct, detect, publish. */
 @NullMarked
 package org.slotmeter.agent;
 

@@ -8,6 +8,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.slotmeter.agent.correct.Report;
 import org.slotmeter.agent.kernel.HostRoot;
 import org.slotmeter.agent.kernel.ProcFs;
 import org.slotmeter.agent.work.Moment;
@@ -42,7 +43,7 @@ final class Rig implements AutoCloseable {
     Rig after(Duration gap) {
         now = now.plus(gap);
         Monitor.Round round = monitor.tick(now, Duration.ofMinutes(1));
-        Stream.concat(round.provisional().stream(), round.reports().stream())
+        Stream.concat(round.provisional().stream(), round.reports().stream().map(Report::record))
                 .forEach(job -> latest.put(job.key(), job));
         return this;
     }

@@ -3,9 +3,12 @@ package org.slotmeter.cli;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import org.slotmeter.agent.Agent;
+import org.slotmeter.agent.detect.AlertSettings;
 import org.slotmeter.protocol.Endpoint;
 import org.slotmeter.protocol.SlotmeterException;
 import picocli.CommandLine.Command;
@@ -40,15 +43,39 @@ final class AgentCommand implements Callable<Integer> {
             description = "Where the host's /proc, /sys and execute directory are. Default: /.")
     private Path hostRoot = Path.of("/");
 
+    @Option(
+            names = "--alert",
+            paramLabel = "KEY=VALUE",
+            description = "Tune a rule, as in wasteful=off or near-limit.used=95%%. Repeatable.")
+    private Map<String, String> alerts = new LinkedHashMap<>();
+
+    @Option(
+            names = "--startd-ads",
+            paramLabel = "FILE",
+            description = "The file that the startd's cron job reads. Default: ${DEFAULT-VALUE}.")
+    private Path startdAds = Agent.Settings.USUAL_STARTD_ADS;
+
+    @Mixin
+    private ReceiverOptions receivers;
+
     @Mixin
     private OutboxOptions outbox;
+
+    private AlertSettings alertSettings() {
+        try {
+            return AlertSettings.parse(alerts);
+        } catch (IllegalArgumentException mistake) {
+            throw SlotmeterException.badInput("--alert " + mistake.getMessage());
+        }
+    }
 
     @Override
     public Integer call() {
         if (interval.toMillis() < 100 || interval.toMinutes() > 60) {
             throw SlotmeterException.badInput("--interval must be from 100ms to 1h");
         }
-        return Daemons.runUntilSignalled(
-                () -> Agent.start(new Agent.Settings(listen, interval, watchPids, hostRoot), outbox::open));
+        Agent.Settings settings = new Agent.Settings(
+                listen, interval, watchPids, hostRoot, alertSettings(), receivers.receivers(), startdAds);
+        return Daemons.runUntilSignalled(() -> Agent.start(settings, outbox::open));
     }
 }

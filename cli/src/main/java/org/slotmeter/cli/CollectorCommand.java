@@ -8,9 +8,11 @@ import org.slotmeter.collector.Collector;
 import org.slotmeter.collector.CollectorConfig;
 import org.slotmeter.collector.store.Retention;
 import org.slotmeter.protocol.Endpoint;
+import org.slotmeter.protocol.SlotmeterException;
 import org.slotmeter.protocol.security.Tls;
 import org.slotmeter.protocol.stream.StreamServer;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(name = "collector", description = "Receives, stores and serves the reports of a pool's agents.")
@@ -120,6 +122,23 @@ final class CollectorCommand implements Callable<Integer> {
             description = "Either end drops a connection that is silent for three of these. Default: 10s.")
     private Duration heartbeat = StreamServer.Limits.DEFAULT.heartbeat();
 
+    @Option(
+            names = "--alert",
+            paramLabel = "node-silent=off",
+            description = "Raise no alert for nodes that are silent past --silent-after.")
+    private String alert = "node-silent=on";
+
+    @Mixin
+    private ReceiverOptions receivers;
+
+    private boolean nodeSilentIsOn() {
+        if (!alert.matches("(?i)node-silent=(on|off)")) {
+            throw SlotmeterException.badInput(
+                    "--alert " + alert + ": a collector has only node-silent=on or node-silent=off");
+        }
+        return alert.equalsIgnoreCase("node-silent=on");
+    }
+
     @Override
     public Integer call() {
         CollectorConfig config = new CollectorConfig(
@@ -129,7 +148,8 @@ final class CollectorCommand implements Callable<Integer> {
                 new Retention(keepSeries, keepRecords, capBytes, silentAfter, retireAfter),
                 new StreamServer.Limits(maxAgents, StreamServer.Limits.DEFAULT.handshake(), heartbeat, bytesPerSecond),
                 new CollectorConfig.Security(
-                        Tls.KeyPairFiles.of(certificate, key), agentTokens, agentCa, readerTokens, insecure));
+                        Tls.KeyPairFiles.of(certificate, key), agentTokens, agentCa, readerTokens, insecure),
+                new CollectorConfig.Alerting(receivers.receivers(), nodeSilentIsOn()));
         return Daemons.runUntilSignalled(() -> Collector.start(config));
     }
 }

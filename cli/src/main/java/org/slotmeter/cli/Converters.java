@@ -16,7 +16,7 @@ import picocli.CommandLine.TypeConversionException;
 final class Converters {
     private Converters() {}
 
-    private abstract static class Parsing<T> implements ITypeConverter<T> {
+    abstract static class Parsing<T> implements ITypeConverter<T> {
         private final Function<String, T> parser;
 
         Parsing(Function<String, T> parser) {

@@ -14,12 +14,14 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.slotmeter.agent.Agent;
+import org.slotmeter.agent.detect.AlertSettings;
 import org.slotmeter.agent.publish.outbox.DurableOutbox;
 import org.slotmeter.agent.publish.outbox.OutboxConfig;
 import org.slotmeter.collector.Collector;
 import org.slotmeter.collector.CollectorConfig;
 import org.slotmeter.protocol.Endpoint;
 import org.slotmeter.protocol.SlotmeterException;
+import org.slotmeter.protocol.alerts.Receivers;
 import org.slotmeter.protocol.http.JobQuery;
 import org.slotmeter.protocol.model.JobRecord;
 import picocli.CommandLine.Command;
@@ -67,7 +69,14 @@ final class DemoCommand implements Callable<Integer> {
         try (Collector collector = Collector.start(CollectorConfig.local(
                         port(9671), port(9672), directory.resolve("pool.db").toString()));
                 Agent agent = Agent.start(
-                        new Agent.Settings(port(9670), INTERVAL, pids, Path.of("/")),
+                        new Agent.Settings(
+                                port(9670),
+                                INTERVAL,
+                                pids,
+                                Path.of("/"),
+                                AlertSettings.DEFAULT,
+                                Receivers.NONE,
+                                directory.resolve("startd.ads")),
                         host -> DurableOutbox.open(
                                 new OutboxConfig(
                                         directory,

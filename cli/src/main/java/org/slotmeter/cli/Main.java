@@ -22,6 +22,7 @@ import picocli.CommandLine.ParameterException;
         subcommands = {
             JobsCommand.class,
             JobCommand.class,
+            AlertsCommand.class,
             RunCommand.class,
             ExplainCommand.class,
             AdviseCommand.class,

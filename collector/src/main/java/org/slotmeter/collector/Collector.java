@@ -1,5 +1,6 @@
 package org.slotmeter.collector;
 
+import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayDeque;
@@ -10,8 +11,11 @@ import java.util.function.BooleanSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slotmeter.collector.store.Store;
+import org.slotmeter.collector.store.StoredAlerts;
 import org.slotmeter.protocol.Endpoint;
 import org.slotmeter.protocol.Release;
+import org.slotmeter.protocol.alerts.AlertRoutes;
+import org.slotmeter.protocol.alerts.Notifier;
 import org.slotmeter.protocol.http.HttpServer;
 import org.slotmeter.protocol.http.JobPage;
 import org.slotmeter.protocol.http.JobQuery;
@@ -24,6 +28,7 @@ import org.slotmeter.protocol.stream.StreamServer;
 /** A running collector: the stream's port, the store, and the HTTP port. */
 public final class Collector implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Collector.class);
+    private static final Duration ALERT_REVIEW = Duration.ofSeconds(2);
 
     /**
      * The value of {@code /v1/status}.
@@ -67,9 +72,19 @@ public final class Collector implements AutoCloseable {
         housekeepingWorker = new Worker("housekeeping", () -> housekeeping.step(listening));
         closers.push(housekeepingWorker::close);
 
+        StoredAlerts alerts = store.alerts();
+        closers.push(new Worker("alerts", () -> {
+            if (listening.getAsBoolean()) {
+                alerts.review(config.alerting().nodeSilent());
+            }
+            return ALERT_REVIEW;
+        })::close);
+        closers.push(new Notifier(config.alerting().receivers(), alerts)::close);
+
         stream = StreamServer.start(config.listen(), access, config.limits(), intake::offer);
         closers.push(stream::close);
-        http = HttpServer.start(config.http(), PoolRoutes.addTo(JobRoutes.of(new Source()), store), readers);
+        http = HttpServer.start(
+                config.http(), PoolRoutes.addTo(AlertRoutes.addTo(JobRoutes.of(new Source()), alerts), store), readers);
         closers.push(http::close);
     }
 

@@ -9,6 +9,7 @@ import org.slotmeter.collector.store.Retention;
 import org.slotmeter.protocol.Endpoint;
 import org.slotmeter.protocol.SlotmeterException;
 import org.slotmeter.protocol.StateHome;
+import org.slotmeter.protocol.alerts.Receivers;
 import org.slotmeter.protocol.model.Sizes;
 import org.slotmeter.protocol.security.Tls;
 import org.slotmeter.protocol.stream.StreamServer;
@@ -24,7 +25,11 @@ public record CollectorConfig(
         String store,
         Retention retention,
         StreamServer.Limits limits,
-        Security security) {
+        Security security,
+        Alerting alerting) {
+    /** Where the pool's alerts go, and whether the collector's own rule is on. */
+    public record Alerting(Receivers receivers, boolean nodeSilent) {}
+
     /**
      * Who may send and who may read.
      *
@@ -63,7 +68,14 @@ public record CollectorConfig(
 
     /** A collector on loopback with every default. */
     public static CollectorConfig local(Endpoint listen, Endpoint http, String store) {
-        return new CollectorConfig(listen, http, store, Retention.DEFAULT, StreamServer.Limits.DEFAULT, Security.NONE);
+        return new CollectorConfig(
+                listen,
+                http,
+                store,
+                Retention.DEFAULT,
+                StreamServer.Limits.DEFAULT,
+                Security.NONE,
+                new Alerting(Receivers.NONE, true));
     }
 
     /** The file in {@code $STATE_DIRECTORY}, or else in the user's own state directory, which is made if need be. */

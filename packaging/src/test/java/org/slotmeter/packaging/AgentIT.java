@@ -127,6 +127,8 @@ class AgentIT {
                 "agent --bogus; 2; Unknown option",
                 "agent --interval soon; 2; soon",
                 "agent --interval 0s; 2; --interval",
+                "agent --alert thrash=off; 2; thrashing",
+                "agent --webhook hooks.example; 2; not an http",
                 "agent --host-root /no/such; 2; /no/such",
                 "agent --listen 127.0.0.1:0 --watch-pid 4194999; 2; no such process",
                 "agent --listen 127.0.0.1:BUSY; 1; in use",
@@ -137,10 +139,7 @@ class AgentIT {
                 "run -- no-such-command; 127; not found"
             })
     void aMistakeGetsOneLine(String arguments, int status, String words) throws IOException {
-        int closed;
-        try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            closed = socket.getLocalPort();
-        }
+        int closed = Shipped.freePort();
         try (ServerSocket busy = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             Shipped.Result result = Shipped.slotmeter(arguments
                     .replace("BUSY", "" + busy.getLocalPort())

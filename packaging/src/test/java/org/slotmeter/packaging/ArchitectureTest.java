@@ -32,7 +32,8 @@ class ArchitectureTest {
         "agent.discover, protocol htcondor agent.kernel agent.work agent.docker",
         "agent.sample, protocol htcondor agent.kernel agent.work agent.docker agent.discover",
         "agent.correct, protocol.model htcondor agent.kernel agent.work agent.discover agent.sample",
-        "agent.publish, protocol agent.work"
+        "agent.detect, protocol htcondor agent.kernel agent.work agent.discover agent.correct",
+        "agent.publish, protocol agent.work agent.correct"
     })
     void eachPartUsesOnlyThoseBeforeIt(String part, String allowed) {
         var forbidden = resideInAPackage("org.slotmeter..");
@@ -59,10 +60,11 @@ class ArchitectureTest {
     }
 
     @Test
-    void correctingReadsNeitherTheMachineNorTheClock() {
+    void correctingAndDetectingReadNeitherTheMachineNorTheClock() {
         noClasses()
                 .that()
-                .resideInAnyPackage("..agent.correct..", "..htcondor.diagnosis..", "..htcondor.accounting..")
+                .resideInAnyPackage(
+                        "..agent.correct..", "..agent.detect..", "..htcondor.diagnosis..", "..htcondor.accounting..")
                 .should()
                 .dependOnClassesThat()
                 .haveNameMatching(

@@ -41,17 +41,20 @@ final class Daemon implements AutoCloseable {
                         .toList());
     }
 
-    static Daemon collector(Path directory) throws IOException {
+    static Daemon collector(Path directory, String... arguments) throws IOException {
         return new Daemon(
                 directory,
-                List.of(
-                        "collector",
-                        "--listen",
-                        "127.0.0.1:0",
-                        "--http",
-                        "127.0.0.1:0",
-                        "--store",
-                        directory.resolve("pool.db").toString()));
+                Stream.concat(
+                                Stream.of(
+                                        "collector",
+                                        "--listen",
+                                        "127.0.0.1:0",
+                                        "--http",
+                                        "127.0.0.1:0",
+                                        "--store",
+                                        directory.resolve("pool.db").toString()),
+                                Stream.of(arguments))
+                        .toList());
     }
 
     String url() {

@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.slotmeter.protocol.model.Sizes.MIB;
 
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -66,5 +68,12 @@ public final class Shipped {
     /** The project's standard of accuracy: 3% and 8 MiB. */
     public static boolean isAccurate(Long bytes, double truthMib) {
         return bytes != null && Math.abs((double) bytes / MIB - truthMib) <= truthMib * 0.03 + 8;
+    }
+
+    /** A loopback port on which nothing listens. */
+    public static int freePort() throws IOException {
+        try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            return socket.getLocalPort();
+        }
     }
 }

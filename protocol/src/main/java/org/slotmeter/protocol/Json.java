@@ -34,6 +34,7 @@ import java.util.Arrays;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import org.slotmeter.protocol.model.Alert;
 import org.slotmeter.protocol.model.Cause;
 import org.slotmeter.protocol.model.Ending;
 import org.slotmeter.protocol.model.Identity;
@@ -63,6 +64,7 @@ public final class Json {
             .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
             .addMixIn(JobRecord.class, FlatJob.class)
             .addMixIn(Payload.class, UnverifiedPayload.class)
+            .addMixIn(Alert.class, AlertWithState.class)
             .addModule(textValues())
             .build();
 
@@ -106,6 +108,11 @@ public final class Json {
 
         @JsonProperty(access = JsonProperty.Access.READ_ONLY)
         JobState state();
+    }
+
+    interface AlertWithState {
+        @JsonProperty(access = JsonProperty.Access.READ_ONLY)
+        Alert.State state();
     }
 
     interface UnverifiedPayload {

@@ -8,7 +8,6 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.agent.discover.Description;
 import org.slotmeter.agent.discover.Epilogue;
@@ -41,9 +40,6 @@ public final class JobAccount {
     /** A kill this close to the job's last sign of life is what ended it. */
     private static final Duration FATAL_KILL = Duration.ofSeconds(5);
 
-    /** A request above this is a job's own writing in its ad, not something that a slot was cut for. */
-    private static final long LARGEST_REQUEST = 1L << 50;
-
     private final String key;
     private final String node;
     private final Moment started;
@@ -54,6 +50,7 @@ public final class JobAccount {
     private @Nullable Long upperBound;
     private @Nullable Long diskPeak;
     private long diskSeenAtMost;
+    private long mostMapped;
     private Limit limit = Limit.UNKNOWN;
     private @Nullable OomKill kill;
     private boolean alive;
@@ -117,7 +114,7 @@ public final class JobAccount {
         }
     }
 
-    public JobRecord report(Description description, Measurement measurement, long capacity, Moment now) {
+    public Report report(Description description, Measurement measurement, long capacity, Moment now) {
         if (alive || lastLive == null) {
             lastLive = measurement;
             lastLiveAt = now;
@@ -132,7 +129,7 @@ public final class JobAccount {
      * @param last what was read at the end, for the counters and perhaps a last walk
      * @param isReport false for a record that stands in until the epilogue is known
      */
-    public JobRecord finish(
+    public Report finish(
             Description description,
             Measurement last,
             Epilogue epilogue,
@@ -161,7 +158,7 @@ public final class JobAccount {
                 description, shown, lastLive == null ? endedAt : lastLiveAt, capacity, endedAt, ending, epilogue.run());
     }
 
-    private JobRecord record(
+    private Report record(
             Description description,
             Measurement measurement,
             Moment measuredAt,
@@ -171,14 +168,16 @@ public final class JobAccount {
             @Nullable FinishedRun run) {
         Map<String, String> unknown = new HashMap<>();
         SlotAd slot = description.slot();
-        Long request = request(description.ad().requestMemoryMib(), slot == null ? null : slot.memoryMib(), MIB);
+        JobAd ad = description.ad();
+        Long request = request(
+                ad.memoryRequestFollowsUsage(), ad.requestMemoryMib(), slot == null ? null : slot.memoryMib(), MIB);
         Memory memory = MemoryFigures.withPeaks(
                 MemoryFigures.of(measurement, request, limit, measuredAt, unknown),
                 history == null ? null : history.peak(),
                 upperBound);
         Disk disk = disk(
                 measurement.disk(),
-                request(description.ad().requestDiskKib(), slot == null ? null : slot.diskKib(), KIB),
+                request(ad.diskRequestFollowsUsage(), ad.requestDiskKib(), slot == null ? null : slot.diskKib(), KIB),
                 now,
                 unknown);
 
@@ -186,8 +185,9 @@ public final class JobAccount {
         diskSeenAtMost = Math.max(
                 diskSeenAtMost, walked == null ? 0 : walked.seenBy(Corrector.modelOf(description, measurement.mode())));
         FileSystemStat fileSystem = measurement.disk().fileSystem();
-        long diskCapacity =
-                fileSystem == null || fileSystem.totalBytes() == null ? LARGEST_REQUEST : fileSystem.totalBytes();
+        long diskCapacity = fileSystem == null || fileSystem.totalBytes() == null
+                ? Report.LARGEST_REQUEST
+                : fileSystem.totalBytes();
         Duration age = now.since(started);
         Corrector.Result result = corrector.correct(
                 new Corrector.Subject(
@@ -213,7 +213,7 @@ public final class JobAccount {
                 measurement.payloads(),
                 measurement.blindSpots().stream().map(BlindSpot::description).toList(),
                 unknown);
-        return new JobRecord(
+        JobRecord record = new JobRecord(
                 key,
                 node,
                 identity(description.identity(), run),
@@ -222,6 +222,16 @@ public final class JobAccount {
                 breakdown,
                 ending,
                 samples);
+        Footprint footprint = measurement.memory().footprint();
+        mostMapped = Math.max(mostMapped, Sizes.orZero(memory.mappedFileBytes()));
+        return new Report(
+                record,
+                ad,
+                description.identity().verified() ? slot : null,
+                footprint == null ? null : footprint.tracked(),
+                mostMapped,
+                fileSystem,
+                kill == null ? null : kill.scope());
     }
 
     /** What the startd has once confirmed stays confirmed, and its history confirms a job too short to be asked about. */
@@ -243,13 +253,11 @@ public final class JobAccount {
                 requireNonNullElse(resumedIdentity, id).startedAt());
     }
 
-    /** The job's own request; failing that the slot's size, which is the request rounded up. */
-    private static @Nullable Long request(@Nullable Long asked, @Nullable Long slotSize, long unit) {
-        return Stream.of(asked, slotSize)
-                .filter(size -> size != null && size > 0 && size < LARGEST_REQUEST / unit)
-                .findFirst()
-                .map(size -> size * unit)
-                .orElse(null);
+    /** The job's own request. For a default one, which moves with usage, or an unknown one: the slot that it got. */
+    private static @Nullable Long request(boolean isDefault, @Nullable Long asked, @Nullable Long slotSize, long unit) {
+        Long own = Report.bytes(asked, unit);
+        Long slot = Report.bytes(slotSize, unit);
+        return slot != null && (isDefault || own == null) ? slot : own;
     }
 
     private Disk disk(DiskReading reading, @Nullable Long request, Moment now, Map<String, String> unknown) {

@@ -20,6 +20,7 @@ public final class JobFinder implements AutoCloseable {
     private final @Nullable Starters starters;
     private final Engines engines;
     private final Containers containers;
+    private final Leftovers leftovers;
     private final List<Job> jobs = new ArrayList<>();
 
     /** The jobs that began and ended since the last update. The caller closes those that ended. */
@@ -36,6 +37,7 @@ public final class JobFinder implements AutoCloseable {
         processes = new ProcessWatch(machine.proc());
         starters = startdQueryPeriod == null ? null : new Starters(machine, startdQueryPeriod);
         containers = new Containers(machine, engines, resumed);
+        leftovers = new Leftovers(machine.proc());
     }
 
     /** Call before the first update, which finds the descendants. Null if there is no such process. */
@@ -53,6 +55,7 @@ public final class JobFinder implements AutoCloseable {
         List<ProcStat> newborn = processes.newborn(now);
         List<Job> ended = jobs.stream().filter(job -> !job.anchor.refresh()).toList();
         jobs.removeAll(ended);
+        ended.forEach(leftovers::noteEndOf);
         List<Job> begun = new ArrayList<>();
         if (starters != null) {
             begun.addAll(starters.find(
@@ -93,6 +96,15 @@ public final class JobFinder implements AutoCloseable {
 
     public List<StrayContainer> strayContainers() {
         return containers.strays(jobs);
+    }
+
+    public List<Leftover> leftovers() {
+        return leftovers.current(strayContainers());
+    }
+
+    /** Takes up a leftover that an earlier agent knew of. */
+    public void rememberLeftover(String subject, String job) {
+        leftovers.remember(subject, job);
     }
 
     public List<SourceHealth.Status> health() {

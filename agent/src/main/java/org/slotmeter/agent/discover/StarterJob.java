@@ -39,6 +39,7 @@ final class StarterJob extends Job {
     private @Nullable String firstOwner;
     private Moment firstSeenAt;
     private boolean hasDockerClient;
+    private boolean jobAdIsWhole;
     private Sandbox sandbox = Sandbox.EMPTY;
     private @Nullable Moment sandboxReadAt;
     private @Nullable SlotAd verifiedSlot;
@@ -107,6 +108,13 @@ final class StarterJob extends Job {
             hasDockerClient = true;
             return;
         }
+        // A starter gives its job a session of its own, unless told not to; the helpers that clean up stay in the
+        // starter's.
+        boolean inStartersSession = child.session() == anchor.stat().session();
+        if (inStartersSession
+                && (first != null || hasDockerClient || child.name().equals("rm"))) {
+            return;
+        }
         tree.add(child);
         // A test of the container runtime can come before the job, and a job that checkpoints is started again.
         ProcStat earlier = first == null ? null : machine.proc().stat(first.pid());
@@ -159,7 +167,7 @@ final class StarterJob extends Job {
     }
 
     private void readSandbox(Moment now, boolean reportDue) {
-        boolean awaited = sandbox.job() == null
+        boolean awaited = !jobAdIsWhole
                 && (sandboxReadAt == null
                         || !now.isAtLeast(SETTLING, foundAt)
                         || now.isAtLeast(SANDBOX_RETRY, sandboxReadAt));
@@ -170,10 +178,11 @@ final class StarterJob extends Job {
         }
         Sandbox read = sandboxRead.collect();
         if (read != null) {
-            // The first job ad is kept: the job has had the least time to rewrite it.
-            sandbox = new Sandbox(
-                    sandbox.job() == null ? read.job() : sandbox.job(),
-                    read.slot() == null ? sandbox.slot() : read.slot());
+            // The starter may be half way through writing the job ad. Once two readings agree it is kept, before the
+            // job can rewrite it.
+            JobAd job = jobAdIsWhole || read.job() == null ? sandbox.job() : read.job();
+            jobAdIsWhole |= job != null && job.globalId() != null && job.equals(sandbox.job());
+            sandbox = new Sandbox(job, read.slot() == null ? sandbox.slot() : read.slot());
         }
     }
 

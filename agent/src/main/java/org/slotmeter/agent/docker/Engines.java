@@ -1,6 +1,7 @@
 package org.slotmeter.agent.docker;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -24,14 +25,17 @@ public final class Engines implements AutoCloseable {
             new ArrayList<>(List.of(new SourceHealth("docker", "no engine's socket exists")));
     private final AtomicBoolean activity = new AtomicBoolean();
     private final Runnable wake;
+    private final boolean onlyIfAllowed;
 
     /**
      * Prepares to look in the usual places.
      *
      * @param dockerHost the variable {@code DOCKER_HOST}, which counts only if it names a Unix socket
+     * @param onlyIfAllowed whether a socket that this user may not use is passed over in silence
      * @param wake asks for a tick at once
      */
-    public Engines(HostRoot root, @Nullable String dockerHost, Runnable wake) {
+    public Engines(HostRoot root, @Nullable String dockerHost, boolean onlyIfAllowed, Runnable wake) {
+        this.onlyIfAllowed = onlyIfAllowed;
         this.wake = wake;
         if (dockerHost != null && dockerHost.startsWith(UNIX)) {
             candidates.add(root.resolve(dockerHost.substring(UNIX.length())));
@@ -43,7 +47,7 @@ public final class Engines implements AutoCloseable {
         for (Iterator<Path> each = candidates.iterator(); each.hasNext(); ) {
             Path socket = each.next();
             try {
-                if (socket.toFile().exists()) {
+                if (onlyIfAllowed ? Files.isWritable(socket) : socket.toFile().exists()) {
                     engines.computeIfAbsent(socket.toRealPath(), this::connect);
                     each.remove();
                 }

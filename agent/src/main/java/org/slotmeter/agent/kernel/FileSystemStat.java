@@ -5,6 +5,7 @@ import org.jspecify.annotations.Nullable;
 
 /** {@code struct statfs}. A size that overflows, such as the 8 EiB of some network file systems, is unknown. */
 public record FileSystemStat(
+        String id,
         boolean inMemory,
         @Nullable Long totalBytes,
         @Nullable Long availableBytes) {
@@ -13,7 +14,10 @@ public record FileSystemStat(
     static FileSystemStat of(ByteBuffer stat) {
         long blockSize = stat.getLong(8);
         return new FileSystemStat(
-                stat.getLong(0) == TMPFS_MAGIC, bytes(stat.getLong(16), blockSize), bytes(stat.getLong(32), blockSize));
+                Long.toHexString(stat.getLong(56)),
+                stat.getLong(0) == TMPFS_MAGIC,
+                bytes(stat.getLong(16), blockSize),
+                bytes(stat.getLong(32), blockSize));
     }
 
     static @Nullable Long bytes(long blocks, long blockSize) {

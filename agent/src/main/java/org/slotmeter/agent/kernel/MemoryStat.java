@@ -10,15 +10,14 @@ import org.slotmeter.protocol.model.Sizes;
  *
  * @param seesSwap false where the kernel does not account swap to cgroups
  * @param seesKernel false on v1, which does not tell reclaimable kernel memory from the rest
- * @param swapRefaults the part of {@code refaults} that came back from swap
+ *
  */
 public record MemoryStat(
         Charge charge,
         boolean seesSwap,
         boolean seesKernel,
         @Nullable Long majorFaults,
-        @Nullable Long refaults,
-        @Nullable Long swapRefaults) {
+        @Nullable Long refaults) {
 
     /** Null if the counters lack a plausible figure for anonymous memory. */
     public static @Nullable MemoryStat of(Counters stat, @Nullable Long v2Swap, @Nullable Long v1Kernel) {
@@ -79,8 +78,9 @@ public record MemoryStat(
     private static MemoryStat withEvents(
             Counters stat, String prefix, Charge charge, boolean seesSwap, boolean seesKernel) {
         String refault = prefix + "workingset_refault";
-        Long fromSwap = stat.get(refault + "_anon");
-        Long refaults = Sizes.sum(stat.get(refault), Sizes.sum(fromSwap, stat.get(refault + "_file")));
-        return new MemoryStat(charge, seesSwap, seesKernel, stat.get(prefix + "pgmajfault"), refaults, fromSwap);
+
+        Long refaults =
+                Sizes.sum(stat.get(refault), Sizes.sum(stat.get(refault + "_anon"), stat.get(refault + "_file")));
+        return new MemoryStat(charge, seesSwap, seesKernel, stat.get(prefix + "pgmajfault"), refaults);
     }
 }

@@ -1,6 +1,9 @@
 package org.slotmeter.agent.publish;
 
+import java.nio.file.Path;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.slotmeter.protocol.model.Alert;
 import org.slotmeter.protocol.model.JobRecord;
 
 /** Where reports go besides the status port: the state directory, and through its spool the collector. */
@@ -13,6 +16,16 @@ public interface Outbox extends AutoCloseable {
      * never waits for the network and never throws.
      */
     void publish(List<JobRecord> reports);
+
+    /** Passes alerts on to the collector, like {@link #publish}. One that fires may be given again with newer figures. */
+    void publishAlerts(List<Alert> alerts);
+
+    /** The state directory; null if nothing is kept. */
+    @Nullable
+    Path directory();
+
+    /** All the reports that have ever been dropped for lack of room. */
+    long droppedReports();
 
     /** An immutable value for {@code /v1/status}. Safe to call from any thread. */
     Object status();

@@ -22,6 +22,14 @@ final class Activities {
         return combine(a, b, Sizes::max);
     }
 
+    /** As {@link #latest}, except that pressure can be turned off, and a frozen total would read as no stalls. */
+    static Activity updated(Activity earlier, Activity now) {
+        Activity both = latest(earlier, now);
+        return now.stallSomeMicros() != null
+                ? both
+                : new Activity(both.cpuMillis(), both.majorFaults(), both.refaults(), null, null, both.oomKills());
+    }
+
     static Activity minus(Activity a, Activity b) {
         return combine(a, b, (x, y) -> x == null ? null : Math.max(0, x - Sizes.orZero(y)));
     }

@@ -83,7 +83,7 @@ final class CgroupMeter implements AutoCloseable {
         if (stat != null && reportDue) {
             Limit read = reader.limit();
             limit = read.equals(Limit.UNKNOWN) ? limit : read;
-            activity = Activities.latest(activity, Activities.minus(readActivity(stat), inheritedActivity));
+            activity = Activities.minus(readActivity(stat), inheritedActivity);
         }
         return noticeKills(now) || changed;
     }

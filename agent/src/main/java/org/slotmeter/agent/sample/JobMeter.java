@@ -114,6 +114,11 @@ public final class JobMeter implements AutoCloseable {
                 .toList();
     }
 
+    /** Whether its figures suffer because the agent may not read its processes. */
+    public boolean wasDenied() {
+        return memory.parts().stream().anyMatch(part -> part.blindSpots().contains(BlindSpot.DENIED));
+    }
+
     public boolean hasWalked() {
         return disk.reading().footprint() != null;
     }
@@ -125,7 +130,7 @@ public final class JobMeter implements AutoCloseable {
     }
 
     public Measurement measurement() {
-        activity = Activities.latest(
+        activity = Activities.updated(
                 activity, meters().map(PartMeter::activity).reduce(ofStoppedContainers, Activities::sum));
         List<ContainerUse> uses = new ArrayList<>();
         containers.forEach((container, meter) -> {

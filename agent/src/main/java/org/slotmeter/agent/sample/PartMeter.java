@@ -114,7 +114,6 @@ final class PartMeter implements AutoCloseable {
                     limit,
                     requireNonNullElse(cgroup.upperBound(), totals.highWater()),
                     totals,
-                    stat.swapRefaults(),
                     stat.seesKernel() ? Set.of() : Set.of(BlindSpot.KERNEL));
         }
         if (cgroup == null && container != null) {
@@ -136,7 +135,6 @@ final class PartMeter implements AutoCloseable {
                 limit,
                 upper,
                 totals,
-                null,
                 blind);
     }
 
@@ -150,7 +148,7 @@ final class PartMeter implements AutoCloseable {
         ContainerStats stats = apiStats;
         if (stats == null) {
             return new PartReading(
-                    outside, MemorySource.DOCKER_API, null, null, limit, 0, ProcessTotals.NONE, null, Set.of());
+                    outside, MemorySource.DOCKER_API, null, null, limit, 0, ProcessTotals.NONE, Set.of());
         }
         long upper = stats.peak() != null && stats.peak() <= instruments.capacity ? stats.peak() : 0;
         MemoryStat stat = stats.stat();
@@ -165,7 +163,6 @@ final class PartMeter implements AutoCloseable {
                 limit,
                 upper,
                 ProcessTotals.NONE,
-                null,
                 blind);
     }
 

@@ -12,7 +12,7 @@ import org.slotmeter.protocol.model.MemorySource;
  * @param outside whether it is a container that HTCondor does not know of
  * @param charge null where the source has nothing to say
  * @param upperBound the most that its high-water marks allow
- * @param swapRefaults pages that came back from swap
+ *
  */
 public record PartReading(
         boolean outside,
@@ -22,5 +22,5 @@ public record PartReading(
         Limit limit,
         long upperBound,
         ProcessTotals processes,
-        @Nullable Long swapRefaults,
+
         Set<BlindSpot> blindSpots) {}

@@ -12,6 +12,8 @@ import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.protocol.ThrottledLog;
+import org.slotmeter.protocol.model.Alert;
+import org.slotmeter.protocol.wire.AlertCodec;
 import org.slotmeter.protocol.wire.Wire;
 
 /**
@@ -67,6 +69,9 @@ final class Fold {
         for (Received received : oldestOf(node)) {
             Wire.Batch batch = Wire.AgentFrame.parseFrom(received.frame()).getBatch();
             for (Wire.Report report : batch.getReportsList()) {
+                if (report.hasAlert() && report.getSequence() > received.afterSequence()) {
+                    foldAlert(node, AlertCodec.decode(node, report.getAlert()), received.at());
+                }
                 // A kind of report from a newer release is skipped.
                 if (report.hasJob() && report.getSequence() > received.afterSequence()) {
                     String key = report.getJob().getKey();
@@ -87,6 +92,13 @@ final class Fold {
             }
         }
         sql.flush();
+    }
+
+    /** An agent cannot speak for the collectors. */
+    private void foldAlert(String node, Alert alert, long receivedAt) throws SQLException {
+        if (!alert.kind().equals(SilentNodes.KIND)) {
+            new AlertTable(sql).put(node, alert, receivedAt);
+        }
     }
 
     private List<Received> oldestOf(String node) throws SQLException {

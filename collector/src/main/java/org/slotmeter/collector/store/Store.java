@@ -160,7 +160,11 @@ public final class Store implements AutoCloseable {
         });
     }
 
-    private boolean keepHouse(Sql.Work<Boolean> work) {
+    public StoredAlerts alerts() {
+        return new StoredAlerts(this, retention, clock);
+    }
+
+    <T> T keepHouse(Sql.Work<T> work) {
         return housekeeper.transaction(sql -> {
             dialect.lockHousekeeping(sql);
             schema.check(sql, dialect);
@@ -168,7 +172,7 @@ public final class Store implements AutoCloseable {
         });
     }
 
-    private <T> T read(Sql.Work<T> work) {
+    <T> T read(Sql.Work<T> work) {
         Sql reader;
         try {
             reader = readers.take();

@@ -110,6 +110,24 @@ create table totals (
 );
 insert into totals values (0, 0, 0, 0);
 
+-- record is a slotmeter.Alert. node is '' for those that collectors raise. announced is the value of firing that the
+-- webhook was last told, or -1.
+create table alerts (
+    node {text} not null,
+    id {text} not null,
+    kind {text} not null,
+    severity bigint not null,
+    firing bigint not null,
+    changed_at bigint not null,
+    heard_at bigint not null,
+    announced bigint not null,
+    claimed_until bigint not null,
+    record {blob} not null,
+    primary key (node, id)
+);
+create index alerts_by_change on alerts (firing, changed_at);
+create index alerts_unannounced on alerts (changed_at) where announced <> firing;
+
 -- Rows of these tables live for seconds, so they need vacuuming far sooner than the defaults would.
 {postgresql} alter table inbox alter frame set storage external;
 {postgresql} alter table inbox set (autovacuum_vacuum_cost_delay = 0, toast.autovacuum_vacuum_cost_delay = 0);

@@ -23,6 +23,8 @@ public record JobAd(
         @Nullable String dagNode,
         @Nullable Long requestMemoryMib,
         @Nullable Long requestDiskKib,
+        boolean memoryRequestFollowsUsage,
+        boolean diskRequestFollowsUsage,
         boolean docker,
         boolean transfersFiles,
         ReportedUsage earlierUsage) {
@@ -49,6 +51,8 @@ public record JobAd(
                 ad.text("DAGNodeName"),
                 ad.number("RequestMemory"),
                 ad.number("RequestDisk"),
+                ad.mentions("RequestMemory", "MemoryUsage"),
+                ad.mentions("RequestDisk", "DiskUsage"),
                 ad.isTrue("WantDocker"),
                 transfers,
                 ReportedUsage.of(ad));

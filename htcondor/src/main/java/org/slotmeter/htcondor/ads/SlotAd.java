@@ -24,9 +24,11 @@ public record SlotAd(
         @Nullable Long starterPid,
         @Nullable Long memoryMib,
         @Nullable Long diskKib,
+        @Nullable Long nodeMemoryMib,
+        @Nullable Long nodeDiskKib,
         ReportedUsage usage) {
 
-    /** All that a query needs to ask for. */
+    /** All that a query needs to ask for. With the opt-in snippet, MemoryUsage refers to the last two. */
     public static final List<String> ATTRIBUTES = List.of(
             "Name",
             "JobId",
@@ -41,7 +43,11 @@ public record SlotAd(
             "MemoryUsage",
             "ResidentSetSize",
             "ImageSize",
-            "DiskUsage");
+            "DiskUsage",
+            "TotalMemory",
+            "TotalDisk",
+            "SlotmeterMemoryUsage",
+            "SlotmeterFreshUsage");
 
     public static SlotAd of(ClassAd ad) {
         String name = ad.text("Name");
@@ -59,6 +65,8 @@ public record SlotAd(
                 ad.number("StarterPid"),
                 ad.number("Memory"),
                 ad.number("Disk"),
+                ad.number("TotalMemory"),
+                ad.number("TotalDisk"),
                 ReportedUsage.of(ad));
     }
 }

@@ -33,6 +33,7 @@ import org.slotmeter.htcondor.accounting.Mode;
 import org.slotmeter.htcondor.accounting.StartdModel;
 import org.slotmeter.htcondor.accounting.Version;
 import org.slotmeter.packaging.Shipped;
+import org.slotmeter.protocol.model.Alert;
 import org.slotmeter.protocol.model.Cause;
 import org.slotmeter.protocol.model.Correction;
 import org.slotmeter.protocol.model.Ending;
@@ -47,6 +48,7 @@ import org.slotmeter.protocol.model.Sizes;
 @Tag("accuracy")
 class AccuracyIT {
     private static final int HOLD = 40;
+    private static final String ROOMY_DISK = "request_disk = 900M";
 
     /**
      * A job of known size.
@@ -66,6 +68,7 @@ class AccuracyIT {
         return submit(
                 "arguments = " + mode.replaceFirst(" ", " " + HOLD + " "),
                 "request_memory = " + requestMib,
+                ROOMY_DISK,
                 String.join("\n", lines));
     }
 
@@ -116,7 +119,9 @@ class AccuracyIT {
                 "wrapper calls docker run",
                 300,
                 Cause.CONTAINER_OUTSIDE_JOB,
-                () -> submitScript("docker run --rm --network none lab /bin/workload anon " + HOLD + " 300"));
+                () -> submitScript(
+                        "docker run --rm --network none lab /bin/workload anon " + HOLD + " 300",
+                        "request_memory = 384"));
         memory(
                 "spike, 50 + 100",
                 150,
@@ -141,6 +146,7 @@ class AccuracyIT {
                 () -> submitScript(
                         "cd $_CONDOR_SCRATCH_DIR; exec workload pagecache " + HOLD + " 200",
                         "should_transfer_files = no",
+                        ROOMY_DISK,
                         "environment = PATH=/usr/local/bin"));
         disk(
                 "container's own layer",
@@ -149,6 +155,7 @@ class AccuracyIT {
                 () -> submit(
                         DOCKER,
                         "docker_image = lab-writable",
+                        ROOMY_DISK,
                         "executable = /bin/sh",
                         "arguments = \"-c 'cd /data; exec /bin/workload pagecache " + HOLD + " 200'\""));
         memory("thrash, slot 256", 400, Cause.SWAP_MISSED, () -> workload("thrash 400", 256));
@@ -181,6 +188,13 @@ class AccuracyIT {
                 .extracting(Correction::cause)
                 .as(each.name())
                 .doesNotContain(Cause.UNEXPLAINED, Cause.IMPOSSIBLE_VALUE);
+
+        if (!each.name().matches("leak.*|thrash.*|.*swaps.*")) {
+            softly.assertThat(LabNode.alertsOf(job.identity().id()))
+                    .extracting(Alert::kind)
+                    .as("alerts of %s", each.name())
+                    .isSubsetOf("startd-wrong");
+        }
 
         // By luck, HTCondor can sample inside the spike; or miss a leak's last seconds.
         Long reported = reported(each, job);

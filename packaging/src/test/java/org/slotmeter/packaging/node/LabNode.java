@@ -10,7 +10,9 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.awaitility.core.ConditionFactory;
 import org.slotmeter.packaging.Shipped;
+import org.slotmeter.protocol.alerts.AlertPage;
 import org.slotmeter.protocol.http.JobPage;
+import org.slotmeter.protocol.model.Alert;
 import org.slotmeter.protocol.model.JobRecord;
 
 /** The lab VM, which {@code make test-node} has booted, with the shipped agent and collector running in it. */
@@ -88,22 +90,34 @@ public final class LabNode {
     /** Submits a job as alice, and returns its id. The lines override a small job of the workload program. */
     public static String submit(String... lines) {
         String description = String.join("\n", lines);
-        String answer = run("""
-                cd %s
-                runuser -u alice -- condor_submit -terse - <<'END_OF_FILE'
+        return submitAsGiven(
+                """
                 executable = /usr/local/bin/workload
                 transfer_executable = false
                 should_transfer_files = yes
                 request_memory = 128
                 request_disk = 100M
-                %s
-                %s
-                queue
-                END_OF_FILE""".formatted(
-                        HOME,
-                        description.contains("should_transfer_files = no") ? "" : "transfer_output_files = \"\"",
-                        description));
-        return answer.split(" ", 2)[0];
+                """ + (description.contains("should_transfer_files = no") ? "" : "transfer_output_files = \"\"\n")
+                        + description);
+    }
+
+    /** Submits these lines and no others. */
+    public static String submitAsGiven(String description) {
+        return run("cd " + HOME + "; runuser -u alice -- condor_submit -terse - <<'END_OF_FILE'\n" + description
+                        + "\nqueue\nEND_OF_FILE")
+                .split(" ", 2)[0];
+    }
+
+    public static void restartCondor() {
+        run("systemctl restart condor");
+        patiently().until(() -> succeeds("condor_status -af Name | grep slot1 && condor_q"));
+    }
+
+    /** The collector's alerts about a job. */
+    public static List<Alert> alertsOf(String id) {
+        return Shipped.parse(run("curl -fs 127.0.0.1:9672/v1/alerts"), AlertPage.class).alerts().stream()
+                .filter(alert -> id.equals(alert.jobId()))
+                .toList();
     }
 
     /** Submits a shell script. */
@@ -151,7 +165,7 @@ public final class LabNode {
 
     /** Leaves the node empty for the next test, and fails if slotmeter logged an error. */
     public static void clear() {
-        run("condor_rm -all || true");
+        run("condor_rm -all || true; condor_vacate -fast");
         patiently().until(() -> !succeeds("pgrep -x condor_starter"));
         run("docker ps -aq | xargs -r docker rm -f");
         assertThat(

@@ -45,4 +45,8 @@ public final class Sizes {
     public static long orZero(@Nullable Long bytes) {
         return bytes == null ? 0 : bytes;
     }
+
+    public static long roundUp(long bytes, long step) {
+        return saturatedSum(bytes, step - 1) / step * step;
+    }
 }

@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
 import org.slotmeter.protocol.model.Sizes;
 import org.slotmeter.protocol.wire.Wire;
 
@@ -45,11 +46,25 @@ public final class ReportEncoder {
 
     /** Takes messages with every part, from {@link JobCodec#encode}. */
     public List<Wire.Batch> encode(List<Wire.Job> round) {
+        return inBatches(round, this::report);
+    }
+
+    public List<Wire.Batch> encodeAlerts(List<Wire.Alert> alerts) {
+        return inBatches(
+                alerts,
+                alert -> Wire.Report.newBuilder()
+                        .setSequence(++sequence)
+                        .setEssential(true)
+                        .setAlert(alert)
+                        .build());
+    }
+
+    private <T> List<Wire.Batch> inBatches(List<T> round, Function<T, Wire.Report> toReport) {
         List<Wire.Batch> batches = new ArrayList<>();
         List<Wire.Report> reports = new ArrayList<>();
         int bytes = 0;
         for (int i = 0; i < round.size(); i++) {
-            Wire.Report report = report(round.get(i));
+            Wire.Report report = toReport.apply(round.get(i));
             reports.add(report);
             bytes += report.getSerializedSize();
             if (bytes >= Protocol.BATCH_BYTES || i == round.size() - 1) {

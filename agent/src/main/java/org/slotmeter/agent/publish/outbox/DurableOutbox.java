@@ -13,8 +13,10 @@ import org.slf4j.LoggerFactory;
 import org.slotmeter.agent.publish.Outbox;
 import org.slotmeter.protocol.SlotmeterException;
 import org.slotmeter.protocol.ThrottledLog;
+import org.slotmeter.protocol.model.Alert;
 import org.slotmeter.protocol.model.Host;
 import org.slotmeter.protocol.model.JobRecord;
+import org.slotmeter.protocol.wire.AlertCodec;
 import org.slotmeter.protocol.wire.JobCodec;
 import org.slotmeter.protocol.wire.Wire;
 
@@ -127,6 +129,25 @@ public final class DurableOutbox implements Outbox {
             changed = true;
             notifyAll();
         }
+    }
+
+    @Override
+    public synchronized void publishAlerts(List<Alert> alerts) {
+        if (upstream != null && !alerts.isEmpty()) {
+            upstream.acceptAlerts(alerts.stream().map(AlertCodec::encode).toList());
+            changed = true;
+            notifyAll();
+        }
+    }
+
+    @Override
+    public Path directory() {
+        return directory.path();
+    }
+
+    @Override
+    public long droppedReports() {
+        return losses.dropped().total();
     }
 
     @Override

@@ -67,7 +67,15 @@ final class Upstream implements BatchSource, AutoCloseable {
 
     /** Numbers a round of reports. The caller keeps this and {@link #takeAccepted} from running at once. */
     void accept(List<Wire.Job> round) {
-        intake.batches().addAll(encoder.encode(round));
+        queue(encoder.encode(round));
+    }
+
+    void acceptAlerts(List<Wire.Alert> alerts) {
+        queue(encoder.encodeAlerts(alerts));
+    }
+
+    private void queue(List<Wire.Batch> batches) {
+        intake.batches().addAll(batches);
         if (intake.overfull()) {
             intake.shrink();
         }

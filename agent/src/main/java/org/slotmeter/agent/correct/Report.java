@@ -1,0 +1,74 @@
+package org.slotmeter.agent.correct;
+
+import static org.slotmeter.protocol.model.Sizes.KIB;
+import static org.slotmeter.protocol.model.Sizes.MIB;
+
+import org.jspecify.annotations.Nullable;
+import org.slotmeter.agent.kernel.FileSystemStat;
+import org.slotmeter.htcondor.accounting.Charge;
+import org.slotmeter.htcondor.ads.JobAd;
+import org.slotmeter.htcondor.ads.SlotAd;
+import org.slotmeter.protocol.model.Ending;
+import org.slotmeter.protocol.model.JobRecord;
+import org.slotmeter.protocol.model.Sizes;
+
+/**
+ * A job's record, with what alerts and the startd need of it besides.
+ *
+ * @param slot null with no startd, or none that has spoken of it lately
+ * @param limited the memory that its limit applies to, which leaves out containers that it started itself
+ * @param mostMappedBytes the highest {@code mapped_file} so far
+ * @param fileSystem the one that holds its scratch
+ * @param oomScope whose shortage caused its latest kill
+ */
+public record Report(
+        JobRecord record,
+        JobAd ad,
+        @Nullable SlotAd slot,
+        @Nullable Charge limited,
+        long mostMappedBytes,
+        @Nullable FileSystemStat fileSystem,
+        Ending.@Nullable OomScope oomScope) {
+    /** A size above this is a job's own writing in its ad, not something that a slot was cut for. */
+    static final long LARGEST_REQUEST = 1L << 50;
+
+    private static final long SLOT_STEP = 128 * MIB;
+
+    public static Report of(JobRecord record) {
+        return new Report(record, JobAd.NONE, null, null, 0, null, null);
+    }
+
+    /** A request or a slot's size in bytes; null if it cannot be one. */
+    public static @Nullable Long bytes(@Nullable Long size, long unit) {
+        return size != null && size > 0 && size < LARGEST_REQUEST / unit ? Long.valueOf(size * unit) : null;
+    }
+
+    public @Nullable Long limitedBytes() {
+        return limited == null ? null : limited.used();
+    }
+
+    public @Nullable Long slotMemoryBytes() {
+        return slot == null ? null : bytes(slot.memoryMib(), MIB);
+    }
+
+    public @Nullable Long slotDiskBytes() {
+        return slot == null ? null : bytes(slot.diskKib(), KIB);
+    }
+
+    /** Whether its cgroup is full, of cache or anything else. */
+    public boolean isAtItsLimit() {
+        Long limit = record.sample().memory().limitBytes();
+        return limit != null && limited != null && limited.used() - limited.swap() + limited.cache() >= limit * 0.9;
+    }
+
+    /** A quarter more than its peak and the files that it maps, on the startd's steps. */
+    public long suggestedMemoryMib() {
+        return Sizes.roundUp(
+                        (Sizes.orZero(record.sample().memory().peakBytes()) + mostMappedBytes) / 4 * 5 + 1, SLOT_STEP)
+                / MIB;
+    }
+
+    public long suggestedDiskMib() {
+        return Sizes.roundUp(Sizes.orZero(record.sample().disk().peakBytes()) / 4 * 5 + 1, SLOT_STEP) / MIB;
+    }
+}

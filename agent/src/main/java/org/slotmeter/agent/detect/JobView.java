@@ -1,0 +1,22 @@
+package org.slotmeter.agent.detect;
+
+import org.jspecify.annotations.Nullable;
+import org.slotmeter.agent.correct.Report;
+import org.slotmeter.protocol.model.JobRecord;
+import org.slotmeter.protocol.model.Memory;
+
+/**
+ * What a rule knows of one job.
+ *
+ * @param previous its report before this one, perhaps by an earlier agent
+ * @param nodeIsShort whether the host itself has next to no memory available
+ */
+record JobView(Report report, @Nullable JobRecord previous, Trend trend, long hostMemoryBytes, boolean nodeIsShort) {
+    JobRecord record() {
+        return report.record();
+    }
+
+    Memory memory() {
+        return record().sample().memory();
+    }
+}

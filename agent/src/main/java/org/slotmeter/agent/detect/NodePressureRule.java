@@ -1,0 +1,74 @@
+package org.slotmeter.agent.detect;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.Comparator;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.slotmeter.protocol.model.Sizes;
+
+/** The host itself is short. Its stall figures include jobs that thrash at their own limits, so little must be available too. */
+final class NodePressureRule {
+    private static final int CONSUMERS = 3;
+    private static final double PAGING_PER_SECOND = 100;
+
+    private NodePressureRule() {}
+
+    static Verdict judge(NodeView node, AlertSettings settings) {
+        NodeFacts now = node.now();
+        NodeFacts before = node.before();
+        Long available = now.availableBytes();
+        if (available == null || before == null) {
+            return Verdict.CANNOT_TELL;
+        }
+        double seconds = now.at().since(before.at()).toMillis() / 1000.0;
+        Double stall = now.pressure() == null || before.pressure() == null
+                ? null
+                : (double) (now.pressure().someMicros() - before.pressure().someMicros()) / 1e6 / seconds;
+        double paging = (double) Stream.of("pgmajfault", "pswpout")
+                        .mapToLong(key ->
+                                now.vmstat().orZero(key) - before.vmstat().orZero(key))
+                        .sum()
+                / seconds;
+        double low = settings.get(Threshold.NODE_AVAILABLE);
+        boolean struggling = stall == null ? paging >= PAGING_PER_SECOND : stall >= settings.get(Threshold.NODE_STALL);
+        if (!now.hasLessAvailableThan(struggling ? low : low / 3)) {
+            return Verdict.QUIET;
+        }
+        long total = now.meminfo().orZero("MemTotal");
+        long inJobs = node.jobs().stream()
+                .mapToLong(job -> Sizes.orZero(job.memory().usedBytes())
+                        - Sizes.orZero(job.memory().swapBytes()))
+                .sum();
+        long outside = Math.max(0, total - available - inJobs);
+        String largest = node.jobs().stream()
+                .sorted(Comparator.comparingLong(
+                                (JobView job) -> Sizes.orZero(job.memory().usedBytes()))
+                        .reversed())
+                .limit(CONSUMERS)
+                .map(job -> job.record().identity().id() + " ("
+                        + requireNonNullElse(job.record().identity().owner(), "?") + ", "
+                        + Sizes.format(Sizes.orZero(job.memory().usedBytes())) + ")")
+                .collect(Collectors.joining(", "));
+        return Verdict.of(Finding.of(
+                "",
+                "The machine has " + Sizes.format(available) + " of " + Sizes.format(total) + " available. Jobs hold "
+                        + Sizes.format(inJobs) + (largest.isEmpty() ? "" : ", most of all " + largest) + "; "
+                        + Sizes.format(outside) + " is outside any job.",
+                outside > inJobs
+                        ? "Find what outside HTCondor holds the memory, or raise RESERVED_MEMORY."
+                        : "Vacate the largest job, and see that slots' limits are enforced and add up to less than the machine has.",
+                "available_bytes",
+                available,
+                "total_bytes",
+                total,
+                "in_jobs_bytes",
+                inJobs,
+                "outside_jobs_bytes",
+                outside,
+                "largest",
+                largest,
+                "stall_percent",
+                stall == null ? null : Wording.percent(stall)));
+    }
+}

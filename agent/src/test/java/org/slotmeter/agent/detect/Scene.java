@@ -1,0 +1,174 @@
+package org.slotmeter.agent.detect;
+
+import static org.slotmeter.protocol.model.Sizes.GIB;
+import static org.slotmeter.protocol.model.Sizes.MIB;
+
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.slotmeter.agent.correct.Report;
+import org.slotmeter.agent.discover.Leftover;
+import org.slotmeter.agent.kernel.Counters;
+import org.slotmeter.agent.kernel.FileSystemStat;
+import org.slotmeter.agent.kernel.Pressure;
+import org.slotmeter.agent.work.Moment;
+import org.slotmeter.agent.work.SourceHealth;
+import org.slotmeter.htcondor.accounting.Charge;
+import org.slotmeter.htcondor.ads.JobAd;
+import org.slotmeter.htcondor.ads.SlotAd;
+import org.slotmeter.htcondor.classad.LongAds;
+import org.slotmeter.protocol.model.Activity;
+import org.slotmeter.protocol.model.Alert;
+import org.slotmeter.protocol.model.Breakdown;
+import org.slotmeter.protocol.model.Correction;
+import org.slotmeter.protocol.model.Disk;
+import org.slotmeter.protocol.model.Ending;
+import org.slotmeter.protocol.model.Host;
+import org.slotmeter.protocol.model.Identity;
+import org.slotmeter.protocol.model.JobRecord;
+import org.slotmeter.protocol.model.Memory;
+import org.slotmeter.protocol.model.MemorySource;
+import org.slotmeter.protocol.model.Origin;
+import org.slotmeter.protocol.model.Sample;
+import org.slotmeter.protocol.model.StartdFigures;
+
+/** A detector, and a job whose next report a test describes. Sizes are MiB; reports come every 10 s. */
+final class Scene {
+    static final Host HOST = new Host("node7", "boot", "Linux", 4, 16 * GIB, 0, 4096);
+
+    final List<Alert> changes = new ArrayList<>();
+    Detector detector;
+    int seconds;
+    private boolean ended;
+
+    Double used = 100.0;
+    long swap;
+    long cache;
+    long disk = 1;
+    Long limit = 1024L;
+    Long request = 1024L;
+    long faults;
+    Long refaults = 0L;
+    Long stallMillis = 0L;
+    long kills;
+    Ending ending;
+    String jobAd = "";
+    String slotAd;
+    long htcondorMemory = 100;
+    long htcondorDisk = 1;
+    List<Correction> corrections = List.of();
+    long diskAvailable = 90_000;
+
+    long available = 8000;
+    Long hostStallMillis = 0L;
+    long hostFaults;
+    long dropped;
+    List<SourceHealth.Status> sources = List.of();
+    List<Leftover> leftovers = List.of();
+
+    Scene(String... settings) {
+        detector = new Detector(HOST, settings(settings), List.of(), List.of());
+    }
+
+    static AlertSettings settings(String... settings) {
+        return AlertSettings.parse(Stream.of(settings)
+                .map(each -> each.split("=", 2))
+                .collect(Collectors.toMap(pair -> pair[0], pair -> pair[1])));
+    }
+
+    Scene pass(int duration) {
+        return pass(duration, () -> {});
+    }
+
+    /** Lets time pass, changing the job before each report. */
+    Scene pass(int duration, Runnable change) {
+        for (int end = seconds + duration; seconds < end; ) {
+            seconds += 10;
+            change.run();
+            Moment now = new Moment(TimeUnit.SECONDS.toNanos(seconds), Instant.EPOCH.plusSeconds(seconds));
+            Counters meminfo = new Counters(Map.of("MemTotal", HOST.memoryBytes(), "MemAvailable", available * MIB));
+            Pressure pressure = hostStallMillis == null ? null : new Pressure(hostStallMillis * 1000, 0);
+            NodeFacts node = new NodeFacts(
+                    now,
+                    meminfo,
+                    new Counters(Map.of("pgmajfault", hostFaults)),
+                    pressure,
+                    sources,
+                    leftovers,
+                    dropped);
+            changes.addAll(detector.observe(ended ? List.of() : List.of(report(now)), node, now));
+            ended = ending != null;
+        }
+        return this;
+    }
+
+    private static Long bytes(Number mib) {
+        return mib == null ? null : (long) (mib.doubleValue() * MIB);
+    }
+
+    Report report(Moment now) {
+        Memory memory = new Memory(
+                bytes(used),
+                bytes(used),
+                null,
+                null,
+                null,
+                swap * MIB,
+                null,
+                null,
+                null,
+                null,
+                null,
+                0L,
+                null,
+                null,
+                bytes(request),
+                bytes(limit),
+                false,
+                MemorySource.CGROUP_V2);
+        Sample sample = new Sample(
+                now.wall(),
+                seconds * 1000L,
+                1,
+                memory,
+                new Disk(disk * MIB, disk * MIB, null, null, null, null, 500 * MIB, 0L),
+                new Activity(0L, faults, refaults, stallMillis == null ? null : stallMillis * 1000, null, kills),
+                new StartdFigures(
+                        slotAd == null ? Origin.MODELLED : Origin.OBSERVED,
+                        htcondorMemory * MIB,
+                        null,
+                        htcondorDisk * MIB));
+        Identity identity = new Identity(
+                "41.0", "submit#41.0#1", "submit", true, "slot1_3", "ada", null, "fit", null, null, 7, Instant.EPOCH);
+        return new Report(
+                new JobRecord("key", HOST.name(), identity, sample, corrections, Breakdown.EMPTY, ending, seconds / 10),
+                JobAd.of(LongAds.parseOne(jobAd)),
+                slotAd == null ? null : SlotAd.of(LongAds.parseOne(slotAd)),
+                used == null ? null : new Charge(bytes(used) - swap * MIB, 0, swap * MIB, 0, cache * MIB, 0, 0),
+                0,
+                new FileSystemStat("fs", false, 100_000 * MIB, diskAvailable * MIB),
+                kills == 0 ? null : Ending.OomScope.JOB_LIMIT);
+    }
+
+    List<String> firing() {
+        return detector.firing().stream().map(Alert::kind).toList();
+    }
+
+    Alert alert(String kind) {
+        return detector.firing().stream()
+                .filter(alert -> alert.kind().equals(kind))
+                .findFirst()
+                .orElseThrow(() -> new AssertionError(kind + " is not among " + firing()));
+    }
+
+    List<Alert.State> history(String kind) {
+        return changes.stream()
+                .filter(alert -> alert.kind().equals(kind))
+                .map(Alert::state)
+                .toList();
+    }
+}

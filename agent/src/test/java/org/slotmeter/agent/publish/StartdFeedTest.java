@@ -1,0 +1,133 @@
+package org.slotmeter.agent.publish;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.slotmeter.protocol.model.Sizes.MIB;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.slotmeter.agent.correct.Report;
+import org.slotmeter.htcondor.ads.JobAd;
+import org.slotmeter.htcondor.ads.SlotAd;
+import org.slotmeter.htcondor.classad.LongAds;
+import org.slotmeter.protocol.model.Activity;
+import org.slotmeter.protocol.model.Breakdown;
+import org.slotmeter.protocol.model.Disk;
+import org.slotmeter.protocol.model.Ending;
+import org.slotmeter.protocol.model.Identity;
+import org.slotmeter.protocol.model.JobRecord;
+import org.slotmeter.protocol.model.Memory;
+import org.slotmeter.protocol.model.MemorySource;
+import org.slotmeter.protocol.model.Origin;
+import org.slotmeter.protocol.model.Sample;
+import org.slotmeter.protocol.model.StartdFigures;
+
+class StartdFeedTest {
+    @TempDir
+    Path directory;
+
+    private static Report report(
+            String key, boolean verified, String slot, String globalId, long usedMib, Ending ending) {
+        Memory memory = new Memory(
+                usedMib * MIB,
+                900 * MIB,
+                null,
+                null,
+                null,
+                0L,
+                null,
+                null,
+                null,
+                null,
+                null,
+                null,
+                null,
+                null,
+                MIB,
+                null,
+                false,
+                MemorySource.PROC);
+        Sample sample = new Sample(
+                Instant.ofEpochSecond(1000),
+                0,
+                1,
+                memory,
+                new Disk(1L, 1L, null, null, null, null, null, null),
+                Activity.UNKNOWN,
+                new StartdFigures(Origin.OBSERVED, null, null, null));
+        Identity identity = new Identity(
+                "41.0",
+                globalId,
+                null,
+                verified,
+                slot,
+                "ada\"\nStart = false",
+                null,
+                "x\nStart = false",
+                null,
+                null,
+                1,
+                Instant.EPOCH);
+        return new Report(
+                new JobRecord(key, "node7", identity, sample, List.of(), Breakdown.EMPTY, ending, 1),
+                JobAd.NONE,
+                SlotAd.of(LongAds.parseOne("Memory = 256\nDisk = 1024")),
+                null,
+                0,
+                null,
+                null);
+    }
+
+    private String written(Report... reports) throws IOException {
+        Path file = directory.resolve("run/startd.ads");
+        try (StartdFeed feed = new StartdFeed(file)) {
+            Stream.of(reports).forEach(report -> feed.post(List.of(report), List.of()));
+        }
+        return Files.exists(file) ? Files.readString(file) : null;
+    }
+
+    @Test
+    void aPastPeakHoldsNobodyAndPresentUseOverTheSlotDoes() throws IOException {
+        assertThat(written(report("a", true, "slot1_1", "s#41.0#1", 200, null)))
+                .contains(
+                        "SlotmeterMemoryUsage = 900\n",
+                        "SlotmeterDiskUsage = 1\n",
+                        "SlotmeterHoldSubcode = 0\n",
+                        "SlotmeterMeasuredAt = 1000\n")
+                .endsWith("\n- slot1_1\n");
+        assertThat(written(report("a", true, "slot1_1", "s#41.0#1", 300, null)))
+                .contains(
+                        "SlotmeterHoldSubcode = 102\n",
+                        "holds 300 MiB in a slot of 256 MiB. Resubmit it with request_memory = 1152");
+    }
+
+    @Test
+    void nothingUnverifiedSelectsASlotAndNoTextOfAJobsGetsIn() throws IOException {
+        assertThat(written(
+                        report("a", false, "slot1_1", "s#41.0#1", 1, null),
+                        report("b", true, "slot1_2\nStart = false", "s#41.0#1", 1, null)))
+                .isNull();
+
+        String text = written(report("c", true, "slot1_3", "s\" || true || \"", 1, null));
+
+        assertThat(text)
+                .startsWith(
+                        "SlotMergeConstraint = TARGET.JobId =?= \"41.0\" && splitSlotName(TARGET.Name)[0] =?= \"slot1_3\"\n")
+                .doesNotContain("Start");
+    }
+
+    @Test
+    void anEndedJobsAdIsWithdrawnButNeverItsSuccessors() throws IOException {
+        Report first = report("a", true, "slot1_1", "s#1", 1, null);
+        Report firstEnds = report("a", true, "slot1_1", "s#1", 1, Ending.unknown(Instant.EPOCH, true, ""));
+
+        assertThat(written(first, firstEnds)).isEqualTo("SlotMergeConstraint = false\n- slot1_1\n");
+        assertThat(written(first, report("b", true, "slot1_1", "s#2", 1, null), firstEnds))
+                .contains("\"s#2\"");
+    }
+}

@@ -1,0 +1,86 @@
+package org.slotmeter.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import org.slotmeter.protocol.Quantities;
+import org.slotmeter.protocol.SlotmeterException;
+import org.slotmeter.protocol.alerts.Receivers;
+import org.slotmeter.protocol.model.Alert;
+import picocli.CommandLine.Option;
+
+/** Where an agent or a collector sends alerts. */
+final class ReceiverOptions {
+    private static final int MAX_URL_FILE_BYTES = 64 * 1024;
+
+    static final class ToSeverity extends Converters.Parsing<Alert.Severity> {
+        ToSeverity() {
+            super(text -> Quantities.parseLabel(Alert.Severity.class, text));
+        }
+    }
+
+    @Option(
+            names = "--alertmanager",
+            paramLabel = "URL",
+            description = "Send alerts to this Alertmanager. Repeat it for each member of a cluster.")
+    private List<String> alertmanagers = new ArrayList<>();
+
+    @Option(
+            names = "--webhook",
+            paramLabel = "URL",
+            description = "Post alerts here, as JSON that Slack and Mattermost accept.")
+    private @Nullable String webhook;
+
+    @Option(
+            names = "--webhook-file",
+            paramLabel = "FILE",
+            description = "Read that URL from a file, so that jobs cannot see it on the command line.")
+    private @Nullable Path webhookFile;
+
+    @Option(
+            names = "--send-severity",
+            paramLabel = "LEVEL",
+            converter = ToSeverity.class,
+            description = "The least severity that is sent: info, warning (the default) or critical.")
+    private Alert.Severity least = Receivers.NONE.least();
+
+    Receivers receivers() {
+        if (webhook != null && webhookFile != null) {
+            throw SlotmeterException.badInput("give --webhook or --webhook-file, not both");
+        }
+        URI hook = webhookFile != null
+                ? readUrl(webhookFile)
+                : webhook == null ? null : Receivers.parseUrl(webhook, "--webhook");
+        return new Receivers(
+                alertmanagers.stream()
+                        .map(url -> Receivers.parseUrl(url, "--alertmanager"))
+                        .toList(),
+                hook,
+                least);
+    }
+
+    private static URI readUrl(Path file) {
+        try (InputStream in = Files.newInputStream(file)) {
+            List<String> lines = new String(in.readNBytes(MAX_URL_FILE_BYTES), UTF_8)
+                    .replace("\uFEFF", "")
+                    .lines()
+                    .toList();
+            int first = IntStream.range(0, lines.size())
+                    .filter(i ->
+                            !lines.get(i).isBlank() && !lines.get(i).strip().startsWith("#"))
+                    .findFirst()
+                    .orElseThrow(() -> SlotmeterException.badInput(file + " holds no URL"));
+            return Receivers.parseUrl(lines.get(first), file + ", line " + (first + 1) + ",");
+        } catch (IOException failure) {
+            throw SlotmeterException.badInput("cannot read " + file, failure);
+        }
+    }
+}

@@ -1,0 +1,152 @@
+package org.slotmeter.collector.store;
+
+import com.google.protobuf.InvalidProtocolBufferException;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import org.slotmeter.protocol.alerts.AlertSource;
+import org.slotmeter.protocol.model.Alert;
+import org.slotmeter.protocol.wire.AlertCodec;
+import org.slotmeter.protocol.wire.Wire;
+
+/** The alerts of agents, and the collectors' own. */
+final class AlertTable {
+    /** The {@code node} of the alerts that collectors raise. No agent can have this name. */
+    static final String COLLECTORS = "";
+
+    private static final int MOST_FIRING_PER_NODE = 5000;
+    private static final long RESOLVED_KEPT_MILLIS = TimeUnit.DAYS.toMillis(7);
+
+    /** An agent repeats its firing alerts every ten minutes. */
+    private static final long UNHEARD_MILLIS = TimeUnit.HOURS.toMillis(1);
+
+    /** While one collector posts an alert to the webhook, the others leave it alone. */
+    private static final long CLAIM_MILLIS = TimeUnit.SECONDS.toMillis(25);
+
+    private static final String SELECT = "select node, record from alerts";
+
+    /** A stored severity is its place here. */
+    private static final List<Alert.Severity> BY_RANK =
+            List.of(Alert.Severity.INFO, Alert.Severity.WARNING, Alert.Severity.CRITICAL);
+
+    private final Sql sql;
+
+    AlertTable(Sql sql) {
+        this.sql = sql;
+    }
+
+    /** Times in these columns are by the collector's clock. */
+    void put(String node, Alert alert, long now) throws SQLException {
+        long firing = alert.resolvedAt() == null ? 1 : 0;
+        Optional<Long> before = sql.first(
+                "select firing from alerts where node = ? and id = ?", row -> row.getLong(1), node, alert.id());
+        byte[] record = AlertCodec.encode(alert).toByteArray();
+        if (before.isEmpty()) {
+            if (sql.number("select count(*) from alerts where node = ? and firing = 1", node) < MOST_FIRING_PER_NODE) {
+                sql.update(
+                        "insert into alerts values (?, ?, ?, ?, ?, ?, ?, -1, 0, ?)",
+                        node,
+                        alert.id(),
+                        alert.kind(),
+                        rank(alert.severity()),
+                        firing,
+                        now,
+                        now,
+                        record);
+            }
+        } else if (before.get() == firing) {
+            sql.update(
+                    "update alerts set heard_at = ?, record = ? where node = ? and id = ?",
+                    now,
+                    record,
+                    node,
+                    alert.id());
+        } else {
+            sql.update(
+                    "update alerts set firing = ?, changed_at = ?, heard_at = ?, claimed_until = 0, record = ? where node = ? and id = ?",
+                    firing,
+                    now,
+                    now,
+                    record,
+                    node,
+                    alert.id());
+        }
+    }
+
+    List<Alert> latest(int limit) throws SQLException {
+        return sql.list(SELECT + " order by firing desc, changed_at desc limit ?", AlertTable::read, (long) limit);
+    }
+
+    List<Alert> collectorsOwn() throws SQLException {
+        return sql.list(SELECT + " where node = ? and firing = 1", AlertTable::read, COLLECTORS);
+    }
+
+    Map<AlertSource.Group, Long> firingCounts() throws SQLException {
+        return sql
+                .list(
+                        "select kind, severity, count(*) from alerts where firing = 1 group by kind, severity order by 3 desc limit 100",
+                        row -> Map.entry(
+                                new AlertSource.Group(row.getString(1), BY_RANK.get(row.getInt(2))), row.getLong(3)))
+                .stream()
+                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+    }
+
+    /** A webhook that is new, or was long down, is spared what both began and ended over an hour ago. */
+    List<Alert> claimUnannounced(Alert.Severity least, int limit, long now) throws SQLException {
+        List<Alert> alerts = sql.list(
+                SELECT
+                        + " where announced <> firing and severity >= ? and claimed_until < ? and (firing = 1 or announced = 1 or changed_at > ?) order by changed_at limit ?",
+                AlertTable::read,
+                rank(least),
+                now,
+                now - UNHEARD_MILLIS,
+                (long) limit);
+        for (Alert alert : alerts) {
+            sql.update(
+                    "update alerts set claimed_until = ? where node = ? and id = ?",
+                    now + CLAIM_MILLIS,
+                    ownerOf(alert),
+                    alert.id());
+        }
+        return alerts;
+    }
+
+    void markAnnounced(Alert alert) throws SQLException {
+        sql.update(
+                "update alerts set announced = ?, claimed_until = 0 where node = ? and id = ?",
+                alert.resolvedAt() == null ? 1L : 0L,
+                ownerOf(alert),
+                alert.id());
+    }
+
+    /** Resolves the alerts of agents that have stopped repeating them, and forgets old ones. */
+    void expire(long now) throws SQLException {
+        for (Alert alert : sql.list(
+                SELECT + " where firing = 1 and heard_at < ? and node <> ? limit 200",
+                AlertTable::read,
+                now - UNHEARD_MILLIS,
+                COLLECTORS)) {
+            put(ownerOf(alert), alert.resolved(Instant.ofEpochMilli(now)), now);
+        }
+        sql.update("delete from alerts where firing = 0 and changed_at < ?", now - RESOLVED_KEPT_MILLIS);
+    }
+
+    private static long rank(Alert.Severity severity) {
+        return BY_RANK.indexOf(severity);
+    }
+
+    private static String ownerOf(Alert alert) {
+        return alert.kind().equals(SilentNodes.KIND) || alert.node() == null ? COLLECTORS : alert.node();
+    }
+
+    private static Alert read(ResultSet row) throws SQLException, InvalidProtocolBufferException {
+        Wire.Alert message = Wire.Alert.parseFrom(row.getBytes(2));
+        return AlertCodec.decode(
+                row.getString(1).equals(COLLECTORS) ? message.getEvidenceMap().get("node") : row.getString(1), message);
+    }
+}

@@ -1,0 +1,97 @@
+package org.slotmeter.protocol.model;
+
+import java.time.Instant;
+import java.util.Collections;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One problem, from when it fired until it resolved.
+ *
+ * @param id the same in both states, and new if the problem comes back
+ * @param kind such as {@code thrashing}; text, so that a collector can pass on kinds from newer agents
+ * @param node null for an alert about many nodes
+ * @param job the key of the job that it concerns
+ * @param subject tells apart alerts of one kind on one job or node, such as {@code memory} and {@code disk}
+ * @param advice what to do
+ * @param evidence the figures behind it; sizes are bytes
+ */
+public record Alert(
+        String id,
+        String kind,
+        Severity severity,
+        @Nullable String node,
+        @Nullable String job,
+        @Nullable String jobId,
+        @Nullable String owner,
+        @Nullable String slot,
+        String subject,
+        String summary,
+        String advice,
+        Map<String, String> evidence,
+        Instant since,
+        @Nullable Instant resolvedAt) {
+
+    public enum Severity implements Labelled {
+        INFO,
+        WARNING,
+        CRITICAL
+    }
+
+    public enum State implements Labelled {
+        FIRING,
+        RESOLVED
+    }
+
+    public Alert {
+        evidence = Collections.unmodifiableMap(new TreeMap<>(evidence));
+    }
+
+    public State state() {
+        return resolvedAt == null ? State.FIRING : State.RESOLVED;
+    }
+
+    public Alert resolved(Instant at) {
+        return new Alert(
+                id,
+                kind,
+                severity,
+                node,
+                job,
+                jobId,
+                owner,
+                slot,
+                subject,
+                summary,
+                advice,
+                evidence,
+                since,
+                at.isBefore(since) ? since : at);
+    }
+
+    /** The same alert, with newer figures. */
+    public Alert restated(String newSummary, String newAdvice, Map<String, String> newEvidence) {
+        return new Alert(
+                id,
+                kind,
+                severity,
+                node,
+                job,
+                jobId,
+                owner,
+                slot,
+                subject,
+                newSummary,
+                newAdvice,
+                newEvidence,
+                since,
+                resolvedAt);
+    }
+
+    /** Such as {@code job 41.0 of ada on node7}. */
+    public String where() {
+        String place = node == null ? "the pool" : node;
+        return jobId == null ? place : "job " + jobId + (owner == null ? "" : " of " + owner) + " on " + place;
+    }
+}
