@@ -160,6 +160,11 @@ final class Corrector {
                             job.last() != null
                                     || correction.origin() == Origin.MODELLED
                                     || job.description().slotReadAt().nanos() - since.nanos() >= 0;
+                        // Until the starter's first update, a slot that is reused shows its previous job's figures.
+                        case UNEXPLAINED ->
+                            !job.description().identity().verified()
+                                    || job.last() != null
+                                    || job.age().compareTo(STALE_AFTER) >= 0;
                         default -> true;
                     };
             if (holds) {

@@ -28,10 +28,11 @@ public final class Endings {
         FinishedRun run = epilogue.run();
         Hold hold = epilogue.hold();
         Integer status = epilogue.waitStatus();
-        Integer exitCode = run != null
+        boolean recorded = run != null && (run.exitCode() != null || run.signal() != null);
+        Integer exitCode = run != null && recorded
                 ? run.exitCode()
                 : status != null && (status & SIGNAL_BITS) == 0 ? Integer.valueOf(status >> 8 & 0xff) : null;
-        Integer signal = run != null
+        Integer signal = run != null && recorded
                 ? run.signal()
                 : status != null && exitCode == null ? Integer.valueOf(status & SIGNAL_BITS) : null;
         Integer holdCode = hold == null ? null : hold.code();
@@ -53,7 +54,7 @@ public final class Endings {
         if (hold != null) {
             return new Ending(Ending.Kind.HOLD, at, witnessed, exitCode, signal, holdCode, null, hold.reason(), null);
         }
-        if (run != null && !run.ofItsOwnAccord()) {
+        if (run != null && !run.ofItsOwnAccord() && status == null) {
             return new Ending(
                     Ending.Kind.EVICTION,
                     at,

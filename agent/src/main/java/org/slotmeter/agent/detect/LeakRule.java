@@ -66,7 +66,11 @@ final class LeakRule {
 
     private static @Nullable Growth longestSteadyGrowth(Trend trend, double shortest, long ceiling) {
         for (double window = trend.span(); window >= shortest; window /= WINDOW_STEP) {
-            Growth growth = steadyGrowth(trend, window);
+            Trend.Point start = trend.before(window);
+            // Most jobs are flat, and this spares them the medians.
+            boolean gained = start != null
+                    && Sizes.orZero(trend.latest().limited()) - Sizes.orZero(start.limited()) >= ceiling * LEAST_GAIN;
+            Growth growth = gained ? steadyGrowth(trend, window) : null;
             if (growth != null && growth.bytesPerSecond() * window >= ceiling * LEAST_GAIN) {
                 return growth;
             }

@@ -11,7 +11,8 @@ final class SourceRule {
                 .filter(source -> source.state() == SourceHealth.State.FAILING)
                 .map(source -> Finding.of(
                         source.name(),
-                        "The agent cannot read " + source.name() + ", so some figures are missing: " + source.detail(),
+                        "The agent cannot read " + source.name() + ", so some figures are missing: " + source.detail()
+                                + ".",
                         "See that it is running, and that the agent's user may read it.",
                         "detail",
                         source.detail()))

@@ -7,7 +7,7 @@ import org.slotmeter.htcondor.ads.Hold;
 /**
  * What is on record about the end of a run.
  *
- * @param waitStatus how a watched process ended, if that was seen
+ * @param waitStatus how its first process ended by itself, if that was seen; a busy startd can miss the starter's last word
  */
 public record Epilogue(
         @Nullable FinishedRun run,

@@ -13,7 +13,7 @@ import org.slotmeter.htcondor.classad.LongAds;
  * The ads in a job's scratch directory. The job can replace any of them, so they prove nothing.
  *
  * @param job null until the starter has written it
- * @param slot the live slot ad, or the one from the start before the first update
+ * @param slot the live slot ad; null before the starter's first update
  */
 record Sandbox(@Nullable JobAd job, @Nullable SlotAd slot) {
     static final Sandbox EMPTY = new Sandbox(null, null);
@@ -29,7 +29,8 @@ record Sandbox(@Nullable JobAd job, @Nullable SlotAd slot) {
 
     static Sandbox read(Directory top) {
         ClassAd job = firstOf(top, "scratch/.job.ad", ".job.ad");
-        ClassAd slot = firstOf(top, "htcondor/.update.ad", ".update.ad", "scratch/.machine.ad", ".machine.ad");
+        // .machine.ad is no stand-in: its figures are those of the slot's previous job.
+        ClassAd slot = firstOf(top, "htcondor/.update.ad", ".update.ad");
         return new Sandbox(job == null ? null : JobAd.of(job), slot == null ? null : SlotAd.of(slot));
     }
 

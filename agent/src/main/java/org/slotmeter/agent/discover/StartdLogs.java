@@ -15,11 +15,10 @@ import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
-import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.agent.kernel.HostRoot;
 import org.slotmeter.htcondor.ads.FinishedRun;
-import org.slotmeter.htcondor.ads.Hold;
+import org.slotmeter.htcondor.ads.StarterLog;
 import org.slotmeter.htcondor.classad.LongAds;
 import org.slotmeter.protocol.model.Identity;
 
@@ -41,23 +40,20 @@ final class StartdLogs {
         return tail(".startd_address", RECENT_BYTES);
     }
 
+    boolean hasHistory() {
+        return directory.resolve("startd_history").toFile().exists();
+    }
+
     Epilogue justEnded(Identity job, @Nullable String logSuffix, int starterPid) {
-        return new Epilogue(
-                run(job, RECENT_BYTES),
-                Hold.inStarterLog(starterLog(logSuffix), starterPid).orElse(null),
-                null);
+        StarterLog log = StarterLog.of(starterLog(logSuffix), starterPid);
+        return new Epilogue(run(job, RECENT_BYTES), log.hold(), log.waitStatus());
     }
 
     /** For a job that ended while no agent ran, whose starter is known only by the process that it started. */
     Epilogue endedEarlier(Identity job) {
-        String log = starterLog(job.slot() != null && job.slot().matches("[\\w.-]+") ? job.slot() : null);
-        OptionalInt starter = job.pid() == null ? OptionalInt.empty() : Hold.starterOf(log, job.pid());
-        return new Epilogue(
-                run(job, ALL_BYTES),
-                starter.isEmpty()
-                        ? null
-                        : Hold.inStarterLog(log, starter.getAsInt()).orElse(null),
-                null);
+        String text = starterLog(job.slot() != null && job.slot().matches("[\\w.-]+") ? job.slot() : null);
+        StarterLog log = job.pid() == null ? StarterLog.SILENT : StarterLog.ofStarterOf(text, job.pid());
+        return new Epilogue(run(job, ALL_BYTES), log.hold(), log.waitStatus());
     }
 
     private String starterLog(@Nullable String suffix) {

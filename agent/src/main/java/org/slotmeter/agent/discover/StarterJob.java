@@ -23,7 +23,11 @@ import org.slotmeter.protocol.model.Identity;
 /** What one {@code condor_starter} runs. The starter itself and its helpers are no part of it. */
 final class StarterJob extends Job {
     private static final Duration SETTLING = Duration.ofSeconds(5);
-    private static final Duration HISTORY_WAIT = Duration.ofSeconds(10);
+    private static final Duration HISTORY_WAIT = Duration.ofMinutes(1);
+
+    /** A node with no history file has either kept none, or is about to write its first. */
+    private static final Duration FIRST_HISTORY_WAIT = Duration.ofSeconds(10);
+
     private static final Duration SANDBOX_RETRY = Duration.ofSeconds(2);
 
     private final Startd startd;
@@ -38,10 +42,12 @@ final class StarterJob extends Job {
     private @Nullable ProcStat first;
     private @Nullable String firstOwner;
     private Moment firstSeenAt;
+    private long starterVirtualBytes;
     private boolean hasDockerClient;
     private boolean jobAdIsWhole;
     private Sandbox sandbox = Sandbox.EMPTY;
     private @Nullable Moment sandboxReadAt;
+    private @Nullable Moment epilogueReadAt;
     private @Nullable SlotAd verifiedSlot;
     private Moment verifiedAt;
 
@@ -69,6 +75,7 @@ final class StarterJob extends Job {
 
     @Override
     void update(List<ProcStat> newborn, Moment now, boolean reportDue) {
+        starterVirtualBytes = Math.max(starterVirtualBytes, anchor.stat().virtualBytes());
         admitChildren(newborn, now);
         tree.adopt(newborn);
         ProcStat leader = first;
@@ -262,7 +269,7 @@ final class StarterJob extends Job {
                 slot,
                 recent ? verifiedAt : requireNonNullElse(sandboxReadAt, now),
                 requireNonNullElse(version, Version.NEWEST),
-                anchor.stat().virtualBytes());
+                starterVirtualBytes);
     }
 
     @Override
@@ -291,9 +298,14 @@ final class StarterJob extends Job {
     public @Nullable Epilogue epilogue(Moment endedAt, Moment now) {
         Identity identity = describe(now).identity();
         int starterPid = anchor.stat().pid();
-        Epilogue found = epilogueRead.run(() -> startd.logs().justEnded(identity, arguments.logSuffix(), starterPid));
-        boolean mayStillCome =
-                machine.proc().root().isLive() && identity.globalId() != null && !now.isAtLeast(HISTORY_WAIT, endedAt);
+        if (epilogueReadAt == null || !now.isAtLeast(SETTLING, endedAt) || now.isAtLeast(SETTLING, epilogueReadAt)) {
+            epilogueReadAt = now;
+            epilogueRead.start(() -> startd.logs().justEnded(identity, arguments.logSuffix(), starterPid));
+        }
+        Epilogue found = epilogueRead.collect();
+        boolean mayStillCome = machine.proc().root().isLive()
+                && identity.globalId() != null
+                && !now.isAtLeast(startd.logs().hasHistory() ? HISTORY_WAIT : FIRST_HISTORY_WAIT, endedAt);
         if (found != null) {
             return found.run() == null && mayStillCome ? null : found;
         }

@@ -13,6 +13,12 @@ import org.slotmeter.protocol.model.Sizes;
 public record OomEvents(long kills, long ownLimit, long anyLimit) {
     public static final OomEvents NONE = new OomEvents(0, 0, 0);
 
+    /** One read, to tell whether a v2 cgroup's counters have moved. */
+    boolean isBehind(Cgroup cgroup) {
+        Counters now = Counters.of(cgroup.read("memory.events"));
+        return now.orZero("oom") > anyLimit || now.orZero("oom_kill") > kills;
+    }
+
     public static OomEvents read(Cgroup cgroup) {
         if (cgroup.unified()) {
             // The local file goes first: if the cgroup vanishes between the reads, no kill is misplaced.

@@ -91,7 +91,8 @@ public final class OomWatch implements AutoCloseable {
                 key.pollEvents();
                 key.reset();
                 Watched entry = watched.get(key);
-                if (entry != null) {
+                // Most notices only say that reclaim ran, a hundred times a second for a job that streams files.
+                if (entry != null && entry.events().isBehind(entry.cgroup)) {
                     entry.readNow();
                 }
             }

@@ -41,10 +41,10 @@ public record MemoryReading(
         return parts.isEmpty() ? null : new Footprint(tracked, outside, rssPrivate, rssFile, mappedFile, virtual);
     }
 
-    /** Whether anything of the job still runs. */
+    /** Whether anything of the job still runs. A process that is exiting has given up its address space. */
     public boolean isAlive() {
         return parts.stream()
-                .anyMatch(part -> part.processes().count() > 0
+                .anyMatch(part -> part.processes().virtual() > 0
                         || (part.source() == MemorySource.DOCKER_API && part.charge() != null));
     }
 

@@ -146,7 +146,7 @@ final class Scene {
                 "41.0", "submit#41.0#1", "submit", true, "slot1_3", "ada", null, "fit", null, null, 7, Instant.EPOCH);
         return new Report(
                 new JobRecord("key", HOST.name(), identity, sample, corrections, Breakdown.EMPTY, ending, seconds / 10),
-                JobAd.of(LongAds.parseOne(jobAd)),
+                jobAd.isEmpty() ? JobAd.NONE : JobAd.of(LongAds.parseOne(jobAd)),
                 slotAd == null ? null : SlotAd.of(LongAds.parseOne(slotAd)),
                 used == null ? null : new Charge(bytes(used) - swap * MIB, 0, swap * MIB, 0, cache * MIB, 0, 0),
                 0,

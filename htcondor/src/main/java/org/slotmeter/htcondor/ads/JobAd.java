@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.htcondor.classad.ClassAd;
+import org.slotmeter.htcondor.classad.Expression;
 
 /**
  * A job, as its ad stood when the run began.
@@ -39,7 +40,9 @@ public record JobAd(
         String command = ad.text("OrigCmd") == null ? ad.text("Cmd") : ad.text("OrigCmd");
         String transfer = requireNonNullElse(ad.text("ShouldTransferFiles"), "YES");
         // The starter moves the working directory into scratch exactly when it transfers files.
-        boolean transfers = transfer.equalsIgnoreCase("YES") || ad.text("OrigIwd") != null;
+        boolean transfers = transfer.equalsIgnoreCase("YES")
+                || (!transfer.equalsIgnoreCase("NO")
+                        && requireNonNullElse(ad.text("Iwd"), "").contains("/dir_"));
         return new JobAd(
                 cluster == null || process == null ? null : cluster + "." + process,
                 globalId,
@@ -51,10 +54,15 @@ public record JobAd(
                 ad.text("DAGNodeName"),
                 ad.number("RequestMemory"),
                 ad.number("RequestDisk"),
-                ad.mentions("RequestMemory", "MemoryUsage"),
-                ad.mentions("RequestDisk", "DiskUsage"),
+                follows(ad, "RequestMemory", "memoryusage"),
+                follows(ad, "RequestDisk", "diskusage"),
                 ad.isTrue("WantDocker"),
                 transfers,
                 ReportedUsage.of(ad));
+    }
+
+    private static boolean follows(ClassAd ad, String request, String usage) {
+        Expression expression = ad.expression(request);
+        return expression != null && ad.namesBehind(expression).contains(usage);
     }
 }

@@ -88,7 +88,9 @@ public final class MemoryDiagnosis {
     public static List<Correction> imageSize(Figure figure, MemoryHistory job, long starterVirtual) {
         Difference difference = new Difference(IMAGE_SIZE, figure, job.peak());
         return difference.obviousVerdict(job.highestVirtual() + starterVirtual).orElseGet(() -> {
-            long ofTheJob = difference.reported() - starterVirtual;
+            // To transfer files the starter forks, and then counts twice.
+            boolean forked = difference.reported() - starterVirtual > job.highestVirtual() + starterVirtual / 2;
+            long ofTheJob = difference.reported() - (forked ? 2 : 1) * starterVirtual;
             if (ofTheJob < job.peak() || !Difference.matters(ofTheJob, job.peak())) {
                 return List.of();
             }

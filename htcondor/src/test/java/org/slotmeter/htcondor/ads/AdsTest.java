@@ -39,9 +39,18 @@ class AdsTest {
                 12/25/26 13:17:00 (pid:1930) About to exec /bin/echo (pid:1930) Hold all jobs
                 """;
 
-        assertThat(Hold.inStarterLog(log, 1255))
-                .contains(new Hold(34, "Job has gone over cgroup memory limit of 128 megabytes."));
-        assertThat(Hold.inStarterLog(log, 1927).map(Hold::code)).contains(21);
-        assertThat(Hold.inStarterLog(log, 1930)).isEmpty();
+        assertThat(StarterLog.of(log, 1255).hold())
+                .isEqualTo(new Hold(34, "Job has gone over cgroup memory limit of 128 megabytes."));
+        assertThat(StarterLog.of(log, 1927).hold().code()).isEqualTo(21);
+        assertThat(StarterLog.of(log, 1930)).isEqualTo(StarterLog.SILENT);
+    }
+
+    @Test
+    void anExitCountsOnlyIfHTCondorDidNotAskForIt() {
+        String exit = "12/25/26 14:40:00 (pid:41) Process exited, pid=42, status=3\n";
+        String shutdown = "12/25/26 14:40:00 (pid:41) ShutdownGraceful all jobs.\n";
+
+        assertThat(StarterLog.of(exit + shutdown, 41).waitStatus()).isEqualTo(3 << 8);
+        assertThat(StarterLog.of(shutdown + exit, 41).waitStatus()).isNull();
     }
 }

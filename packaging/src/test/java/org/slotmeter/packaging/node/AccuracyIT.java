@@ -41,6 +41,7 @@ import org.slotmeter.protocol.model.Identity;
 import org.slotmeter.protocol.model.JobRecord;
 import org.slotmeter.protocol.model.Memory;
 import org.slotmeter.protocol.model.Origin;
+import org.slotmeter.protocol.model.Sample;
 import org.slotmeter.protocol.model.Sizes;
 
 /** Runs 22 jobs of known size under real HTCondor, and prints the table of docs/accuracy.md. */
@@ -211,12 +212,13 @@ class AccuracyIT {
         }
     }
 
-    /** What the table of versions says that this HTCondor makes of the job's steady state. */
+    /** What the table of versions says that this HTCondor makes of the job at its largest. */
     private long modelled(Case each, JobRecord job) {
-        Memory memory = job.sample().memory();
-        long containers = each.cause() == Cause.CONTAINER_OUTSIDE_JOB
-                ? job.breakdown().containers().get(0).usedBytes()
-                : 0;
+        Memory memory = LabNode.samplesOf(job.key()).stream()
+                .map(Sample::memory)
+                .max(Comparator.comparingLong(sample -> Sizes.orZero(sample.cgroupBytes())))
+                .orElseThrow();
+        long containers = each.cause() == Cause.CONTAINER_OUTSIDE_JOB ? (long) each.truthMib() * MIB : 0;
         Charge charge = new Charge(
                 memory.anonymousBytes() - containers,
                 memory.sharedBytes(),

@@ -9,7 +9,6 @@ import static org.slotmeter.packaging.node.LabNode.submit;
 import static org.slotmeter.packaging.node.LabNode.submitScript;
 import static org.slotmeter.protocol.model.Sizes.MIB;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -18,9 +17,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.slotmeter.packaging.Shipped;
 import org.slotmeter.protocol.model.Alert;
-import org.slotmeter.protocol.model.Sample;
 import org.slotmeter.protocol.model.Sizes;
 
 /** Real jobs in trouble, as the collector is told of them. */
@@ -87,12 +84,7 @@ class AlertsIT {
                 .isEqualTo(awaitEnd(killed).key());
         run(awaitAlert(wrapper, "orphan").advice().replaceAll(".*'(docker rm -f \\w+)'.*", "$1"));
         Alert leak = awaitAlert(leaking, "memory-leak");
-        List<Sample> series = Shipped.parse(
-                        run("curl -fs 127.0.0.1:9672/v1/jobs/" + leak.job() + "/samples | jq .samples"), JsonNode.class)
-                .valueStream()
-                .map(sample -> Shipped.parse(sample.toString(), Sample.class))
-                .toList();
-        assertThat(series)
+        assertThat(LabNode.samplesOf(leak.job()))
                 .filteredOn(sample -> !sample.measuredAt().isAfter(leak.since()))
                 .isNotEmpty()
                 .allMatch(sample -> Sizes.orZero(sample.memory().usedBytes()) < 256 * MIB);

@@ -14,6 +14,7 @@ import org.slotmeter.protocol.alerts.AlertPage;
 import org.slotmeter.protocol.http.JobPage;
 import org.slotmeter.protocol.model.Alert;
 import org.slotmeter.protocol.model.JobRecord;
+import org.slotmeter.protocol.model.Sample;
 
 /** The lab VM, which {@code make test-node} has booted, with the shipped agent and collector running in it. */
 public final class LabNode {
@@ -46,7 +47,7 @@ public final class LabNode {
 
     public static void startAgent() {
         run(
-                "systemd-run -q -u slotmeter-agent -p StateDirectory=slotmeter -p RuntimeDirectory=slotmeter -p RuntimeDirectoryPreserve=yes slotmeter agent --interval 3s --collector 127.0.0.1:9671");
+                "systemd-run -q -u slotmeter-agent -p StateDirectory=slotmeter -p RuntimeDirectory=slotmeter -p RuntimeDirectoryPreserve=yes slotmeter agent --interval 5s --collector 127.0.0.1:9671");
         patiently().until(() -> succeeds("curl -fs 127.0.0.1:9670/healthz"));
     }
 
@@ -111,6 +112,11 @@ public final class LabNode {
     public static void restartCondor() {
         run("systemctl restart condor");
         patiently().until(() -> succeeds("condor_status -af Name | grep slot1 && condor_q"));
+    }
+
+    public static List<Sample> samplesOf(String key) {
+        return List.of(Shipped.parse(
+                run("curl -fs 127.0.0.1:9672/v1/jobs/" + key + "/samples | jq .samples"), Sample[].class));
     }
 
     /** The collector's alerts about a job. */
