@@ -96,8 +96,8 @@ final class Corrector {
         JobAd ad = job.description().ad();
         if (job.memory() != null) {
             boolean fromEarlierRun = observed != null
-                    && observed.memoryUsageMib() != null
-                    && observed.memoryUsageMib().equals(ad.earlierUsage().memoryUsageMib());
+                    && observed.residentKib() != null
+                    && observed.residentKib().equals(ad.earlierUsage().residentKib());
             found.addAll(orAsBeforeRestart(
                     MemoryDiagnosis.usage(usage, formula, memory, fromEarlierRun, job.last() != null)));
             found.addAll(MemoryDiagnosis.imageSize(image, memory, starter));

@@ -2,9 +2,12 @@ package org.slotmeter.htcondor.ads;
 
 import static java.util.Objects.requireNonNullElse;
 
+import java.util.List;
+import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.htcondor.classad.ClassAd;
 import org.slotmeter.htcondor.classad.Expression;
+import org.slotmeter.htcondor.classad.Value;
 
 /**
  * A job, as its ad stood when the run began.
@@ -43,6 +46,7 @@ public record JobAd(
         boolean transfers = transfer.equalsIgnoreCase("YES")
                 || (!transfer.equalsIgnoreCase("NO")
                         && requireNonNullElse(ad.text("Iwd"), "").contains("/dir_"));
+        ReportedUsage usage = ReportedUsage.of(ad);
         return new JobAd(
                 cluster == null || process == null ? null : cluster + "." + process,
                 globalId,
@@ -54,15 +58,32 @@ public record JobAd(
                 ad.text("DAGNodeName"),
                 ad.number("RequestMemory"),
                 ad.number("RequestDisk"),
-                follows(ad, "RequestMemory", "memoryusage"),
-                follows(ad, "RequestDisk", "diskusage"),
+                follows(ad, "RequestMemory", "memoryusage", defaultMemoryMib(usage)),
+                follows(ad, "RequestDisk", "diskusage", usage.diskUsageKib()),
                 ad.isTrue("WantDocker"),
                 transfers,
-                ReportedUsage.of(ad));
+                usage);
     }
 
-    private static boolean follows(ClassAd ad, String request, String usage) {
+    /**
+     * A starter's copy of the ad has its requests already evaluated. A default one still shows: it equals what the
+     * default gives, and the schedd lists the usage among the attributes that matching depends on.
+     */
+    private static boolean follows(ClassAd ad, String request, String usage, @Nullable Long byDefault) {
         Expression expression = ad.expression(request);
-        return expression != null && ad.namesBehind(expression).contains(usage);
+        String significant = ad.evaluate("AutoClusterAttrs", ClassAd.EMPTY) instanceof Value.Str names
+                ? names.value().toLowerCase(Locale.ROOT)
+                : "";
+        return (expression != null && ad.namesBehind(expression).contains(usage))
+                || (byDefault != null
+                        && byDefault.equals(ad.number(request))
+                        && List.of(significant.split(",", -1)).contains(usage));
+    }
+
+    private static @Nullable Long defaultMemoryMib(ReportedUsage usage) {
+        Long imageKib = usage.imageSizeKib();
+        return usage.memoryUsageMib() != null || imageKib == null
+                ? usage.memoryUsageMib()
+                : Long.valueOf((imageKib + 1023) / 1024);
     }
 }

@@ -53,4 +53,16 @@ class AdsTest {
         assertThat(StarterLog.of(exit + shutdown, 41).waitStatus()).isEqualTo(3 << 8);
         assertThat(StarterLog.of(shutdown + exit, 41).waitStatus()).isNull();
     }
+
+    @ParameterizedTest
+    @CsvSource({
+        "1, 'RequestMemory,MemoryUsage', true",
+        "512, 'RequestMemory,MemoryUsage', false",
+        "1, RequestMemory, false"
+    })
+    void aDefaultRequestIsRecognisedThoughTheStarterHasEvaluatedIt(int request, String significant, boolean follows) {
+        String ad = "ImageSize = 1000\nRequestMemory = " + request + "\nAutoClusterAttrs = \"" + significant + "\"";
+
+        assertThat(JobAd.of(LongAds.parseOne(ad)).memoryRequestFollowsUsage()).isEqualTo(follows);
+    }
 }

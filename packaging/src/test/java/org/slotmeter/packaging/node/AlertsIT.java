@@ -70,19 +70,22 @@ class AlertsIT {
     }
 
     @Test
-    void aLeakAKillAndAnOrphanAreReportedWithTheirJobs() {
+    void aLeakAKillARatchetAndAnOrphanAreReportedWithTheirJobs() {
         String killed = LabNode.submitUnder(
                 "DISABLE_SWAP_FOR_JOB = true",
                 () -> submitScript("sleep 3; exec /usr/local/bin/workload anon 600 2500"));
         String leaking = submit("arguments = leak 600 3", "request_memory = 256");
         String wrapper = submitScript(
                 "docker run -d --network none --name left --label org.slotmeter.scratch=$_CONDOR_SCRATCH_DIR lab /bin/sleep 600; sleep 600");
+        String ratcheting = LabNode.submitAsGiven(
+                "executable = /usr/local/bin/workload\narguments = pagecache 600 140\nshould_transfer_files = yes\ntransfer_output_files = \"\"\nrequest_disk = 1G");
         awaitJob(wrapper, job -> !job.breakdown().containers().isEmpty());
         run("condor_rm " + wrapper);
 
         assertThat(awaitAlert(killed, "oom-killed").job())
                 .isEqualTo(awaitEnd(killed).key());
         run(awaitAlert(wrapper, "orphan").advice().replaceAll(".*'(docker rm -f \\w+)'.*", "$1"));
+        assertThat(awaitAlert(ratcheting, "request-ratchet").summary()).contains("from 128 MiB to 256 MiB");
         Alert leak = awaitAlert(leaking, "memory-leak");
         assertThat(LabNode.samplesOf(leak.job()))
                 .filteredOn(sample -> !sample.measuredAt().isAfter(leak.since()))
