@@ -555,14 +555,14 @@ abstract class StoreContract {
     void aMigrationKeepsTheDataAndOlderReleasesThenRefuseTheStore() {
         report(Jobs.running("a", 1));
 
-        try (Store newer = newerRelease("create table alerts (kind {text})")) {
+        try (Store newer = newerRelease("create table of_a_later_release (kind {text})")) {
             assertThatThrownBy(() -> report(Jobs.running("a", 2))).hasMessageContaining("from a newer slotmeter");
             assertThatThrownBy(() -> Store.open(location, Retention.DEFAULT, () -> now))
                     .isInstanceOf(SlotmeterException.class)
                     .hasMessageContaining("left it untouched");
             assertThat(newer.job("a")).contains(Jobs.running("a", 1));
         }
-        assertThat(this.<Long>query(sql -> sql.number("select count(*) from alerts")))
+        assertThat(this.<Long>query(sql -> sql.number("select count(*) from of_a_later_release")))
                 .isZero();
     }
 
