@@ -24,10 +24,13 @@ final class ThrashingRule {
     static Verdict judge(JobView job, AlertSettings settings) {
         double window = settings.get(Threshold.THRASHING_WINDOW);
         Trend.Point start = job.trend().before(window);
-        if (start == null || start.activity().majorFaults() == null) {
+        Trend.Point end = job.trend().latest();
+        // A job's first report can come before it has a cgroup, and so before it has pressure figures.
+        if (start == null
+                || start.activity().majorFaults() == null
+                || (start.activity().stallSomeMicros() == null && end.activity().stallSomeMicros() != null)) {
             return Verdict.CANNOT_TELL;
         }
-        Trend.Point end = job.trend().latest();
         Trend.Point middle = job.trend().before(window / 3);
         Rates whole = rates(start, end);
         List<Rates> parts = middle == null || middle.equals(start)

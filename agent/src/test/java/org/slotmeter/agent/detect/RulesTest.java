@@ -71,6 +71,15 @@ class RulesTest {
     }
 
     @Test
+    void faultsThatCauseNoStallAreNotThrashingEvenJustAfterPressureFiguresAppear() {
+        scene.swap = 50;
+        scene.stallMillis = null;
+        scene.pass(10).stallMillis = 0L;
+
+        assertThat(scene.pass(120, () -> scene.faults += 5000).changes).isEmpty();
+    }
+
+    @Test
     void oneBurstOfFaultsIsNotThrashing() {
         scene.swap = 50;
 
