@@ -16,7 +16,7 @@ demo: build
 
 test:
 	@packaging/need $(TEST_PACKAGES)
-	$(MVN) verify
+	$(MVN) clean verify
 
 test-node: build
 	@packaging/need $(NODE_PACKAGES)
