@@ -218,7 +218,7 @@ class AccuracyIT {
                 .map(Sample::memory)
                 .max(Comparator.comparingLong(sample -> Sizes.orZero(sample.cgroupBytes())))
                 .orElseThrow();
-        long containers = each.cause() == Cause.CONTAINER_OUTSIDE_JOB ? (long) each.truthMib() * MIB : 0;
+        long containers = each.cause() == Cause.CONTAINER_OUTSIDE_JOB ? Math.round(each.truthMib() * MIB) : 0;
         Charge charge = new Charge(
                 memory.anonymousBytes() - containers,
                 memory.sharedBytes(),
