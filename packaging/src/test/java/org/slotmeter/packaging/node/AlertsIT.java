@@ -50,12 +50,16 @@ class AlertsIT {
     @Test
     void thrashingIsReportedWithAndWithoutPressureFigures() {
         String withPsi = submit("arguments = thrash 600 200");
-        String withoutPsi = LabNode.hasCgroupV2() ? submit("arguments = thrash 600 200") : withPsi;
+        String withoutPsi = LabNode.hasCgroupV2()
+                ? submitScript("until test -e " + LabNode.HOME
+                        + "/go-$$; do sleep 1; done; exec /usr/local/bin/workload thrash 600 200")
+                : withPsi;
         if (LabNode.hasCgroupV2()) {
             int pid = awaitJob(withoutPsi, job -> job.identity().pid() != null)
                     .identity()
                     .pid();
-            run("echo 0 >/sys/fs/cgroup$(cut -d: -f3 /proc/" + pid + "/cgroup)/cgroup.pressure");
+            run("echo 0 >/sys/fs/cgroup$(cut -d: -f3 /proc/" + pid + "/cgroup)/cgroup.pressure; touch " + LabNode.HOME
+                    + "/go-" + pid);
             assertThat(awaitAlert(withPsi, "thrashing").evidence()).containsKey("stall_percent");
         }
 

@@ -22,6 +22,10 @@ public final class LabNode {
     public static final String DOCKER = "universe = docker\ndocker_image = lab\nexecutable = /bin/workload";
 
     private static final String SCRIPT = Path.of("lab/node").toAbsolutePath().toString();
+
+    /** Now and then the emulator crashes a JVM in the JDK's own compiled code. A test's SIGKILL is left to stand. */
+    private static final String RESTART = "-p Restart=on-abort -p RestartPreventExitStatus=SIGKILL";
+
     private static boolean installed;
 
     private LabNode() {}
@@ -39,7 +43,7 @@ public final class LabNode {
         put(Shipped.TREE, "/opt/slotmeter");
         run("""
                 ln -sf /opt/slotmeter/bin/slotmeter /usr/local/bin/slotmeter
-                systemd-run -q -u slotmeter-collector -p StateDirectory=slotmeter-collector slotmeter collector""");
+                systemd-run -q -u slotmeter-collector -p StateDirectory=slotmeter-collector %s slotmeter collector""".formatted(RESTART));
         startAgent();
         patiently().until(() -> succeeds("curl -fs 127.0.0.1:9672/healthz"));
         installed = true;
@@ -47,7 +51,8 @@ public final class LabNode {
 
     public static void startAgent() {
         run(
-                "systemd-run -q -u slotmeter-agent -p StateDirectory=slotmeter -p RuntimeDirectory=slotmeter -p RuntimeDirectoryPreserve=yes slotmeter agent --interval 5s --collector 127.0.0.1:9671");
+                "systemd-run -q -u slotmeter-agent -p StateDirectory=slotmeter -p RuntimeDirectory=slotmeter -p RuntimeDirectoryPreserve=yes "
+                        + RESTART + " slotmeter agent --interval 5s --collector 127.0.0.1:9671");
         patiently().until(() -> succeeds("curl -fs 127.0.0.1:9670/healthz"));
     }
 
