@@ -50,6 +50,18 @@ class ProcJobsTest extends OnFakeHost {
     }
 
     @Test
+    void theShareOfAProcessThatLeftMidReadIsNotCountedBesideItsHeirs() {
+        host.process(201, 200, "fit").memory(200, 100).write();
+        host.process(202, 201, "fit").forked().memory(200, 100).write();
+        rig.report();
+        host.process(201, 200, "fit").memory(200, 200).write();
+        host.process(203, 201, "fit").forked().memory(200, 0).write();
+        host.file("proc/202/smaps_rollup", "").file("proc/202/status", "");
+
+        assertThat(rig.report().memory().peakBytes()).isEqualTo(200 * MIB);
+    }
+
+    @Test
     void pagesOf64KibAreNotTakenForSmallOnes() {
         host.process(201, 200, "fit").memory(1024, 1024).write();
         host.file("proc/201/stat", "201 (fit) S 200 1 1 0 -1 0 0 0 0 0 0 0 0 0 20 0 1 0 201 1073741824 16384 0\n");

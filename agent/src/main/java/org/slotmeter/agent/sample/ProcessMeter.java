@@ -117,13 +117,17 @@ final class ProcessMeter {
         boolean changed = false;
         for (ProcStat process : processes) {
             ProcessShare share = shares.get(process.pid());
-            if (share != null && share.stat.isSameProcess(process)) {
-                shares.remove(process.pid());
-            } else {
+            if (share != null && !share.stat.isSameProcess(process)) {
                 share = null;
             }
-            ProcStatus status =
-                    share == null || rereadAll || process.memoryMayDifferFrom(share.stat) ? proc.status(process) : null;
+            boolean reread = share == null || rereadAll || process.memoryMayDifferFrom(share.stat);
+            ProcStatus status = reread ? proc.status(process) : null;
+            if (reread && status == null) {
+                continue; // It is gone, and the others' shares may already include what it held.
+            }
+            if (share != null) {
+                shares.remove(process.pid());
+            }
             if (status != null && status.rss() <= instruments.capacity * 64) {
                 changed = true;
                 if (share == null) {
