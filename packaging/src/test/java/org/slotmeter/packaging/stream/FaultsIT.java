@@ -223,7 +223,7 @@ class FaultsIT {
         NodeRecord node = Json.read(
                 Json.bytes(pool.collector().get("/v1/nodes", JsonNode.class).at("/nodes/0")), NodeRecord.class);
         long applied = stored.stream().mapToLong(JobRecord::samples).sum();
-        assertThat(node.receivedReports()).isEqualTo(applied);
+        assertThat(node.receivedReports()).isEqualTo(applied + pool.wire.alerts());
         assertThat(applied + node.droppedReports())
                 .as("every report made is applied or declared dropped")
                 .isEqualTo(made);

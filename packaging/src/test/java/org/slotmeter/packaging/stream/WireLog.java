@@ -19,7 +19,8 @@ final class WireLog {
 
     private final Map<Position, Wire.Job> reports = new HashMap<>();
     private final Set<Position> declaredDropped = new HashSet<>();
-    private long repeats;
+    private final Set<Position> alerts = new HashSet<>();
+ private long repeats;
 
     /** Takes the bytes of one connection. */
     OutputStream tap() {
@@ -50,6 +51,10 @@ final class WireLog {
         Set<Long> present = new HashSet<>();
         for (Wire.Report report : batch.getReportsList()) {
             present.add(report.getSequence());
+            if (report.hasAlert()) {
+                alerts.add(new Position(batch.getStream(), report.getSequence()));
+                continue;
+            }
             repeats +=
                     reports.put(new Position(batch.getStream(), report.getSequence()), report.getJob()) == null ? 0 : 1;
         }
@@ -75,7 +80,10 @@ final class WireLog {
         return reports.values().stream().map(Wire.Job::getKey).collect(Collectors.toSet());
     }
 
-    synchronized long repeats() {
+    /** A spool that drops samples raises an alert, which is a report too. */
+ synchronized long alerts() { return alerts.size(); }
+
+ synchronized long repeats() {
         return repeats;
     }
 }
