@@ -20,7 +20,7 @@ final class WireLog {
     private final Map<Position, Wire.Job> reports = new HashMap<>();
     private final Set<Position> declaredDropped = new HashSet<>();
     private final Set<Position> alerts = new HashSet<>();
- private long repeats;
+    private long repeats;
 
     /** Takes the bytes of one connection. */
     OutputStream tap() {
@@ -81,9 +81,11 @@ final class WireLog {
     }
 
     /** A spool that drops samples raises an alert, which is a report too. */
- synchronized long alerts() { return alerts.size(); }
+    synchronized long alerts() {
+        return alerts.size();
+    }
 
- synchronized long repeats() {
+    synchronized long repeats() {
         return repeats;
     }
 }
