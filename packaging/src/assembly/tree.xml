@@ -19,6 +19,14 @@
       <directory>src/htcondor</directory>
       <outputDirectory>share/htcondor</outputDirectory>
     </fileSet>
+    <fileSet>
+      <directory>src/config</directory>
+      <outputDirectory>share/config</outputDirectory>
+    </fileSet>
+    <fileSet>
+      <directory>src/prometheus</directory>
+      <outputDirectory>share/prometheus</outputDirectory>
+    </fileSet>
   </fileSets>
   <dependencySets>
     <dependencySet>

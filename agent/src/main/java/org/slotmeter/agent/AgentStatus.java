@@ -2,6 +2,8 @@ package org.slotmeter.agent;
 
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
+import org.slotmeter.agent.publish.DeliveryStatus;
 import org.slotmeter.agent.work.SourceHealth;
 import org.slotmeter.protocol.model.ContainerUse;
 import org.slotmeter.protocol.model.Host;
@@ -10,9 +12,11 @@ import org.slotmeter.protocol.model.Host;
  * The agent's {@code /v1/status}.
  *
  * @param jobs how many are running
+ * @param missingCapabilities those that it would need to measure other users' jobs
+ * @param cpuSeconds spent on each source so far
  * @param delivery the state of the spool and the stream
  */
-record AgentStatus(
+public record AgentStatus(
         String role,
         String version,
         Host host,
@@ -20,6 +24,8 @@ record AgentStatus(
         long intervalMillis,
         int cgroupVersion,
         int jobs,
+        List<String> missingCapabilities,
         List<SourceHealth.Status> sources,
+        Map<String, Double> cpuSeconds,
         List<ContainerUse> unattributedContainers,
-        Object delivery) {}
+        DeliveryStatus delivery) {}

@@ -15,6 +15,7 @@ import org.slotmeter.agent.publish.Outbox;
 import org.slotmeter.agent.work.Moment;
 import org.slotmeter.protocol.alerts.AlertLog;
 import org.slotmeter.protocol.alerts.AlertSource;
+import org.slotmeter.protocol.alerts.AlertView;
 import org.slotmeter.protocol.model.Alert;
 import org.slotmeter.protocol.model.Host;
 
@@ -34,7 +35,7 @@ final class Alerting implements AutoCloseable {
                 outbox.directory(),
                 host.name(),
                 Arrays.stream(Kind.values())
-                        .map(kind -> new AlertSource.Group(kind.label(), kind.severity()))
+                        .map(kind -> new AlertView.Group(kind.label(), kind.severity()))
                         .toList());
         detector = new Detector(host, settings, outbox.resumed(), board.alerts(Integer.MAX_VALUE));
         for (Alert alert : detector.firing()) {

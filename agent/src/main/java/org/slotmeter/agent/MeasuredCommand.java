@@ -14,6 +14,7 @@ import org.slotmeter.agent.kernel.OwnChild;
 import org.slotmeter.agent.kernel.ProcFs;
 import org.slotmeter.agent.work.Moment;
 import org.slotmeter.agent.work.Workers;
+import org.slotmeter.htcondor.ads.JobAd;
 import org.slotmeter.protocol.model.JobRecord;
 
 /** Runs one command and measures it as a job. */
@@ -37,7 +38,7 @@ public final class MeasuredCommand {
         this.ticker = ticker;
         this.monitor = monitor;
         this.child = child;
-        this.job = requireNonNull(monitor.watch(new Watch(child.pid(), scratch, true), Moment.now()));
+        this.job = requireNonNull(monitor.watch(new Watch(child.pid(), scratch, true, JobAd.NONE), Moment.now()));
     }
 
     /**
@@ -46,7 +47,7 @@ public final class MeasuredCommand {
      * @throws FileNotFoundException if there is no such command
      */
     public static MeasuredCommand start(int wordCount, @Nullable Path scratch) throws IOException {
-        ProcFs proc = Agent.procUnder(Path.of("/"));
+        ProcFs proc = ProcFs.under(Path.of("/"));
         Ticker ticker = new Ticker();
         Monitor monitor = new Monitor(HostFacts.read(proc), proc, INTERVAL, false, List.of(), ticker::wake);
         monitor.tick(Moment.now(), Duration.ZERO);

@@ -29,6 +29,7 @@ import org.slotmeter.agent.docker.Engines;
 import org.slotmeter.agent.kernel.Pressure;
 import org.slotmeter.agent.kernel.ProcFs;
 import org.slotmeter.agent.sample.Instruments;
+import org.slotmeter.agent.work.Costs;
 import org.slotmeter.agent.work.Moment;
 import org.slotmeter.agent.work.Patience;
 import org.slotmeter.agent.work.SourceHealth;
@@ -76,7 +77,12 @@ final class Monitor implements AutoCloseable {
         Duration queryPeriod = Collections.max(List.of(Duration.ofSeconds(5), interval.multipliedBy(3)));
         finder = new JobFinder(
                 machine,
-                new Engines(proc.root(), System.getenv("DOCKER_HOST"), !findsStarters, wake),
+                new Engines(
+                        proc.root(),
+                        System.getenv("DOCKER_HOST"),
+                        !findsStarters,
+                        machine.costs().docker(),
+                        wake),
                 findsStarters ? queryPeriod : null,
                 resumed);
         resumed.forEach(job -> unclaimed.put(job.key(), job));
@@ -205,6 +211,14 @@ final class Monitor implements AutoCloseable {
                 health(),
                 finder.leftovers(),
                 droppedReports);
+    }
+
+    Costs costs() {
+        return machine.costs();
+    }
+
+    void reportAtNextTick() {
+        nextReport = null;
     }
 
     JobFinder finder() {

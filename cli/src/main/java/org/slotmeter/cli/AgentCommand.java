@@ -5,18 +5,38 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
-import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import org.slotmeter.agent.Agent;
+import org.slotmeter.agent.AgentSettings;
 import org.slotmeter.agent.detect.AlertSettings;
+import org.slotmeter.agent.discover.Watch;
+import org.slotmeter.agent.publish.Board;
 import org.slotmeter.protocol.Endpoint;
-import org.slotmeter.protocol.SlotmeterException;
+import org.slotmeter.protocol.Quantities;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(name = "agent", description = "Measure this node's jobs, serve the result, and send it to a collector.")
-final class AgentCommand implements Callable<Integer> {
+final class AgentCommand extends DaemonCommand<AgentSettings> {
+    static final class ToInterval extends Converters.Parsing<Duration> {
+        ToInterval() {
+            super(text -> Converters.within(Quantities::parseDuration, text, "100ms", "1h"));
+        }
+    }
+
+    static final class ToAlertSetting extends Converters.Parsing<Map.Entry<String, String>> {
+        ToAlertSetting() {
+            super(text -> {
+                String[] parts = (text.contains("=") ? text : text + "=").split("=", 2);
+                AlertSettings.parse(Map.of(parts[0], parts[1]));
+                return Map.entry(parts[0].toLowerCase(Locale.ROOT), parts[1]);
+            });
+        }
+    }
+
     @Option(
             names = "--listen",
             paramLabel = "HOST:PORT",
@@ -25,9 +45,26 @@ final class AgentCommand implements Callable<Integer> {
     private Endpoint listen = new Endpoint("127.0.0.1", 9670);
 
     @Option(
+            names = "--hide-names",
+            description = "Show no owners and no names on the status port, which every job can reach.")
+    private boolean hideNames;
+
+    @Option(
+            names = "--metrics-listen",
+            paramLabel = "HOST:PORT",
+            converter = Converters.ToEndpoint.class,
+            description = "A second port that serves only /metrics. It may leave loopback.")
+    private @Nullable Endpoint metrics;
+
+    @Option(
+            names = "--metrics-job-labels",
+            description = "Label each slot's series with its job and owner. Every job then makes new series.")
+    private boolean jobLabels;
+
+    @Option(
             names = "--interval",
             paramLabel = "TIME",
-            converter = Converters.ToDuration.class,
+            converter = ToInterval.class,
             description = "How often each job is reported; memory is sampled twice a second regardless. Default: 10s.")
     private Duration interval = Duration.ofSeconds(10);
 
@@ -46,14 +83,15 @@ final class AgentCommand implements Callable<Integer> {
     @Option(
             names = "--alert",
             paramLabel = "KEY=VALUE",
+            converter = ToAlertSetting.class,
             description = "Tune a rule, as in wasteful=off or near-limit.used=95%%. Repeatable.")
-    private Map<String, String> alerts = new LinkedHashMap<>();
+    private List<Map.Entry<String, String>> alerts = new ArrayList<>();
 
     @Option(
             names = "--startd-ads",
             paramLabel = "FILE",
             description = "The file that the startd's cron job reads. Default: ${DEFAULT-VALUE}.")
-    private Path startdAds = Agent.Settings.USUAL_STARTD_ADS;
+    private Path startdAds = AgentSettings.USUAL_STARTD_ADS;
 
     @Mixin
     private ReceiverOptions receivers;
@@ -61,21 +99,33 @@ final class AgentCommand implements Callable<Integer> {
     @Mixin
     private OutboxOptions outbox;
 
-    private AlertSettings alertSettings() {
-        try {
-            return AlertSettings.parse(alerts);
-        } catch (IllegalArgumentException mistake) {
-            throw SlotmeterException.badInput("--alert " + mistake.getMessage());
-        }
+    /** Outlives a reload, with the jobs that have ended and every job's series. */
+    private final Board board = new Board();
+
+    @Override
+    AgentCommand blank() {
+        return new AgentCommand();
     }
 
     @Override
-    public Integer call() {
-        if (interval.toMillis() < 100 || interval.toMinutes() > 60) {
-            throw SlotmeterException.badInput("--interval must be from 100ms to 1h");
-        }
-        Agent.Settings settings = new Agent.Settings(
-                listen, interval, watchPids, hostRoot, alertSettings(), receivers.receivers(), startdAds);
-        return Daemons.runUntilSignalled(() -> Agent.start(settings, outbox::open));
+    AgentSettings settings() {
+        Map<String, String> tuned = new LinkedHashMap<>();
+        alerts.forEach(setting -> tuned.put(setting.getKey(), setting.getValue()));
+        return new AgentSettings(
+                new AgentSettings.Ports(
+                        listen, metrics, hideNames, jobLabels, new Systemd(System.getenv()).supervises()),
+                interval,
+                watchPids.stream().map(Watch::of).toList(),
+                hostRoot,
+                AlertSettings.parse(tuned),
+                receivers.receivers(),
+                startdAds,
+                outbox.config(listen));
+    }
+
+    @Override
+    Service.Running start(AgentSettings settings) {
+        Agent agent = Agent.start(settings, board);
+        return new Service.Running(agent::close, agent::progress);
     }
 }

@@ -4,11 +4,9 @@ import java.io.PrintWriter;
 import java.time.temporal.ChronoUnit;
 import java.util.Comparator;
 import java.util.List;
-import java.util.stream.Stream;
 import org.slotmeter.protocol.Json;
 import org.slotmeter.protocol.alerts.AlertPage;
 import org.slotmeter.protocol.model.Alert;
-import org.slotmeter.protocol.model.Text;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -51,13 +49,10 @@ final class AlertsCommand implements Runnable {
             String when = alert.resolvedAt() == null
                     ? "since " + alert.since().truncatedTo(ChronoUnit.SECONDS)
                     : "resolved " + alert.resolvedAt().truncatedTo(ChronoUnit.SECONDS);
-            Stream.of(
-                            alert.severity() + " " + alert.kind() + ": " + alert.where() + ", " + when,
-                            "  " + alert.summary(),
-                            "  " + alert.advice(),
-                            "")
-                    .map(Text::printable)
-                    .forEach(out::println);
+            Prose.print(out, "", "  ", alert.severity() + " " + alert.kind() + ": " + alert.where() + ", " + when);
+            Prose.print(out, "  ", "  ", alert.summary());
+            Prose.print(out, "  ", "  ", alert.advice());
+            out.println();
         }
         if (page.truncated() && shown.size() == page.alerts().size()) {
             out.println("These are the latest " + shown.size() + ".");

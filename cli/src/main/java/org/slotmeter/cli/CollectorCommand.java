@@ -2,13 +2,15 @@ package org.slotmeter.cli;
 
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.concurrent.Callable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.collector.Collector;
 import org.slotmeter.collector.CollectorConfig;
 import org.slotmeter.collector.store.Retention;
 import org.slotmeter.protocol.Endpoint;
-import org.slotmeter.protocol.SlotmeterException;
+import org.slotmeter.protocol.Quantities;
 import org.slotmeter.protocol.security.Tls;
 import org.slotmeter.protocol.stream.StreamServer;
 import picocli.CommandLine.Command;
@@ -16,7 +18,24 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(name = "collector", description = "Receives, stores and serves the reports of a pool's agents.")
-final class CollectorCommand implements Callable<Integer> {
+final class CollectorCommand extends DaemonCommand<CollectorConfig> {
+    static final class ToHeartbeat extends Converters.Parsing<Duration> {
+        ToHeartbeat() {
+            super(text -> Converters.within(Quantities::parseDuration, text, "100ms", "5m"));
+        }
+    }
+
+    static final class ToNodeSilent extends Converters.Parsing<String> {
+        ToNodeSilent() {
+            super(text -> {
+                if (!text.matches("(?i)node-silent=(on|off)")) {
+                    throw new IllegalArgumentException(text + ": a collector has only node-silent, which is on or off");
+                }
+                return text.toLowerCase(Locale.ROOT);
+            });
+        }
+    }
+
     @Option(
             names = "--listen",
             paramLabel = "HOST:PORT",
@@ -30,6 +49,13 @@ final class CollectorCommand implements Callable<Integer> {
             converter = Converters.ToEndpoint.class,
             description = "Where questions are answered. Default: ${DEFAULT-VALUE}.")
     private Endpoint http = new Endpoint("127.0.0.1", 9672);
+
+    @Option(
+            names = "--metrics-listen",
+            paramLabel = "HOST:PORT",
+            converter = Converters.ToEndpoint.class,
+            description = "A second port that serves only /metrics, to anyone. It may leave loopback.")
+    private @Nullable Endpoint metrics;
 
     @Option(
             names = "--store",
@@ -73,27 +99,38 @@ final class CollectorCommand implements Callable<Integer> {
             description = "Stop listing a node that has been silent for this long. Default: 7d.")
     private Duration retireAfter = Retention.DEFAULT.retireAfter();
 
-    @Option(names = "--tls-cert", paramLabel = "FILE", description = "Use TLS with this certificate (PEM).")
+    @Option(
+            names = "--tls-cert",
+            paramLabel = "FILE",
+            converter = Converters.ToReadableFile.class,
+            description = "Use TLS with this certificate (PEM).")
     private @Nullable Path certificate;
 
-    @Option(names = "--tls-key", paramLabel = "FILE", description = "The certificate's private key.")
+    @Option(
+            names = "--tls-key",
+            paramLabel = "FILE",
+            converter = Converters.ToReadableFile.class,
+            description = "The certificate's private key.")
     private @Nullable Path key;
 
     @Option(
             names = "--agent-tokens",
             paramLabel = "FILE",
+            converter = Converters.ToReadableFile.class,
             description = "Accept agents with one of these tokens, one to a line.")
     private @Nullable Path agentTokens;
 
     @Option(
             names = "--agent-ca",
             paramLabel = "FILE",
+            converter = Converters.ToReadableFile.class,
             description = "Accept agents with a certificate from this authority, each for its own node.")
     private @Nullable Path agentCa;
 
     @Option(
             names = "--reader-tokens",
             paramLabel = "FILE",
+            converter = Converters.ToReadableFile.class,
             description = "Answer questions only with one of these tokens.")
     private @Nullable Path readerTokens;
 
@@ -118,38 +155,44 @@ final class CollectorCommand implements Callable<Integer> {
     @Option(
             names = "--heartbeat",
             paramLabel = "TIME",
-            converter = Converters.ToDuration.class,
+            converter = ToHeartbeat.class,
             description = "Either end drops a connection that is silent for three of these. Default: 10s.")
     private Duration heartbeat = StreamServer.Limits.DEFAULT.heartbeat();
 
     @Option(
             names = "--alert",
             paramLabel = "node-silent=off",
+            converter = ToNodeSilent.class,
             description = "Raise no alert for nodes that are silent past --silent-after.")
-    private String alert = "node-silent=on";
+    private List<String> alerts = new ArrayList<>();
 
     @Mixin
     private ReceiverOptions receivers;
 
-    private boolean nodeSilentIsOn() {
-        if (!alert.matches("(?i)node-silent=(on|off)")) {
-            throw SlotmeterException.badInput(
-                    "--alert " + alert + ": a collector has only node-silent=on or node-silent=off");
-        }
-        return alert.equalsIgnoreCase("node-silent=on");
+    @Override
+    CollectorCommand blank() {
+        return new CollectorCommand();
     }
 
     @Override
-    public Integer call() {
-        CollectorConfig config = new CollectorConfig(
+    CollectorConfig settings() {
+        return new CollectorConfig(
                 listen,
                 http,
+                metrics,
                 store != null ? store : CollectorConfig.defaultStore(System.getenv()),
                 new Retention(keepSeries, keepRecords, capBytes, silentAfter, retireAfter),
                 new StreamServer.Limits(maxAgents, StreamServer.Limits.DEFAULT.handshake(), heartbeat, bytesPerSecond),
                 new CollectorConfig.Security(
                         Tls.KeyPairFiles.of(certificate, key), agentTokens, agentCa, readerTokens, insecure),
-                new CollectorConfig.Alerting(receivers.receivers(), nodeSilentIsOn()));
-        return Daemons.runUntilSignalled(() -> Collector.start(config));
+                new CollectorConfig.Alerting(
+                        receivers.receivers(),
+                        alerts.isEmpty() || alerts.get(alerts.size() - 1).endsWith("=on")));
+    }
+
+    /** A store that is down is no reason for a restart, so only the service's own loop feeds a watchdog. */
+    @Override
+    Service.Running start(CollectorConfig config) {
+        return new Service.Running(Collector.start(config)::close, System::nanoTime);
     }
 }

@@ -12,10 +12,13 @@ import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.slotmeter.agent.Agent;
+import org.slotmeter.agent.AgentSettings;
 import org.slotmeter.agent.detect.AlertSettings;
-import org.slotmeter.agent.publish.outbox.DurableOutbox;
+import org.slotmeter.agent.discover.Watch;
+import org.slotmeter.agent.publish.Board;
 import org.slotmeter.agent.publish.outbox.OutboxConfig;
 import org.slotmeter.collector.Collector;
 import org.slotmeter.collector.CollectorConfig;
@@ -49,7 +52,9 @@ final class DemoCommand implements Callable<Integer> {
         if (seconds < 0) {
             throw new ParameterException(spec.commandLine(), "--seconds cannot be negative");
         }
-        CountDownLatch stop = Daemons.stopSignal();
+        CountDownLatch stop = new CountDownLatch(1);
+        Signals.on("TERM", stop::countDown);
+        Signals.on("INT", stop::countDown);
         try {
             Path directory = Files.createTempDirectory("slotmeter-demo");
             try (DemoWorkloads workloads = new DemoWorkloads()) {
@@ -68,23 +73,7 @@ final class DemoCommand implements Callable<Integer> {
         PrintWriter out = spec.commandLine().getOut();
         try (Collector collector = Collector.start(CollectorConfig.local(
                         port(9671), port(9672), directory.resolve("pool.db").toString()));
-                Agent agent = Agent.start(
-                        new Agent.Settings(
-                                port(9670),
-                                INTERVAL,
-                                pids,
-                                Path.of("/"),
-                                AlertSettings.DEFAULT,
-                                Receivers.NONE,
-                                directory.resolve("startd.ads")),
-                        host -> DurableOutbox.open(
-                                new OutboxConfig(
-                                        directory,
-                                        "demo",
-                                        List.of(collector.streamAddress()),
-                                        OutboxConfig.DEFAULT_SPOOL_BYTES,
-                                        OutboxConfig.Security.NONE),
-                                host))) {
+                Agent agent = Agent.start(agentSettings(directory, pids, collector.streamAddress()), new Board())) {
             ApiClient pool = ApiClient.of(collector.url());
             List<JobRecord> jobs = List.of();
             for (int poll = 0;
@@ -100,8 +89,8 @@ final class DemoCommand implements Callable<Integer> {
             JobTable.print(jobs, out);
             out.println();
             new Table()
-                    .row("Agent", agent.url() + "/v1/jobs")
-                    .row("Collector", collector.url() + "/v1/jobs")
+                    .row("Agent", agent.url() + "/")
+                    .row("Collector", collector.url() + "/")
                     .row(
                             "Try",
                             System.getProperty("slotmeter.launcher", "slotmeter") + " job pid-"
@@ -110,6 +99,25 @@ final class DemoCommand implements Callable<Integer> {
             out.println(seconds == Long.MAX_VALUE ? "\nPress Ctrl-C to stop." : "\nStopping in " + seconds + " s.");
             stop.await(seconds, TimeUnit.SECONDS);
         }
+    }
+
+    private static AgentSettings agentSettings(Path directory, List<Integer> pids, Endpoint collector) {
+        return new AgentSettings(
+                new AgentSettings.Ports(port(9670), null, false, false, false),
+                INTERVAL,
+                IntStream.range(0, pids.size())
+                        .mapToObj(i -> Watch.of(pids.get(i)).requesting(DemoWorkloads.REQUESTS_MIB.get(i)))
+                        .toList(),
+                Path.of("/"),
+                AlertSettings.DEFAULT,
+                Receivers.NONE,
+                directory.resolve("startd.ads"),
+                new OutboxConfig(
+                        directory,
+                        "demo",
+                        List.of(collector),
+                        OutboxConfig.DEFAULT_SPOOL_BYTES,
+                        OutboxConfig.Security.NONE));
     }
 
     /** The usual port, or any free one if a real daemon has it. */

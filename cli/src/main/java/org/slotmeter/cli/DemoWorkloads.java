@@ -20,6 +20,9 @@ final class DemoWorkloads implements AutoCloseable {
                     for _ in 1 2 3; do read _ <&3 & done
                     echo ready; wait"""));
 
+    /** What each would ask of HTCondor, in the order of their names. */
+    static final List<Long> REQUESTS_MIB = List.of(256L, 2048L, 512L);
+
     private final List<Process> processes = new ArrayList<>();
 
     /** Returns once each holds its memory. */

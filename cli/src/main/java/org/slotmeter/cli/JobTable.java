@@ -44,6 +44,7 @@ final class JobTable {
         columns.put("DISK", job -> Table.size(job.sample().disk().usedBytes()));
         Table table = new Table(Stream.concat(columns.keySet().stream(), Stream.of("WHY THEY DIFFER"))
                         .toArray(String[]::new))
+                .optional("DISK", "SLOT", "NAME", "NODE", "OWNER", "USED")
                 .rightAligned(IntStream.range(firstSize, columns.size()).toArray());
         columns.put("", JobTable::causes);
         jobs.forEach(job -> table.row(
@@ -59,9 +60,7 @@ final class JobTable {
     }
 
     private static @Nullable String shortened(@Nullable String text) {
-        return text == null || text.codePointCount(0, text.length()) <= 20
-                ? text
-                : text.substring(0, text.offsetByCodePoints(0, 17)) + "...";
+        return text == null ? null : Terminal.shortened(text, 20);
     }
 
     private static String htcondorsFigure(StartdFigures figures) {

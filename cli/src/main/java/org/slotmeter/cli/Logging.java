@@ -12,6 +12,8 @@ import ch.qos.logback.core.LayoutBase;
 import ch.qos.logback.core.encoder.LayoutWrappingEncoder;
 import ch.qos.logback.core.spi.ContextAwareBase;
 import java.time.temporal.ChronoUnit;
+import java.util.Map;
+import java.util.stream.Collectors;
 import org.slotmeter.protocol.model.Text;
 
 /**
@@ -19,14 +21,22 @@ import org.slotmeter.protocol.model.Text;
  * reader costs time and memory at every start; {@code -Dlogback.configurationFile} still takes its place.
  */
 public final class Logging extends ContextAwareBase implements Configurator {
+    /** The journal stamps lines itself, and reads a priority from the start of each. */
     private static final class OneLine extends LayoutBase<ILoggingEvent> {
+        private static final Map<Level, String> PRIORITIES =
+                Map.of(Level.ERROR, "<3>", Level.WARN, "<4>", Level.INFO, "<6>");
+
+        private final boolean toJournal = Systemd.logsToJournal();
+
         @Override
         public String doLayout(ILoggingEvent event) {
-            String line = event.getInstant().truncatedTo(ChronoUnit.SECONDS) + " " + event.getLevel() + " "
-                    + Text.printable(event.getFormattedMessage()) + "\n";
-            return event.getThrowableProxy() == null
-                    ? line
-                    : line + ThrowableProxyUtil.asString(event.getThrowableProxy());
+            String text = Text.printable(event.getFormattedMessage()) + "\n"
+                    + ThrowableProxyUtil.asString(event.getThrowableProxy());
+            if (!toJournal) {
+                return event.getInstant().truncatedTo(ChronoUnit.SECONDS) + " " + event.getLevel() + " " + text;
+            }
+            String priority = PRIORITIES.getOrDefault(event.getLevel(), "<7>");
+            return text.lines().map(line -> priority + line + "\n").collect(Collectors.joining());
         }
     }
 

@@ -29,6 +29,7 @@ import picocli.CommandLine.ParameterException;
             ReportCommand.class,
             AgentCommand.class,
             CollectorCommand.class,
+            DoctorCommand.class,
             DemoCommand.class
         })
 public final class Main {
@@ -55,6 +56,10 @@ public final class Main {
                     if (failure instanceof SlotmeterException known) {
                         command.getErr().println("slotmeter: " + Text.printable(String.valueOf(known.getMessage())));
                         return known.exitStatus();
+                    }
+                    if (failure instanceof ConfigMistakes mistakes) {
+                        mistakes.lines().forEach(mistake -> command.getErr().println("slotmeter: " + mistake));
+                        return CommandLine.ExitCode.USAGE;
                     }
                     throw failure;
                 });

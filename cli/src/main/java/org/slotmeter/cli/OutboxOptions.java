@@ -4,21 +4,19 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import org.slotmeter.agent.publish.Outbox;
-import org.slotmeter.agent.publish.outbox.DurableOutbox;
 import org.slotmeter.agent.publish.outbox.OutboxConfig;
 import org.slotmeter.protocol.Endpoint;
-import org.slotmeter.protocol.model.Host;
+import org.slotmeter.protocol.Quantities;
 import org.slotmeter.protocol.security.Tls;
-import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Spec;
 
 /** The agent's flags for its state directory and its collectors. */
 final class OutboxOptions {
-    @Spec(Spec.Target.MIXEE)
-    private @Nullable CommandSpec command;
+    static final class ToSpoolSize extends Converters.Parsing<Long> {
+        ToSpoolSize() {
+            super(text -> Converters.within(Quantities::parseSize, text, "128K", "1T"));
+        }
+    }
 
     @Option(
             names = "--collector",
@@ -37,7 +35,7 @@ final class OutboxOptions {
     @Option(
             names = "--spool-limit",
             paramLabel = "SIZE",
-            converter = Converters.ToSize.class,
+            converter = ToSpoolSize.class,
             description = "The most disk that unsent reports may take. Default: 256M.")
     private long spoolBytes = OutboxConfig.DEFAULT_SPOOL_BYTES;
 
@@ -47,21 +45,28 @@ final class OutboxOptions {
     @Option(
             names = "--tls-ca",
             paramLabel = "FILE",
+            converter = Converters.ToReadableFile.class,
             description = "Use TLS, trusting the authorities in this PEM file.")
     private @Nullable Path ca;
 
     @Option(
             names = "--tls-cert",
             paramLabel = "FILE",
+            converter = Converters.ToReadableFile.class,
             description = "Use TLS, and prove this node's name with this certificate.")
     private @Nullable Path certificate;
 
-    @Option(names = "--tls-key", paramLabel = "FILE", description = "The certificate's private key.")
+    @Option(
+            names = "--tls-key",
+            paramLabel = "FILE",
+            converter = Converters.ToReadableFile.class,
+            description = "The certificate's private key.")
     private @Nullable Path key;
 
     @Option(
             names = "--token-file",
             paramLabel = "FILE",
+            converter = Converters.ToReadableFile.class,
             description = "Prove this agent with the first token in this file.")
     private @Nullable Path tokenFile;
 
@@ -70,16 +75,10 @@ final class OutboxOptions {
             description = "Send to another machine without encryption or without credentials.")
     private boolean insecure;
 
-    Outbox open(Host host) {
+    /** Two agents on a machine differ in their status port, so each finds its own state again by it. */
+    OutboxConfig config(Endpoint statusPort) {
         OutboxConfig.Security security =
                 new OutboxConfig.Security(tls, ca, Tls.KeyPairFiles.of(certificate, key), tokenFile, insecure);
-        return DurableOutbox.open(new OutboxConfig(stateDirectory, instance(), collectors, spoolBytes, security), host);
-    }
-
-    /** Two agents on a machine differ in their status port, so each finds its own state again by it. */
-    private String instance() {
-        OptionSpec listen = command == null ? null : command.findOption("--listen");
-        String address = listen == null ? "" : String.valueOf((Object) listen.getValue());
-        return address.substring(address.lastIndexOf(':') + 1);
+        return new OutboxConfig(stateDirectory, Integer.toString(statusPort.port()), collectors, spoolBytes, security);
     }
 }

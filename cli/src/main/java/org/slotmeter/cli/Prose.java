@@ -1,6 +1,8 @@
 package org.slotmeter.cli;
 
 import java.io.PrintWriter;
+import java.util.Arrays;
+import java.util.stream.Collectors;
 import org.slotmeter.protocol.model.Text;
 
 /** Sentences for a terminal. */
@@ -11,18 +13,13 @@ final class Prose {
 
     /** Wraps between words. The first line begins with its own prefix. */
     static void print(PrintWriter out, String firstPrefix, String prefix, String text) {
-        StringBuilder line = new StringBuilder(firstPrefix);
-        String separator = "";
-        for (String word : text.split(" ", -1)) {
-            if (!separator.isEmpty() && line.length() + 1 + word.length() > WIDTH) {
-                out.println(line);
-                line = new StringBuilder(prefix);
-                separator = "";
-            }
-            line.append(separator).append(Text.printable(word));
-            separator = " ";
+        String clean = Arrays.stream(text.split(" ", -1)).map(Text::printable).collect(Collectors.joining(" "));
+        String start = firstPrefix;
+        for (String line : Terminal.wrapped(
+                clean, Math.min(WIDTH, Terminal.columns()) - Math.max(firstPrefix.length(), prefix.length()))) {
+            out.println(start + line);
+            start = prefix;
         }
-        out.println(line);
     }
 
     static String count(long number, String noun) {

@@ -27,21 +27,30 @@ final class ReceiverOptions {
         }
     }
 
+    static final class ToUrl extends Converters.Parsing<URI> {
+        ToUrl() {
+            super(text -> Receivers.parseUrl(text, "it"));
+        }
+    }
+
     @Option(
             names = "--alertmanager",
             paramLabel = "URL",
+            converter = ToUrl.class,
             description = "Send alerts to this Alertmanager. Repeat it for each member of a cluster.")
-    private List<String> alertmanagers = new ArrayList<>();
+    private List<URI> alertmanagers = new ArrayList<>();
 
     @Option(
             names = "--webhook",
             paramLabel = "URL",
+            converter = ToUrl.class,
             description = "Post alerts here, as JSON that Slack and Mattermost accept.")
-    private @Nullable String webhook;
+    private @Nullable URI webhook;
 
     @Option(
             names = "--webhook-file",
             paramLabel = "FILE",
+            converter = Converters.ToReadableFile.class,
             description = "Read that URL from a file, so that jobs cannot see it on the command line.")
     private @Nullable Path webhookFile;
 
@@ -56,15 +65,7 @@ final class ReceiverOptions {
         if (webhook != null && webhookFile != null) {
             throw SlotmeterException.badInput("give --webhook or --webhook-file, not both");
         }
-        URI hook = webhookFile != null
-                ? readUrl(webhookFile)
-                : webhook == null ? null : Receivers.parseUrl(webhook, "--webhook");
-        return new Receivers(
-                alertmanagers.stream()
-                        .map(url -> Receivers.parseUrl(url, "--alertmanager"))
-                        .toList(),
-                hook,
-                least);
+        return new Receivers(alertmanagers, webhookFile != null ? readUrl(webhookFile) : webhook, least);
     }
 
     private static URI readUrl(Path file) {

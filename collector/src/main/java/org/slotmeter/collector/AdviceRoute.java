@@ -42,6 +42,15 @@ final class AdviceRoute {
         }
     }
 
+    /** From one job and its owner's latest page of ended runs. */
+    static AdviceReport like(Store store, JobRecord job) {
+        String owner = job.identity().owner();
+        Stream<JobRecord> others = owner == null
+                ? Stream.empty()
+                : runs(store, AdviceQuery.parse(owner, null, null, null, null)).limit(JobQuery.MAX_LIMIT - 1);
+        return Adviser.adviseLike(job, others, Pool.UNKNOWN);
+    }
+
     private static Stream<JobRecord> runs(Store store, AdviceQuery advice) {
         JobQuery query = new JobQuery(
                 JobQuery.States.ENDED,

@@ -5,9 +5,8 @@ import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.List;
-import java.util.Optional;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slotmeter.collector.store.Store;
@@ -17,12 +16,10 @@ import org.slotmeter.protocol.Release;
 import org.slotmeter.protocol.alerts.AlertRoutes;
 import org.slotmeter.protocol.alerts.Notifier;
 import org.slotmeter.protocol.http.HttpServer;
-import org.slotmeter.protocol.http.JobPage;
-import org.slotmeter.protocol.http.JobQuery;
 import org.slotmeter.protocol.http.JobRoutes;
-import org.slotmeter.protocol.http.JobSource;
-import org.slotmeter.protocol.model.JobRecord;
-import org.slotmeter.protocol.model.Sample;
+import org.slotmeter.protocol.http.Routes;
+import org.slotmeter.protocol.metrics.MetricRoutes;
+import org.slotmeter.protocol.metrics.Metrics;
 import org.slotmeter.protocol.stream.StreamServer;
 
 /** A running collector: the stream's port, the store, and the HTTP port. */
@@ -83,9 +80,19 @@ public final class Collector implements AutoCloseable {
 
         stream = StreamServer.start(config.listen(), access, config.limits(), intake::offer);
         closers.push(stream::close);
-        http = HttpServer.start(
-                config.http(), PoolRoutes.addTo(AlertRoutes.addTo(JobRoutes.of(new Source()), alerts), store), readers);
+        PoolSource source = new PoolSource(
+                store,
+                this::status,
+                () -> intakeWorker.problem().or(housekeepingWorker::problem).isPresent());
+        Consumer<Metrics> metrics = new PoolMetrics(store, source, intake, stream)::addTo;
+        Routes routes = MetricRoutes.addTo(
+                AlertRoutes.addTo(JobRoutes.of(source), source, alerts), "collector", source, metrics);
+        http = HttpServer.start(config.http(), PoolRoutes.addTo(routes, store), readers);
         closers.push(http::close);
+        if (config.metrics() != null) {
+            closers.push(HttpServer.start(
+                    config.metrics(), MetricRoutes.addTo(new Routes(), "collector", source, metrics))::close);
+        }
     }
 
     /** Returns once both ports are open. A bad file, a busy port or a store that cannot be used is a {@link SlotmeterException}. */
@@ -121,41 +128,14 @@ public final class Collector implements AutoCloseable {
         }
     }
 
-    private final class Source implements JobSource {
-        @Override
-        public Object status() {
-            return new Status(
-                    "collector",
-                    Release.VERSION,
-                    startedAt,
-                    stream.address(),
-                    stream.counts(),
-                    intake.appended(),
-                    store.status());
-        }
-
-        /** Says no more than that, since this route asks for no credentials. */
-        @Override
-        public Optional<String> problem() {
-            return intakeWorker
-                    .problem()
-                    .or(housekeepingWorker::problem)
-                    .map(reason -> "the store cannot be written; the log says why");
-        }
-
-        @Override
-        public JobPage jobs(JobQuery query) {
-            return store.jobs(query);
-        }
-
-        @Override
-        public Optional<JobRecord> job(String key) {
-            return store.job(key);
-        }
-
-        @Override
-        public Optional<List<Sample>> samples(String key) {
-            return store.samples(key);
-        }
+    private Status status() {
+        return new Status(
+                "collector",
+                Release.VERSION,
+                startedAt,
+                stream.address(),
+                stream.counts(),
+                intake.appended(),
+                store.status());
     }
 }

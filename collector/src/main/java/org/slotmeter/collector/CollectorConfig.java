@@ -17,11 +17,13 @@ import org.slotmeter.protocol.stream.StreamServer;
 /**
  * A collector's settings.
  *
+ * @param metrics a port that serves only {@code /metrics}, to anyone
  * @param store an SQLite file, or a PostgreSQL JDBC URL
  */
 public record CollectorConfig(
         Endpoint listen,
         Endpoint http,
+        @Nullable Endpoint metrics,
         String store,
         Retention retention,
         StreamServer.Limits limits,
@@ -71,6 +73,7 @@ public record CollectorConfig(
         return new CollectorConfig(
                 listen,
                 http,
+                null,
                 store,
                 Retention.DEFAULT,
                 StreamServer.Limits.DEFAULT,

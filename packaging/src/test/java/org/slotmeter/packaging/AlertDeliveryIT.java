@@ -138,7 +138,7 @@ class AlertDeliveryIT {
                     .isEqualTo("firing");
             assertThat(agent.get("/metrics"))
                     .contains(
-                            "slotmeter_alerts_firing{kind=\"node-memory-pressure\",severity=\"critical\"} 1.0",
+                            "slotmeter_node_alerts_firing{kind=\"node-memory-pressure\",severity=\"critical\"} 1.0",
                             "kind=\"thrashing\",severity=\"critical\"} 0.0");
             assertThat(agent.stop()).isZero();
             assertThat(agent.log())

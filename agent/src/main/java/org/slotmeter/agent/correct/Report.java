@@ -55,10 +55,12 @@ public record Report(
         return slot == null ? null : bytes(slot.diskKib(), KIB);
     }
 
-    /** Whether its cgroup is full, of cache or anything else. */
+    /** Whether its cgroup is full, of cache or anything else, or would be but for the pages on their way to swap. */
     public boolean isAtItsLimit() {
         Long limit = record.sample().memory().limitBytes();
-        return limit != null && limited != null && limited.used() - limited.swap() + limited.cache() >= limit * 0.9;
+        return limit != null
+                && limited != null
+                && Math.max(limited.used(), limited.used() - limited.swap() + limited.cache()) >= limit * 0.9;
     }
 
     /** A quarter more than its peak and the files that it maps, on the startd's steps. */

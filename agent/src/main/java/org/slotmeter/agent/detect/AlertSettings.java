@@ -10,10 +10,12 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.slotmeter.protocol.Spelling;
 
 /** Which rules are on, and their thresholds. */
 public final class AlertSettings {
@@ -45,7 +47,7 @@ public final class AlertSettings {
             try {
                 if (setter == null) {
                     throw new IllegalArgumentException(
-                            "there is no such setting; there are " + neighbours(key, keys.keySet()));
+                            "there is no such setting; did you mean " + Spelling.nearest(key, keys.keySet()) + "?");
                 }
                 setter.accept(text.strip());
             } catch (IllegalArgumentException mistake) {
@@ -66,16 +68,21 @@ public final class AlertSettings {
     private void turn(Kind kind, String text) {
         if (text.equalsIgnoreCase("off")) {
             off.add(kind);
-        } else if (!text.equalsIgnoreCase("on")) {
+        } else if (text.equalsIgnoreCase("on")) {
+            off.remove(kind);
+        } else {
             throw new IllegalArgumentException("'" + text + "' is neither on nor off");
         }
     }
 
-    private static String neighbours(String key, Set<String> keys) {
-        String kind = key.split("\\.", 2)[0];
-        return keys.stream()
-                .filter(known -> keys.contains(kind) ? known.startsWith(kind + ".") : !known.contains("."))
-                .collect(Collectors.joining(", "));
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof AlertSettings that && off.equals(that.off) && values.equals(that.values);
+    }
+
+    @Override
+    public int hashCode() {
+        return Objects.hash(off, values);
     }
 
     boolean isOn(Kind kind) {

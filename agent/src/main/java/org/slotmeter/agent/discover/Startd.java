@@ -50,8 +50,7 @@ final class Startd {
         this.query = queries.errand();
         // HTCondor's daemons work in their log directory.
         logs = new StartdLogs(machine.proc().root(), machine.proc().linkTarget(process, "cwd"));
-        version = Version.find(logs.addressFile().lines().skip(1).findFirst().orElse(""))
-                .orElse(null);
+        version = logs.version();
     }
 
     ProcStat process() {

@@ -17,13 +17,14 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.agent.kernel.HostRoot;
+import org.slotmeter.htcondor.accounting.Version;
 import org.slotmeter.htcondor.ads.FinishedRun;
 import org.slotmeter.htcondor.ads.StarterLog;
 import org.slotmeter.htcondor.classad.LongAds;
 import org.slotmeter.protocol.model.Identity;
 
 /** The files in HTCondor's log directory that tell where the startd listens and how its jobs ended. */
-final class StartdLogs {
+public final class StartdLogs {
     private static final String USUAL_DIRECTORY = "/var/log/condor";
     private static final long RECENT_BYTES = MIB;
     private static final long ALL_BYTES = 64 * MIB;
@@ -31,13 +32,18 @@ final class StartdLogs {
 
     private final Path directory;
 
-    StartdLogs(HostRoot root, @Nullable String directory) {
+    public StartdLogs(HostRoot root, @Nullable String directory) {
         this.directory = root.resolve(requireNonNullElse(directory, USUAL_DIRECTORY));
     }
 
     /** The startd's address, then its version; empty if the site keeps them elsewhere. */
     String addressFile() {
         return tail(".startd_address", RECENT_BYTES);
+    }
+
+    public @Nullable Version version() {
+        return Version.find(addressFile().lines().skip(1).findFirst().orElse(""))
+                .orElse(null);
     }
 
     boolean hasHistory() {

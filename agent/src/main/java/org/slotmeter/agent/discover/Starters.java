@@ -34,7 +34,7 @@ final class Starters {
 
     private final Machine machine;
     private final Duration queryPeriod;
-    private final Workers queries = new Workers("startd-query", 2, new Patience());
+    private final Workers queries;
     private final Map<Integer, Startd> startds = new HashMap<>();
     private final Map<Integer, Candidate> candidates = new LinkedHashMap<>();
     private final SourceHealth health = new SourceHealth("startd", "no condor_startd is running");
@@ -42,6 +42,8 @@ final class Starters {
     Starters(Machine machine, Duration queryPeriod) {
         this.machine = machine;
         this.queryPeriod = queryPeriod;
+        this.queries =
+                new Workers("startd-query", 2, new Patience(), machine.costs().startd());
     }
 
     SourceHealth.Status health() {

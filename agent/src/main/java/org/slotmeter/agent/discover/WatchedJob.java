@@ -10,7 +10,6 @@ import org.slotmeter.agent.kernel.Cgroup;
 import org.slotmeter.agent.kernel.ProcStat;
 import org.slotmeter.agent.kernel.Syscalls;
 import org.slotmeter.agent.work.Moment;
-import org.slotmeter.htcondor.ads.JobAd;
 import org.slotmeter.protocol.model.Identity;
 import org.slotmeter.protocol.model.Text;
 
@@ -102,7 +101,7 @@ final class WatchedJob extends Job {
                 null,
                 watch.pid(),
                 started().wall());
-        return new Description(identity, JobAd.NONE, null, now, null, 0);
+        return new Description(identity, watch.ad(), null, now, null, 0);
     }
 
     @Override

@@ -20,6 +20,7 @@ import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
+import org.slotmeter.agent.work.Cost;
 import org.slotmeter.agent.work.SourceHealth;
 import org.slotmeter.agent.work.Workers;
 
@@ -39,6 +40,7 @@ final class Engine implements AutoCloseable {
     private final Path socket;
     private final EngineApi api;
     private final SourceHealth health;
+    private final Cost cost;
     private final Runnable onActivity;
     private final Map<String, LiveContainer> containers = new ConcurrentHashMap<>();
     private final Semaphore changed = new Semaphore(0);
@@ -51,7 +53,8 @@ final class Engine implements AutoCloseable {
         void run() throws InterruptedException;
     }
 
-    Engine(Path socket, SourceHealth health, Runnable onActivity) {
+    Engine(Path socket, SourceHealth health, Cost cost, Runnable onActivity) {
+        this.cost = cost;
         this.socket = socket;
         this.api = new EngineApi(socket);
         this.health = health;
@@ -71,7 +74,9 @@ final class Engine implements AutoCloseable {
         return Workers.daemon(name, () -> {
             try {
                 while (!closed) {
+                    long mark = cost.mark();
                     step.run();
+                    cost.addSince(mark);
                 }
             } catch (InterruptedException | RejectedExecutionException stopping) {
                 // The agent is stopping.

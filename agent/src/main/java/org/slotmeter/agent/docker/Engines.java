@@ -11,11 +11,12 @@ import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.agent.kernel.HostRoot;
+import org.slotmeter.agent.work.Cost;
 import org.slotmeter.agent.work.SourceHealth;
 
 /** The host's container engines. Nothing of docker-java is loaded until one's socket exists. */
 public final class Engines implements AutoCloseable {
-    private static final List<String> SOCKETS =
+    public static final List<String> SOCKETS =
             List.of("/run/docker.sock", "/var/run/docker.sock", "/run/podman/podman.sock");
     private static final String UNIX = "unix://";
 
@@ -24,6 +25,7 @@ public final class Engines implements AutoCloseable {
     private final List<SourceHealth> health =
             new ArrayList<>(List.of(new SourceHealth("docker", "no engine's socket exists")));
     private final AtomicBoolean activity = new AtomicBoolean();
+    private final Cost cost;
     private final Runnable wake;
     private final boolean onlyIfAllowed;
 
@@ -34,7 +36,8 @@ public final class Engines implements AutoCloseable {
      * @param onlyIfAllowed whether a socket that this user may not use is passed over in silence
      * @param wake asks for a tick at once
      */
-    public Engines(HostRoot root, @Nullable String dockerHost, boolean onlyIfAllowed, Runnable wake) {
+    public Engines(HostRoot root, @Nullable String dockerHost, boolean onlyIfAllowed, Cost cost, Runnable wake) {
+        this.cost = cost;
         this.onlyIfAllowed = onlyIfAllowed;
         this.wake = wake;
         if (dockerHost != null && dockerHost.startsWith(UNIX)) {
@@ -61,7 +64,7 @@ public final class Engines implements AutoCloseable {
         if (!engines.isEmpty()) {
             health.add(new SourceHealth("docker-" + (engines.size() + 1), "not asked yet"));
         }
-        return new Engine(socket, health.get(health.size() - 1), () -> {
+        return new Engine(socket, health.get(health.size() - 1), cost, () -> {
             activity.set(true);
             wake.run();
         });

@@ -9,6 +9,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.slotmeter.protocol.SlotmeterException;
 
 /** The host's {@code /proc}. A process that is gone or hidden reads as null. */
 public final class ProcFs {
@@ -18,6 +19,23 @@ public final class ProcFs {
     public ProcFs(HostRoot root) {
         this.root = root;
         this.proc = root.resolve("/proc");
+    }
+
+    /** Checks first that it can be measured from here. */
+    public static ProcFs under(Path hostRoot) {
+        if (!Files.isDirectory(hostRoot.resolve("proc"))) {
+            throw SlotmeterException.badInput(
+                    hostRoot.resolve("proc") + " is not a directory; the host's root must hold Linux's /proc");
+        }
+        try {
+            if (!Syscalls.isSupported()) {
+                throw SlotmeterException.failed("measuring needs Linux on x86-64 or arm64");
+            }
+        } catch (UnsatisfiedLinkError noexec) {
+            throw SlotmeterException.failed(
+                    "cannot load JNA's native library; set TMPDIR to a directory that is not noexec", noexec);
+        }
+        return new ProcFs(new HostRoot(hostRoot));
     }
 
     public HostRoot root() {

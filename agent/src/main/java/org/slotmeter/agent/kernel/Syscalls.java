@@ -31,6 +31,8 @@ public final class Syscalls {
     private static final int ENOENT = 2;
     private static final int KCMP_VM = 1;
 
+    private static final int IOPRIO_WHO_THREAD = 1;
+    private static final int IOPRIO_IDLE = 3 << 13;
     private static final int WNOHANG = 1;
     private static final int CLOCK_THREAD_CPUTIME_ID = 3;
 
@@ -44,6 +46,7 @@ public final class Syscalls {
 
     private static final long WAIT4 = X86 ? 61 : 260;
 
+    private static final long IOPRIO_SET = X86 ? 251 : 30;
     private static final long GETUID = X86 ? 102 : 174;
     private static final long CLOCK_GETTIME = X86 ? 228 : 113;
 
@@ -106,6 +109,11 @@ public final class Syscalls {
         syscall(WAIT4, pid, 0, WNOHANG, 0, 0);
     }
 
+    /** From now on, the calling thread gets the disk only when nothing else wants it. */
+    public static void yieldDisk() {
+        syscall(IOPRIO_SET, IOPRIO_WHO_THREAD, 0, IOPRIO_IDLE, 0, 0);
+    }
+
     public static long ownUid() {
         return syscall(GETUID, 0, 0, 0, 0, 0);
     }
@@ -125,7 +133,7 @@ public final class Syscalls {
         return ByteBuffer.wrap(structure).order(ByteOrder.nativeOrder());
     }
 
-    private static long checked(long result) throws IOException {
+    static long checked(long result) throws IOException {
         if (result >= 0) {
             return result;
         }

@@ -23,6 +23,7 @@ import org.slotmeter.protocol.Json;
 import org.slotmeter.protocol.SlotmeterException;
 import org.slotmeter.protocol.alerts.AlertSource;
 import org.slotmeter.protocol.model.Alert;
+import org.slotmeter.protocol.model.JobRecord;
 
 /** The agent's alerts, kept in its state directory so that a restart neither repeats nor loses one. */
 public final class AlertBoard implements AlertSource, AutoCloseable {
@@ -121,6 +122,11 @@ public final class AlertBoard implements AlertSource, AutoCloseable {
     @Override
     public synchronized List<Alert> alerts(int limit) {
         return sorted().limit(limit).toList();
+    }
+
+    @Override
+    public synchronized List<Alert> alertsOf(JobRecord job) {
+        return sorted().filter(alert -> job.key().equals(alert.job())).toList();
     }
 
     @Override

@@ -7,20 +7,18 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.TimeUnit;
-import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.slotmeter.agent.work.Moment;
-import org.slotmeter.protocol.http.JobPage;
-import org.slotmeter.protocol.http.JobQuery;
-import org.slotmeter.protocol.http.JobSource;
 import org.slotmeter.protocol.model.JobRecord;
 import org.slotmeter.protocol.model.Sample;
 
-/** What the status port shows. The sampling thread posts immutable records; readers never cause a read of the machine. */
-public final class Board implements JobSource {
+/** The jobs that the status port shows. The sampling thread posts immutable records; readers never cause a read of the machine. */
+public final class Board {
     private static final Duration ENDED_KEPT = Duration.ofHours(1);
     private static final int MOST_ENDED = 2000;
-    private static final Duration STALLED = Duration.ofSeconds(30);
+
+    /** Past this many, the oldest of the ended jobs keep only their last sample. */
+    private static final int MOST_ENDED_WITH_SERIES = 200;
 
     private record Entry(JobRecord record, Series series) {}
 
@@ -28,8 +26,7 @@ public final class Board implements JobSource {
 
     private final Map<String, Entry> jobs = new ConcurrentHashMap<>();
     private final Deque<Ended> ended = new ArrayDeque<>();
-    private volatile Supplier<Object> status = Map::of;
-    private volatile long progressNanos = System.nanoTime();
+    private final Deque<String> endedWithSeries = new ArrayDeque<>();
 
     public void post(JobRecord record, Moment now) {
         Entry before = jobs.get(record.key());
@@ -43,47 +40,31 @@ public final class Board implements JobSource {
                                 : series.with(record)));
         if (record.ending() != null && (before == null || before.record().ending() == null)) {
             ended.add(new Ended(record.key(), now));
+            endedWithSeries.add(record.key());
         }
     }
 
-    /** Called after every tick. */
-    public void markProgress(Moment now) {
-        progressNanos = System.nanoTime();
+    public void forgetOld(Moment now) {
         while (!ended.isEmpty()
                 && (ended.size() > MOST_ENDED
                         || now.isAtLeast(ENDED_KEPT, ended.element().at()))) {
             jobs.remove(ended.remove().key());
         }
+        while (endedWithSeries.size() > MOST_ENDED_WITH_SERIES) {
+            jobs.computeIfPresent(
+                    endedWithSeries.remove(),
+                    (key, entry) -> new Entry(entry.record(), Series.EMPTY.with(entry.record())));
+        }
     }
 
-    public void postStatus(Supplier<Object> latest) {
-        status = latest;
+    public Stream<JobRecord> jobs() {
+        return jobs.values().stream().map(Entry::record);
     }
 
-    @Override
-    public Object status() {
-        return status.get();
-    }
-
-    @Override
-    public Optional<String> problem() {
-        long seconds = TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - progressNanos);
-        return seconds < STALLED.toSeconds()
-                ? Optional.empty()
-                : Optional.of("sampling has made no progress for " + seconds + " s");
-    }
-
-    @Override
-    public JobPage jobs(JobQuery query) {
-        return query.page(jobs.values().stream().map(Entry::record).toList());
-    }
-
-    @Override
     public Optional<JobRecord> job(String key) {
         return Optional.ofNullable(jobs.get(key)).map(Entry::record);
     }
 
-    @Override
     public Optional<List<Sample>> samples(String key) {
         return Optional.ofNullable(jobs.get(key)).map(entry -> entry.series().samples());
     }

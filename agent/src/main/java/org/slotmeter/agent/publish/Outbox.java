@@ -28,7 +28,7 @@ public interface Outbox extends AutoCloseable {
     long droppedReports();
 
     /** An immutable value for {@code /v1/status}. Safe to call from any thread. */
-    Object status();
+    DeliveryStatus status();
 
     @Override
     void close();

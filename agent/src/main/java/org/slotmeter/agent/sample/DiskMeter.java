@@ -100,6 +100,7 @@ final class DiskMeter {
     }
 
     private Result measure(@Nullable Path scratch, List<ProcStat> processes, Moment now) {
+        Syscalls.yieldDisk();
         long cpu = Syscalls.threadCpuNanos();
         long wall = System.nanoTime();
         ScratchWalk.Result walk = null;

@@ -24,8 +24,8 @@ public final class Instruments implements AutoCloseable {
     public Instruments(Machine machine, Patience patience, Duration walkPeriod) {
         this.machine = machine;
         this.walkPeriod = walkPeriod;
-        shareReads = new Workers("pss", 2, patience);
-        walks = new Workers("disk", 2, patience);
+        shareReads = new Workers("pss", 2, patience, machine.costs().smaps());
+        walks = new Workers("disk", 2, patience, machine.costs().disk());
         rereadCapacity();
     }
 

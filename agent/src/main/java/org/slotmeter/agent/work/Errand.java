@@ -1,18 +1,17 @@
 package org.slotmeter.agent.work;
 
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executor;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One kind of slow read for one job. At most one is under way, so a read that hangs is never started again. */
 public final class Errand<T> {
-    private final Executor executor;
+    private final Workers workers;
     private final Patience patience;
     private @Nullable CompletableFuture<T> underWay;
 
-    Errand(Executor executor, Patience patience) {
-        this.executor = executor;
+    Errand(Workers workers, Patience patience) {
+        this.workers = workers;
         this.patience = patience;
     }
 
@@ -23,7 +22,7 @@ public final class Errand<T> {
     /** Starts the work unless some is under way, and waits while the tick's patience lasts. */
     public void start(Supplier<T> work) {
         if (underWay == null) {
-            underWay = CompletableFuture.supplyAsync(work, executor);
+            underWay = workers.submit(work);
             patience.awaitBriefly(underWay);
         }
     }
@@ -31,7 +30,11 @@ public final class Errand<T> {
     /** The result, once; null until there is one. */
     public @Nullable T collect() {
         CompletableFuture<T> work = underWay;
-        if (work == null || !work.isDone()) {
+        if (work == null) {
+            return null;
+        }
+        if (!work.isDone()) {
+            workers.replaceStuckThreads();
             return null;
         }
         underWay = null;

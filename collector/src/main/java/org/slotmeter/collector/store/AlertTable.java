@@ -9,7 +9,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
-import org.slotmeter.protocol.alerts.AlertSource;
+import org.slotmeter.protocol.alerts.AlertView;
 import org.slotmeter.protocol.model.Alert;
 import org.slotmeter.protocol.wire.AlertCodec;
 import org.slotmeter.protocol.wire.Wire;
@@ -82,16 +82,20 @@ final class AlertTable {
         return sql.list(SELECT + " order by firing desc, changed_at desc limit ?", AlertTable::read, (long) limit);
     }
 
+    List<Alert> ofNode(String node) throws SQLException {
+        return sql.list(SELECT + " where node = ? order by firing desc, changed_at desc", AlertTable::read, node);
+    }
+
     List<Alert> collectorsOwn() throws SQLException {
         return sql.list(SELECT + " where node = ? and firing = 1", AlertTable::read, COLLECTORS);
     }
 
-    Map<AlertSource.Group, Long> firingCounts() throws SQLException {
+    Map<AlertView.Group, Long> firingCounts() throws SQLException {
         return sql
                 .list(
                         "select kind, severity, count(*) from alerts where firing = 1 group by kind, severity order by 3 desc limit 100",
                         row -> Map.entry(
-                                new AlertSource.Group(row.getString(1), BY_RANK.get(row.getInt(2))), row.getLong(3)))
+                                new AlertView.Group(row.getString(1), BY_RANK.get(row.getInt(2))), row.getLong(3)))
                 .stream()
                 .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
     }

@@ -1,5 +1,7 @@
 package org.slotmeter.collector.store;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.protobuf.InvalidProtocolBufferException;
 import java.sql.SQLException;
 import java.util.concurrent.TimeUnit;
@@ -32,6 +34,7 @@ final class FoldedJob {
     private final boolean wasRunning;
     private final @Nullable JobRow endedRow;
     private Wire.@Nullable Ending ending;
+    private @Nullable Sample latest;
     private long heardAt;
 
     private FoldedJob(
@@ -96,6 +99,7 @@ final class FoldedJob {
         }
         ending = report.hasEnding() ? report.getEnding() : null;
         series.add(sample);
+        latest = sample;
         progress.setSample(report.getSample()).setStream(stream).setNumber(report.getNumber());
     }
 
@@ -110,36 +114,32 @@ final class FoldedJob {
         if (endedRow != null) {
             series.takeBackParts(sql, change);
         }
+        RunningRows running = new RunningRows(sql);
         if (ending != null) {
             series.close(sql, heardAt, change);
+            saveRecord(sql, change);
             if (wasRunning) {
-                sql.defer("delete from running where node = ? and job_key = ?", node, key);
+                running.delete(node, key);
                 change.running--;
             }
-        } else {
-            byte[] saved = progress.setSeries(series.save(sql, change)).build().toByteArray();
-            if (wasRunning) {
-                sql.defer(
-                        "update running set heard_at = ?, progress = ? where node = ? and job_key = ?",
-                        heardAt,
-                        saved,
-                        node,
-                        key);
-            } else {
-                sql.defer("insert into running values (?, ?, ?, ?, ?)", node, key, id, heardAt, saved);
-                change.running++;
-            }
+            return;
         }
-        if (!wasRunning
-                || ending != null
-                || changes.hasIdentity()
-                || changes.hasCorrections()
-                || changes.hasBreakdown()) {
+        byte[] saved = progress.setSeries(series.save(sql, change)).build().toByteArray();
+        if (!wasRunning) {
+            running.insert(saveRecord(sql, change), heardAt, requireNonNull(latest), saved);
+            change.running++;
+            return;
+        }
+        running.update(node, key, heardAt, requireNonNull(latest), saved);
+        if (changes.hasIdentity()) {
+            running.rename(node, key, JobCodec.decodeIdentity(changes.getIdentity()));
+        }
+        if (changes.hasIdentity() || changes.hasCorrections() || changes.hasBreakdown()) {
             saveRecord(sql, change);
         }
     }
 
-    private void saveRecord(Sql sql, Totals change) throws SQLException {
+    private JobRow saveRecord(Sql sql, Totals change) throws SQLException {
         JobRow before = wasRunning
                 ? sql.first(JobRow.SELECT + " where id = ?", JobRow::read, id).orElse(null)
                 : endedRow;
@@ -155,6 +155,7 @@ final class FoldedJob {
         } else {
             row.replace(before, sql, change);
         }
+        return row;
     }
 
     /** Stands in if the report that introduced the job was lost, until the agent next describes it in full. */

@@ -12,10 +12,12 @@ import java.util.concurrent.BlockingQueue;
 import org.slotmeter.protocol.SlotmeterException;
 import org.slotmeter.protocol.http.JobPage;
 import org.slotmeter.protocol.http.JobQuery;
+import org.slotmeter.protocol.http.RunningQuery;
 import org.slotmeter.protocol.model.JobRecord;
 import org.slotmeter.protocol.model.NodeRecord;
 import org.slotmeter.protocol.model.Sample;
 import org.slotmeter.protocol.model.UsageReport;
+import org.slotmeter.protocol.model.UsageSummary;
 import org.slotmeter.protocol.stream.Delivery;
 
 /**
@@ -125,6 +127,15 @@ public final class Store implements AutoCloseable {
 
     public JobPage jobs(JobQuery query) {
         return read(sql -> new JobReader(sql, dialect).page(query));
+    }
+
+    public RunningQuery.Page running(RunningQuery query) {
+        return read(sql -> new RunningReader(sql, dialect).search(query));
+    }
+
+    public UsageSummary summary() {
+        return read(sql -> new RunningReader(sql, dialect)
+                .summary(clock.millis() - retention.silentAfter().toMillis()));
     }
 
     public Optional<JobRecord> job(String key) {

@@ -6,6 +6,7 @@ import java.util.Map;
 import org.slotmeter.protocol.alerts.AlertLog;
 import org.slotmeter.protocol.alerts.AlertSource;
 import org.slotmeter.protocol.model.Alert;
+import org.slotmeter.protocol.model.JobRecord;
 
 /** A pool's alerts, which every collector on the store shares. */
 public final class StoredAlerts implements AlertSource {
@@ -44,6 +45,13 @@ public final class StoredAlerts implements AlertSource {
     @Override
     public List<Alert> alerts(int limit) {
         return store.read(sql -> new AlertTable(sql).latest(limit));
+    }
+
+    @Override
+    public List<Alert> alertsOf(JobRecord job) {
+        return store.read(sql -> new AlertTable(sql).ofNode(job.node())).stream()
+                .filter(alert -> job.key().equals(alert.job()))
+                .toList();
     }
 
     @Override

@@ -65,11 +65,21 @@ create table job_causes (
 ) {clustered};
 
 -- What changes with each report, kept apart from jobs and together by node, so that a fold writes few pages.
+-- The columns from used to search repeat what the pool is summed, sorted and searched by. An unknown size is 0.
 create table running (
     node {text} not null,
     job_key {text} not null,
     job bigint not null,
     heard_at bigint not null,
+    used bigint not null,
+    peak bigint not null,
+    request bigint not null,
+    unused bigint not null,
+    htcondor bigint not null,
+    disk bigint not null,
+    started bigint not null,
+    owner {text} not null,
+    search {text} not null,
     progress {blob} not null,
     primary key (node, job_key)
 ) {clustered};

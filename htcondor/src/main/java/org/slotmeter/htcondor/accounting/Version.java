@@ -42,4 +42,9 @@ public record Version(int major, int minor, int patch) implements Comparable<Ver
     public int compareTo(Version other) {
         return ORDER.compare(this, other);
     }
+
+    @Override
+    public String toString() {
+        return major + "." + minor + "." + patch;
+    }
 }

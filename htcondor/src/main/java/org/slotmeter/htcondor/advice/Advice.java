@@ -83,7 +83,7 @@ public record Advice(
     }
 
     static @Nullable String spelt(@Nullable Version version) {
-        return version == null ? null : version.major() + "." + version.minor() + "." + version.patch();
+        return version == null ? null : version.toString();
     }
 
     public Ladder ladder() {

@@ -61,6 +61,15 @@ public final class Adviser {
         return adviser.report(pool);
     }
 
+    /** For the group of one run: from it, and from those of the others that are in its group. */
+    public static AdviceReport adviseLike(JobRecord run, Stream<JobRecord> others, Pool pool) {
+        Adviser grouping = new Adviser(AdviceQuery.DEFAULT);
+        Key group = grouping.keyOf(Labels.of(run.identity()));
+        Stream<JobRecord> alike = others.filter(other -> !other.key().equals(run.key())
+                && grouping.keyOf(Labels.of(other.identity())).equals(group));
+        return advise(Stream.concat(Stream.of(run), alike), pool, AdviceQuery.DEFAULT);
+    }
+
     /** From a single job; empty if it has no memory figure. */
     public static Optional<Advice> forOne(Outcome job, Pool pool) {
         Group group = new Group();
@@ -80,15 +89,19 @@ public final class Adviser {
                 return;
             }
         }
-        StringJoiner name = new StringJoiner(" ").setEmptyValue("all jobs");
-        for (GroupBy key : query.groupBy()) {
-            Optional.ofNullable(key.part(labels)).ifPresent(name::add);
-        }
-        Key key = new Key(query.groupBy().contains(GroupBy.OWNER) ? labels.owner() : null, name.toString());
+        Key key = keyOf(labels);
         groups.computeIfAbsent(key, absent -> new Group()).add(outcome, version);
         if (groups.size() > MAX_GROUPS) {
             throw new TooMuchInput("the jobs fall into over " + MAX_GROUPS + " groups: group them more broadly");
         }
+    }
+
+    private Key keyOf(Labels labels) {
+        StringJoiner name = new StringJoiner(" ").setEmptyValue("all jobs");
+        for (GroupBy key : query.groupBy()) {
+            Optional.ofNullable(key.part(labels)).ifPresent(name::add);
+        }
+        return new Key(query.groupBy().contains(GroupBy.OWNER) ? labels.owner() : null, name.toString());
     }
 
     private static Stream<Advice> adviceFor(@Nullable String owner, Map<String, Sizing> byName) {

@@ -41,7 +41,7 @@ final class CollectorBenchmark {
     private static final Duration SATURATION_STEP = Duration.ofSeconds(40);
     private static final Duration GIVE_UP = Duration.ofMinutes(15);
     private static final int PRUNED_PER_SECOND = 100;
-    private static final Duration PRUNING_LASTS = STEADY.plusMinutes(2);
+    private static final Duration PRUNING_LASTS = STEADY.plusMinutes(6);
 
     private final SplittableRandom random = new SplittableRandom(1);
     private final Instant oldestEnding = Instant.now().minus(Duration.ofDays(10));

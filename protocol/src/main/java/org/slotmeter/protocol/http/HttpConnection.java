@@ -91,7 +91,10 @@ final class HttpConnection extends SimpleChannelInboundHandler<HttpObject> {
                 .set(HttpHeaderNames.CONTENT_TYPE, response.contentType)
                 .setInt(HttpHeaderNames.CONTENT_LENGTH, response.body.length)
                 .set(HttpHeaderNames.CACHE_CONTROL, HttpHeaderValues.NO_STORE)
-                .set("x-content-type-options", "nosniff");
+                .set("x-content-type-options", "nosniff")
+                .set(
+                        HttpHeaderNames.CONTENT_SECURITY_POLICY,
+                        "default-src 'self'; base-uri 'none'; frame-ancestors 'none'");
         if (response.status == 401) {
             message.headers().set(HttpHeaderNames.WWW_AUTHENTICATE, "Basic realm=\"slotmeter\"");
         } else if (response.status == 405) {

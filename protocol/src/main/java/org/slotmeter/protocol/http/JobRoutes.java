@@ -13,13 +13,15 @@ public final class JobRoutes {
 
     /** Returns routes to which the caller can add its own. */
     public static Routes of(JobSource source) {
-        return new Routes()
+        return WebPage.addTo(new Routes())
                 .get(
                         HEALTH,
                         request -> source.problem()
                                 .map(problem -> Response.text(503, problem + "\n"))
                                 .orElseGet(() -> Response.text(200, "ok\n")))
                 .get("/v1/status", request -> Response.json(source.status()))
+                .get("/v1/summary", request -> Response.json(source.summary()))
+                .get("/v1/running", request -> Response.json(source.running(RunningQuery.from(request))))
                 .get("/v1/jobs", request -> Response.json(source.jobs(JobQuery.from(request))))
                 .get("/v1/jobs/{key}", request -> Response.json(ofJob(request, source::job)))
                 .get(
@@ -27,7 +29,8 @@ public final class JobRoutes {
                         request -> Response.json(Map.of("samples", ofJob(request, source::samples))));
     }
 
-    private static <T> T ofJob(Request request, Function<String, Optional<T>> lookUp) {
+    /** What is known of the job that the path names, or else status 404. */
+    public static <T> T ofJob(Request request, Function<String, Optional<T>> lookUp) {
         String key = request.path("key");
         return lookUp.apply(key).orElseThrow(() -> new HttpException(404, "no job has the key '" + key + "'"));
     }

@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.Optional;
 import org.slotmeter.protocol.model.JobRecord;
 import org.slotmeter.protocol.model.Sample;
+import org.slotmeter.protocol.model.UsageSummary;
 
 /** What the shared routes ask of an agent or a collector. Called from several threads. */
 public interface JobSource {
@@ -16,6 +17,10 @@ public interface JobSource {
     }
 
     JobPage jobs(JobQuery query);
+
+    RunningQuery.Page running(RunningQuery query);
+
+    UsageSummary summary();
 
     Optional<JobRecord> job(String key);
 

@@ -52,13 +52,16 @@ public final class Request {
 
     /** The {@code limit} parameter of a paged route. */
     public int limit(int byDefault, int most) {
-        return parameter("limit", text -> {
-                    int limit = text.matches("\\d{1,9}") ? Integer.parseInt(text) : 0;
-                    if (limit < 1 || limit > most) {
-                        throw new IllegalArgumentException("'" + text + "' is not a number from 1 to " + most);
-                    }
-                    return limit;
-                })
-                .orElse(byDefault);
+        return number("limit", 1, most).orElse(byDefault);
+    }
+
+    Optional<Integer> number(String name, int least, int most) {
+        return parameter(name, text -> {
+            int number = text.matches("\\d{1,9}") ? Integer.parseInt(text) : -1;
+            if (number < least || number > most) {
+                throw new IllegalArgumentException("'" + text + "' is not a number from " + least + " to " + most);
+            }
+            return number;
+        });
     }
 }

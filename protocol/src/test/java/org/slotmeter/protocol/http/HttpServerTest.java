@@ -29,6 +29,7 @@ import org.slotmeter.protocol.Json;
 import org.slotmeter.protocol.SlotmeterException;
 import org.slotmeter.protocol.model.JobRecord;
 import org.slotmeter.protocol.model.Sample;
+import org.slotmeter.protocol.model.UsageSummary;
 
 class HttpServerTest {
     private static final Endpoint ANY_PORT = new Endpoint("127.0.0.1", 0);
@@ -46,6 +47,17 @@ class HttpServerTest {
         @Override
         public Optional<String> problem() {
             return Optional.ofNullable(problem);
+        }
+
+        @Override
+        public RunningQuery.Page running(RunningQuery query) {
+            return query.page(jobs(JobQuery.of(JobQuery.States.RUNNING)).jobs());
+        }
+
+        @Override
+        public UsageSummary summary() {
+            return UsageSummary.ofNode(
+                    "node", jobs(JobQuery.of(JobQuery.States.RUNNING)).jobs());
         }
 
         @Override

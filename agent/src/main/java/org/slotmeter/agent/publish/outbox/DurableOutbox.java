@@ -10,6 +10,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.slotmeter.agent.publish.DeliveryStatus;
 import org.slotmeter.agent.publish.Outbox;
 import org.slotmeter.protocol.SlotmeterException;
 import org.slotmeter.protocol.ThrottledLog;
@@ -28,18 +29,6 @@ public final class DurableOutbox implements Outbox {
     private static final Logger LOG = LoggerFactory.getLogger(DurableOutbox.class);
     private static final int CHECKPOINT_SPARE_BYTES = 64 * 1024;
     private static final Duration STOP_TIMEOUT = Duration.ofSeconds(5);
-
-    /**
-     * The outbox's part of {@code /v1/status}.
-     *
-     * @param stateDir null if no state is kept
-     * @param checkpointError why the last checkpoint failed; null if it did not
-     * @param stream null with no collector
-     */
-    record Status(
-            @Nullable String stateDir,
-            @Nullable String checkpointError,
-            @Nullable Object stream) {}
 
     private final StateDirectory directory;
     private final String node;
@@ -151,8 +140,9 @@ public final class DurableOutbox implements Outbox {
     }
 
     @Override
-    public Object status() {
-        return new Status(directory.path().toString(), checkpointError, upstream == null ? null : upstream.status());
+    public DeliveryStatus status() {
+        return new DeliveryStatus(
+                directory.path().toString(), checkpointError, upstream == null ? null : upstream.status());
     }
 
     private void writeUntilClosed() {

@@ -3,6 +3,7 @@ package org.slotmeter.agent.publish.outbox;
 import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.slotmeter.agent.publish.DeliveryStatus;
 import org.slotmeter.agent.publish.Outbox;
 import org.slotmeter.protocol.model.Alert;
 import org.slotmeter.protocol.model.JobRecord;
@@ -31,8 +32,8 @@ final class ForgetfulOutbox implements Outbox {
     }
 
     @Override
-    public Object status() {
-        return new DurableOutbox.Status(null, null, null);
+    public DeliveryStatus status() {
+        return new DeliveryStatus(null, null, null);
     }
 
     @Override

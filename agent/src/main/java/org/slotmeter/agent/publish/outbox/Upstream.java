@@ -8,8 +8,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
-import org.jspecify.annotations.Nullable;
-import org.slotmeter.protocol.Endpoint;
+import org.slotmeter.agent.publish.DeliveryStatus;
 import org.slotmeter.protocol.model.Host;
 import org.slotmeter.protocol.model.Text;
 import org.slotmeter.protocol.security.Reloading;
@@ -26,20 +25,6 @@ final class Upstream implements BatchSource, AutoCloseable {
     private static final long INTAKE_BYTES = 8 << 20;
 
     private static final Duration FAREWELL = Duration.ofSeconds(2);
-
-    /** The {@code stream} part of the status. */
-    record Status(
-            List<Endpoint> collectors,
-            boolean connected,
-            @Nullable Endpoint connectedTo,
-            @Nullable String lastError,
-            long backlogReports,
-            long spoolBytes,
-            long spoolLimitBytes,
-            @Nullable String spoolError,
-            long droppedSamples,
-            long droppedEssentialReports,
-            long corruptTails) {}
 
     private final OutboxConfig config;
     private final Losses losses;
@@ -96,11 +81,11 @@ final class Upstream implements BatchSource, AutoCloseable {
         client.wake();
     }
 
-    Status status() {
+    DeliveryStatus.Stream status() {
         StreamClient.Link link = client.link();
         Spool.State state = spool.state();
         Tally dropped = losses.dropped();
-        return new Status(
+        return new DeliveryStatus.Stream(
                 config.collectors(),
                 link.connectedTo() != null,
                 link.connectedTo(),

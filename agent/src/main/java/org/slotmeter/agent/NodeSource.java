@@ -1,0 +1,91 @@
+package org.slotmeter.agent;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import org.slotmeter.agent.publish.Anonymous;
+import org.slotmeter.agent.publish.Board;
+import org.slotmeter.protocol.http.JobPage;
+import org.slotmeter.protocol.http.JobQuery;
+import org.slotmeter.protocol.http.JobSource;
+import org.slotmeter.protocol.http.RunningQuery;
+import org.slotmeter.protocol.model.JobRecord;
+import org.slotmeter.protocol.model.Sample;
+import org.slotmeter.protocol.model.UsageSummary;
+
+/** Answers the shared routes from what the sampling thread last posted. */
+final class NodeSource implements JobSource {
+    private static final Duration STALLED = Duration.ofSeconds(30);
+
+    private final String node;
+    private final Board board;
+    private final UnaryOperator<JobRecord> shown;
+    private volatile Supplier<AgentStatus> status;
+    private volatile long progressNanos = System.nanoTime();
+
+    NodeSource(String node, Board board, boolean hideNames, Supplier<AgentStatus> status) {
+        this.node = node;
+        this.board = board;
+        this.shown = hideNames ? Anonymous::job : UnaryOperator.identity();
+        this.status = status;
+    }
+
+    void postStatus(Supplier<AgentStatus> latest) {
+        status = latest;
+    }
+
+    /** Called after every tick. */
+    void markProgress() {
+        progressNanos = System.nanoTime();
+    }
+
+    long progress() {
+        return progressNanos;
+    }
+
+    @Override
+    public AgentStatus status() {
+        return status.get();
+    }
+
+    @Override
+    public Optional<String> problem() {
+        long seconds = TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - progressNanos);
+        return seconds < STALLED.toSeconds()
+                ? Optional.empty()
+                : Optional.of("sampling has made no progress for " + seconds + " s");
+    }
+
+    /** Names are hidden before the filters, which would otherwise confirm a guess. */
+    @Override
+    public JobPage jobs(JobQuery query) {
+        return query.page(board.jobs().map(shown).toList());
+    }
+
+    List<JobRecord> running() {
+        return board.jobs().filter(job -> job.ending() == null).map(shown).toList();
+    }
+
+    @Override
+    public RunningQuery.Page running(RunningQuery query) {
+        return query.page(running());
+    }
+
+    @Override
+    public UsageSummary summary() {
+        return UsageSummary.ofNode(node, running());
+    }
+
+    @Override
+    public Optional<JobRecord> job(String key) {
+        return board.job(key).map(shown);
+    }
+
+    @Override
+    public Optional<List<Sample>> samples(String key) {
+        return board.samples(key);
+    }
+}

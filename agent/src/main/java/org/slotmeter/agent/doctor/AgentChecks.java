@@ -1,0 +1,124 @@
+package org.slotmeter.agent.doctor;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.Socket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.slotmeter.agent.AgentSettings;
+import org.slotmeter.agent.AgentStatus;
+import org.slotmeter.agent.docker.Engines;
+import org.slotmeter.agent.kernel.HostRoot;
+import org.slotmeter.agent.publish.DeliveryStatus;
+import org.slotmeter.agent.work.SourceHealth;
+import org.slotmeter.protocol.Endpoint;
+
+/** The agent, and the two services that it talks to. */
+record AgentChecks(AgentSettings settings, @Nullable AgentStatus agent) {
+    private static final int CONNECT_MILLIS = 3000;
+
+    SourceHealth.@Nullable Status source(String name) {
+        return agent == null
+                ? null
+                : agent.sources().stream()
+                        .filter(source -> source.name().equals(name))
+                        .findFirst()
+                        .orElse(null);
+    }
+
+    Check answers() {
+        Endpoint port = settings.ports().status();
+        if (agent == null) {
+            return Check.warn(
+                    "agent",
+                    "No agent answers on " + port + ", so the checks below are for the user who runs them.",
+                    "Run 'systemctl start slotmeter-agent'. If it is active, 'ss -ltnp sport = :" + port.port()
+                            + "' shows what has taken its port.");
+        }
+        String error = agent.delivery().checkpointError();
+        return error != null
+                ? Check.fail(
+                        "agent",
+                        "It cannot write to " + agent.delivery().stateDir() + ": " + error + ".",
+                        "Free some space there.")
+                : Check.ok(
+                        "agent",
+                        "Release " + agent.version() + " answers on " + port + ". Running jobs: " + agent.jobs() + ".");
+    }
+
+    static @Nullable Path dockerSocket(HostRoot root) {
+        return Engines.SOCKETS.stream()
+                .map(root::resolve)
+                .filter(Files::exists)
+                .findFirst()
+                .orElse(null);
+    }
+
+    Check docker(HostRoot root) {
+        Path socket = dockerSocket(root);
+        SourceHealth.Status source = source("docker");
+        String fix =
+                "See that the engine runs. To let the agent use it, which makes it as powerful as root: 'usermod -aG docker slotmeter; systemctl restart slotmeter-agent'.";
+        if (source != null && source.state() != SourceHealth.State.ABSENT) {
+            return source.state() == SourceHealth.State.OK
+                    ? Check.ok("docker", "The agent reads " + source.detail() + ".")
+                    : Check.fail("docker", "Jobs' containers go unmeasured: " + source.detail() + ".", fix);
+        }
+        if (socket == null) {
+            return Check.ok("docker", "There is no Docker or Podman socket, and none is needed.");
+        }
+        return Files.isWritable(socket)
+                ? Check.ok("docker", "This user may use " + socket + ".")
+                : Check.warn(
+                        "docker",
+                        "This user may not use " + socket + ", so jobs' containers would go unmeasured.",
+                        fix);
+    }
+
+    Check collector() {
+        DeliveryStatus.Stream stream = agent == null ? null : agent.delivery().stream();
+        String fix =
+                "See that the collector runs, that its port is open to this node, and that both ends have the same TLS settings and token.";
+        if (stream != null) {
+            return stream.connected()
+                    ? Check.ok(
+                            "collector",
+                            "Connected to " + stream.connectedTo() + ". Reports waiting: " + stream.backlogReports()
+                                    + ".")
+                    : Check.fail(
+                            "collector",
+                            "Not connected: " + requireNonNullElse(stream.lastError(), "no answer yet")
+                                    + ". Reports waiting: " + stream.backlogReports() + ".",
+                            fix);
+        }
+        List<Endpoint> collectors = settings.outbox().collectors();
+        if (collectors.isEmpty()) {
+            return Check.ok("collector", "None is configured, and the agent needs none.");
+        }
+        if (agent != null) {
+            return Check.warn(
+                    "collector",
+                    "One is configured, but the agent was started without it.",
+                    "Run 'systemctl reload slotmeter-agent'.");
+        }
+        return collectors.stream()
+                .filter(AgentChecks::accepts)
+                .findFirst()
+                .map(open -> Check.ok(
+                        "collector", open + " accepts connections. Credentials are tried once the agent runs."))
+                .orElseGet(() -> Check.fail("collector", "None of " + collectors + " accepts a connection.", fix));
+    }
+
+    private static boolean accepts(Endpoint collector) {
+        try (Socket socket = new Socket()) {
+            socket.connect(new InetSocketAddress(collector.host(), collector.port()), CONNECT_MILLIS);
+            return true;
+        } catch (IOException refused) {
+            return false;
+        }
+    }
+}

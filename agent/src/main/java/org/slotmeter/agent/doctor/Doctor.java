@@ -1,0 +1,36 @@
+package org.slotmeter.agent.doctor;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.slotmeter.agent.AgentSettings;
+import org.slotmeter.agent.AgentStatus;
+import org.slotmeter.agent.kernel.CgroupFs;
+import org.slotmeter.agent.kernel.ProcFs;
+
+/** Runs every check. What matters is what the service may do, so the running agent's word comes before our own. */
+public final class Doctor {
+    private Doctor() {}
+
+    /**
+     * Returns the same checks in the same order on every node.
+     *
+     * @param agent what the agent says of itself; null if it does not answer
+     */
+    public static List<Check> examine(AgentSettings settings, @Nullable AgentStatus agent) {
+        ProcFs proc = ProcFs.under(settings.hostRoot());
+        KernelChecks kernel = new KernelChecks(proc, new CgroupFs(proc));
+        AgentChecks service = new AgentChecks(settings, agent);
+        HtcondorChecks htcondor = new HtcondorChecks(proc, service.source("startd"));
+
+        return List.of(
+                service.answers(),
+                kernel.privileges(agent),
+                kernel.cgroups(),
+                kernel.pressure(),
+                htcondor.startd(),
+                htcondor.accounting(kernel.layout().isUnified(), AgentChecks.dockerSocket(proc.root()) != null),
+                service.docker(proc.root()),
+                new SnippetCheck(proc.root(), settings.startdAds()).check(htcondor.isPresent()),
+                service.collector());
+    }
+}

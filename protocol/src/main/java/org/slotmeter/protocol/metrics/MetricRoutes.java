@@ -1,0 +1,63 @@
+package org.slotmeter.protocol.metrics;
+
+import java.util.function.Consumer;
+import org.slotmeter.protocol.Release;
+import org.slotmeter.protocol.alerts.AlertView;
+import org.slotmeter.protocol.http.JobSource;
+import org.slotmeter.protocol.http.Routes;
+import org.slotmeter.protocol.model.Usage;
+import org.slotmeter.protocol.model.UsageSummary;
+
+/** The route, with the series that both daemons have. */
+public final class MetricRoutes {
+    private MetricRoutes() {}
+
+    /**
+     * Adds {@code /metrics}.
+     *
+     * @param role {@code agent} or {@code collector}
+     * @param own adds the daemon's own series
+     */
+    public static Routes addTo(Routes routes, String role, JobSource daemon, Consumer<Metrics> own) {
+        return routes.get("/metrics", request -> {
+            Metrics metrics = new Metrics();
+            metrics.gauge("build_info", "Which daemon and release this is.")
+                    .add(1, "role", role, "version", Release.VERSION);
+            metrics.gauge("healthy", "1 while /healthz answers ok.")
+                    .add(daemon.problem().isEmpty() ? 1 : 0, "role", role);
+            own.accept(metrics);
+            return metrics.response();
+        });
+    }
+
+    /**
+     * Adds the totals of running jobs and alerts.
+     *
+     * @param scope {@code node} or {@code pool}, so that a sum over all targets counts nothing twice
+     */
+    public static void addTotals(Metrics metrics, String scope, UsageSummary summary, AlertView alerts) {
+        Usage total = summary.total();
+        metrics.gauge(scope + "_jobs", "Running jobs.").add(total.jobs());
+        metrics.gauge(scope + "_memory_used_bytes", "Memory that running jobs cannot give back.")
+                .add(total.usedBytes());
+        metrics.gauge(scope + "_memory_request_bytes", "Memory that running jobs request.")
+                .add(total.requestBytes());
+        metrics.gauge(scope + "_memory_unused_bytes", "Memory that running jobs request beyond their peaks.")
+                .add(total.unusedBytes());
+        metrics.gauge(scope + "_htcondor_memory_bytes", "HTCondor's MemoryUsage of running jobs.")
+                .add(total.htcondorBytes());
+        metrics.gauge(scope + "_disk_used_bytes", "Scratch space that running jobs take.")
+                .add(total.diskUsedBytes());
+        Metrics.Family corrected =
+                metrics.gauge(scope + "_corrected_jobs", "Running jobs with a correction of this cause.");
+        summary.causes().forEach((cause, jobs) -> corrected.add(jobs, "cause", cause));
+        Metrics.Family firing = metrics.gauge(scope + "_alerts_firing", "Alerts that fire now.");
+        alerts.firingCounts()
+                .forEach((group, count) -> firing.add(
+                        count,
+                        "kind",
+                        group.kind(),
+                        "severity",
+                        group.severity().label()));
+    }
+}

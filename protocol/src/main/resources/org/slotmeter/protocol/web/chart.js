@@ -1,0 +1,46 @@
+// Sizes over a job's run, drawn by uPlot. The axis is run time, which a step of the worker's clock cannot reorder.
+
+import { element } from "./dom.js";
+import { duration, size } from "./format.js";
+
+const BYTE_STEPS = Array.from({ length: 60 }, (_, power) => 2 ** power);
+const SECOND_STEPS = [1, 2, 5, 10, 30, 60, 120, 300, 600, 1800, 3600, 7200, 21600, 43200, 86400, 604800];
+
+const colour = (name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
+
+// A line has a label, a colour's name, a function that takes its value from a sample, and perhaps a dash.
+export function chart(description, height, lines) {
+  const part = element("div", { class: "chart", role: "img", "aria-label": description });
+  const axis = { stroke: colour("quiet"), grid: { stroke: colour("line"), width: 1 }, ticks: { show: false } };
+  const latest = (drawn, series) => drawn.data[series].at(-1);
+  const options = {
+    width: 600,
+    height,
+    scales: { x: { time: false }, y: { range: (_, low, high) => [0, (high || 2 ** 20) * 1.08] } },
+    axes: [
+      { ...axis, incrs: SECOND_STEPS, space: 80, values: (_, ticks, __, ___, step) => ticks.map((tick) => (step < 60 ? `${tick} s` : duration(tick * 1000))) },
+      { ...axis, incrs: BYTE_STEPS, size: 80, values: (_, ticks) => ticks.map(size) },
+    ],
+    series: [
+      { label: "Run time", value: (drawn, seconds) => duration((seconds ?? latest(drawn, 0) ?? 0) * 1000) },
+      ...lines.map((line) => ({
+        label: line.label,
+        stroke: colour(line.colour),
+        width: line.dash ? 1.5 : 2,
+        dash: line.dash,
+        value: (drawn, bytes, series, index) => size(index === null ? latest(drawn, series) : bytes),
+      })),
+    ],
+  };
+  const plot = new uPlot(options, [[], ...lines.map(() => [])], part);
+  const resizing = new ResizeObserver(() => requestAnimationFrame(() => part.clientWidth && plot.setSize({ width: part.clientWidth, height })));
+  resizing.observe(part);
+  return {
+    part,
+    show: (samples) => plot.setData([samples.map((sample) => sample.run_millis / 1000), ...lines.map((line) => samples.map(line.value))]),
+    close() {
+      resizing.disconnect();
+      plot.destroy();
+    },
+  };
+}

@@ -1,0 +1,28 @@
+// Figures in the words of the command line.
+
+const UNITS = ["B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"];
+
+export function size(bytes) {
+  if (bytes === null || bytes === undefined) {
+    return "\u2013";
+  }
+  let value = bytes;
+  let unit = 0;
+  while (value >= (UNITS[unit] === "MiB" ? 9999.5 : 1023.5)) {
+    value /= 1024;
+    unit += 1;
+  }
+  return `${value.toFixed(unit > 0 && value < (unit > 2 ? 99.95 : 9.95) ? 1 : 0)} ${UNITS[unit]}`;
+}
+
+export function duration(millis) {
+  const seconds = Math.round(millis / 1000);
+  if (seconds < 120) {
+    return `${seconds} s`;
+  }
+  return seconds < 7200 ? `${Math.round(seconds / 60)} min` : `${(seconds / 3600).toFixed(1)} h`;
+}
+
+export const time = (text) => new Date(text).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+
+export const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
