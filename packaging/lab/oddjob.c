@@ -8,9 +8,15 @@
  *   copy         a forked child that later writes to all the shared pages, so that there are twice as many
  *   churn        a parent whose children come and go all the time
  *   flash        holds the memory for no time at all, then waits
+ *   forks        starts short-lived children as fast as it can
+ *   many         5000 processes that share the memory
+ *   stuck        once /run/slotmeter-go exists, writes to a mapping of ./mapped and unmaps it. On a frozen file system
+ *                that holds its mmap lock, so that a read of its smaps never returns
  */
 #define _GNU_SOURCE
+#include <fcntl.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -29,6 +35,8 @@ static char *poke(volatile char *p) {
 }
 static char *allocate(void) { return poke(mmap(0, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)); }
 static void *hold(void *unused) { allocate(); sleep(seconds); exit(0); }
+
+static void *write_byte(void *p) { *(volatile char *)p = 1; return 0; }
 
 int main(int argc, char **argv) {
     if (argc != 4) return 2;
@@ -55,6 +63,27 @@ int main(int argc, char **argv) {
         }
     } else if (MODE("flash")) {
         munmap(allocate(), bytes);
+        sleep(seconds);
+    } else if (MODE("forks")) {
+        allocate();
+        for (time_t end = time(0) + seconds; time(0) <= end; wait(0)) {
+            if (vfork() == 0) _exit(0);
+        }
+    } else if (MODE("many")) {
+        allocate();
+        for (int i = 0; i < 4999; i++) {
+            if (fork() == 0) { prctl(PR_SET_PDEATHSIG, SIGKILL); sleep(seconds); _exit(0); }
+        }
+    } else if (MODE("stuck")) {
+        int file = open("mapped", O_RDWR | O_CREAT, 0600);
+        if (file < 0 || ftruncate(file, 4096)) return 1;
+        char *mapped = mmap(0, 4096, PROT_WRITE, MAP_SHARED, file, 0);
+        while (access("/run/slotmeter-go", F_OK)) sleep(1);
+        allocate();
+        pthread_t thread;
+        pthread_create(&thread, 0, write_byte, mapped);
+        usleep(200000);
+        munmap(mapped, 4096);
         sleep(seconds);
     } else {
         return 2;

@@ -45,6 +45,10 @@ if [ -d /run/systemd/system ]; then
     [ "$1" = 0 ] || systemctl try-restart slotmeter-collector.service slotmeter-agent.service || true
 fi
 
+# The archive of classes fits one Java only.
+%transfiletriggerin -- /usr/lib/jvm
+/usr/share/slotmeter/bin/maintain prepare
+
 %files
 %defattr(-,root,root,-)
 %dir /etc/slotmeter

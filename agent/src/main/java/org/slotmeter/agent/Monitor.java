@@ -31,6 +31,7 @@ import org.slotmeter.agent.kernel.ProcFs;
 import org.slotmeter.agent.sample.Instruments;
 import org.slotmeter.agent.work.Costs;
 import org.slotmeter.agent.work.Moment;
+import org.slotmeter.agent.work.Pace;
 import org.slotmeter.agent.work.Patience;
 import org.slotmeter.agent.work.SourceHealth;
 import org.slotmeter.protocol.model.Host;
@@ -38,8 +39,11 @@ import org.slotmeter.protocol.model.JobRecord;
 
 /** One tick of the agent's work, for all jobs. It has no thread and no clock of its own. */
 final class Monitor implements AutoCloseable {
-    /** Half of the shortest spike that must be seen, which leaves time to read the shares while it lasts. */
-    static final Duration TICK = Duration.ofMillis(500);
+    /** Two of them are shorter than the shortest spike that must be seen. */
+    static final Duration TICK = Duration.ofMillis(450);
+
+    /** Less than two ticks, by more than a tick is ever early. */
+    private static final Duration SAMPLE_GAP = Duration.ofMillis(600);
 
     private static final Logger LOG = LoggerFactory.getLogger(Monitor.class);
 
@@ -55,6 +59,7 @@ final class Monitor implements AutoCloseable {
     private final SourceHealth access = new SourceHealth("proc", "not read yet");
     private @Nullable Moment nextReport;
     private @Nullable Moment firstTick;
+    private @Nullable Moment sampledAt;
 
     /**
      * What a tick produced.
@@ -114,11 +119,18 @@ final class Monitor implements AutoCloseable {
             instruments.rereadCapacity();
             checkAccess();
         }
-        guarded(() -> discover(now, round));
+        Pace pace = paceOf(now, round.intervalIsOver());
+        guarded(() -> discover(now, pace, round));
         closeUnclaimed(now, round);
         for (MeasuredJob job : running.values()) {
-            guarded(() ->
-                    Stream.ofNullable(job.tick(now, round.intervalIsOver())).forEach(round.reports()::add));
+            if (pace != Pace.GLANCE || job.needsEveryTick(now)) {
+                guarded(() -> {
+                    Report report = job.tick(now, pace);
+                    if (report != null) {
+                        round.reports().add(report);
+                    }
+                });
+            }
         }
         for (MeasuredJob job : List.copyOf(ending.keySet())) {
             if (!guarded(() -> finish(job, now, round))) {
@@ -129,18 +141,32 @@ final class Monitor implements AutoCloseable {
         return round;
     }
 
+    /** Whoever asks for reports more often than every few ticks wants every tick to count. */
+    private Pace paceOf(Moment now, boolean intervalIsOver) {
+        if (!intervalIsOver
+                && sampledAt != null
+                && !now.isAtLeast(SAMPLE_GAP, sampledAt)
+                && interval.toSeconds() >= 2
+                && machine.proc().root().isLive()) {
+            return Pace.GLANCE;
+        }
+        sampledAt = now;
+        instruments.checkSwap();
+        return intervalIsOver ? Pace.REPORT : Pace.SAMPLE;
+    }
+
     private boolean isIntervalOver(Moment now) {
         // Ticks are never quite on time, so one that is a little early counts.
         if (nextReport != null
-                && now.nanos() - nextReport.nanos() < -Math.min(TICK.toNanos(), interval.toNanos()) / 4) {
+                && now.nanos() - nextReport.nanos() < -Math.min(TICK.toNanos(), interval.toNanos()) / 2) {
             return false;
         }
         nextReport = (nextReport == null || now.isAtLeast(interval, nextReport) ? now : nextReport).plus(interval);
         return true;
     }
 
-    private void discover(Moment now, Round round) {
-        JobFinder.Changes changes = finder.update(now, round.intervalIsOver());
+    private void discover(Moment now, Pace pace, Round round) {
+        JobFinder.Changes changes = finder.update(now, pace);
         changes.begun().forEach(this::begin);
         changes.ended().forEach(job -> ending.put(requireNonNull(running.remove(job.key())), now));
     }

@@ -32,7 +32,7 @@ final class Rig implements AutoCloseable {
     }
 
     Rig tick() {
-        return after(Monitor.TICK);
+        return after(Duration.ofMillis(500));
     }
 
     /** Runs the tick of the next report. */

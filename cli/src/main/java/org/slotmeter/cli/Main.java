@@ -1,9 +1,10 @@
 package org.slotmeter.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import java.io.PrintWriter;
+import java.util.List;
+import java.util.Optional;
 import org.slotmeter.protocol.Release;
 import org.slotmeter.protocol.SlotmeterException;
 import org.slotmeter.protocol.model.Text;
@@ -18,8 +19,9 @@ import picocli.CommandLine.ParameterException;
         mixinStandardHelpOptions = true,
         versionProvider = Main.Version.class,
         scope = CommandLine.ScopeType.INHERIT,
-        sortOptions = false,
-        subcommands = {
+        sortOptions = false)
+public final class Main {
+    private static final List<Class<?>> COMMANDS = List.of(
             JobsCommand.class,
             JobCommand.class,
             AlertsCommand.class,
@@ -30,9 +32,8 @@ import picocli.CommandLine.ParameterException;
             AgentCommand.class,
             CollectorCommand.class,
             DoctorCommand.class,
-            DemoCommand.class
-        })
-public final class Main {
+            DemoCommand.class);
+
     static final class Version implements CommandLine.IVersionProvider {
         @Override
         public String[] getVersion() {
@@ -43,27 +44,32 @@ public final class Main {
     private Main() {}
 
     public static void main(String[] arguments) {
-        System.exit(commandLine().execute(arguments));
+        System.exit(commandLine(arguments.length == 0 ? "" : arguments[0]).execute(arguments));
     }
 
-    static CommandLine commandLine() {
-        CommandLine line = new CommandLine(new Main())
-                .setExpandAtFiles(false)
+    /** With only the command that is named, if there is one: reading the flags of all takes a third of a second. */
+    static CommandLine commandLine(String command) {
+        CommandLine line = new CommandLine(new Main());
+        List<Class<?>> named = COMMANDS.stream()
+                .filter(type -> type.getSimpleName().equalsIgnoreCase(command + "Command"))
+                .toList();
+        (named.isEmpty() ? COMMANDS : named).forEach(line::addSubcommand);
+        line.setExpandAtFiles(false)
                 .setOut(new PrintWriter(System.out, true, UTF_8))
                 .setErr(new PrintWriter(System.err, true, UTF_8))
                 .setParameterExceptionHandler((mistake, arguments) -> refuse(mistake))
-                .setExecutionExceptionHandler((failure, command, parsed) -> {
+                .setExecutionExceptionHandler((failure, failed, parsed) -> {
                     if (failure instanceof SlotmeterException known) {
-                        command.getErr().println("slotmeter: " + Text.printable(String.valueOf(known.getMessage())));
+                        failed.getErr().println("slotmeter: " + Text.printable(String.valueOf(known.getMessage())));
                         return known.exitStatus();
                     }
                     if (failure instanceof ConfigMistakes mistakes) {
-                        mistakes.lines().forEach(mistake -> command.getErr().println("slotmeter: " + mistake));
+                        mistakes.lines().forEach(mistake -> failed.getErr().println("slotmeter: " + mistake));
                         return CommandLine.ExitCode.USAGE;
                     }
                     throw failure;
                 });
-        requireNonNull(line.getSubcommands().get("run")).setStopAtPositional(true);
+        Optional.ofNullable(line.getSubcommands().get("run")).ifPresent(run -> run.setStopAtPositional(true));
         return line;
     }
 

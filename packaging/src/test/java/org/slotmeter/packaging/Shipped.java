@@ -1,6 +1,7 @@
 package org.slotmeter.packaging;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.slotmeter.protocol.model.Sizes.MIB;
 
 import java.io.IOException;
@@ -55,6 +56,15 @@ public final class Shipped {
         } catch (IOException | InterruptedException e) {
             throw new AssertionError(command + " could not be run", e);
         }
+    }
+
+    /** Runs a command that must succeed, and returns its output. */
+    public static String succeed(String... command) {
+        Result result = execute("", List.of(command));
+        assertThat(result.status())
+                .as("%s%n%s%s", List.of(command), result.out(), result.err())
+                .isZero();
+        return result.out();
     }
 
     public static <T> T parse(String json, Class<T> type) {

@@ -43,7 +43,7 @@ final class ContainerClients {
         }
         List<Seen> seen = new ArrayList<>();
         for (Job job : jobs) {
-            job.tree.refresh();
+            job.tree.refresh(false);
             job.tree.processes().stream()
                     .filter(process -> ContainerClient.isClientName(process.name()))
                     .limit(MAX_PER_JOB)

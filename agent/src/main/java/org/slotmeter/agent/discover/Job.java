@@ -73,6 +73,11 @@ public abstract sealed class Job implements AutoCloseable permits StarterJob, Wa
         return tree.processes().stream().anyMatch(process -> ContainerClient.isClientName(process.name()));
     }
 
+    /** For a job whose end was learnt some other way than by a tick. */
+    public void takeLastLook() {
+        anchor.refresh(true);
+    }
+
     /** The scratch directory, as the host names it. */
     public abstract @Nullable String scratch();
 
@@ -80,6 +85,9 @@ public abstract sealed class Job implements AutoCloseable permits StarterJob, Wa
     public abstract @Nullable Path scratchPath();
 
     public abstract Description describe(Moment now);
+
+    /** Changes whenever its identity may have, and costs less than a description. */
+    public abstract int revision();
 
     /** Whether HTCondor runs it in a container, so that it has no processes of its own to measure. */
     public abstract boolean isDockerUniverse();

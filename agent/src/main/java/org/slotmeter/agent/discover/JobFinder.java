@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
 import org.slotmeter.agent.docker.Engines;
 import org.slotmeter.agent.kernel.ProcStat;
 import org.slotmeter.agent.work.Moment;
+import org.slotmeter.agent.work.Pace;
 import org.slotmeter.agent.work.SourceHealth;
 import org.slotmeter.protocol.model.Identity;
 import org.slotmeter.protocol.model.JobRecord;
@@ -51,13 +52,21 @@ public final class JobFinder implements AutoCloseable {
         return job;
     }
 
-    public Changes update(Moment now, boolean reportDue) {
+    public Changes update(Moment now, Pace pace) {
+        boolean reportDue = pace == Pace.REPORT;
         List<ProcStat> newborn = processes.newborn(now);
-        List<Job> ended = jobs.stream().filter(job -> !job.anchor.refresh()).toList();
+        List<Job> ended = new ArrayList<>();
+        if (pace != Pace.GLANCE) {
+            for (Job job : jobs) {
+                if (!job.anchor.refresh(reportDue)) {
+                    ended.add(job);
+                }
+            }
+        }
         jobs.removeAll(ended);
         ended.forEach(leftovers::noteEndOf);
         List<Job> begun = new ArrayList<>();
-        if (starters != null) {
+        if (starters != null && (!newborn.isEmpty() || starters.hasCandidates())) {
             begun.addAll(starters.find(
                     newborn, jobs.stream().map(job -> job.anchor.stat().pid()).collect(Collectors.toSet()), now));
         }
@@ -69,13 +78,7 @@ public final class JobFinder implements AutoCloseable {
             job.update(begun.contains(job) ? sinceTheyBegan : newborn, now, reportDue);
         }
         if (starters != null) {
-            starters.query(
-                    jobs.stream()
-                            .filter(StarterJob.class::isInstance)
-                            .map(StarterJob.class::cast)
-                            .toList(),
-                    now,
-                    reportDue);
+            starters.query(jobs, now, reportDue);
         }
         if (reportDue || !begun.isEmpty()) {
             engines.lookForSockets();

@@ -34,7 +34,7 @@ final class Leftovers {
 
     /** Only the top of each tree that is left, since stopping that is the remedy. */
     void noteEndOf(Job job) {
-        job.tree.refresh();
+        job.tree.refresh(true);
         job.tree.processes().stream()
                 .filter(process -> !job.tree.contains(process.parent()))
                 .limit(MOST_PER_JOB)

@@ -1,6 +1,7 @@
 package org.slotmeter.agent.discover;
 
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -26,6 +27,10 @@ public final class ProcessTree implements AutoCloseable {
     private @Nullable OwnCgroup cgroup;
     private boolean definedByCgroup;
     private int cgroupChanges;
+    private int changes;
+    private boolean marksChanged;
+    private @Nullable TrackedProcess anchor;
+    private @Nullable ProcStat anchorStat;
 
     ProcessTree(ProcFs proc) {
         this.proc = proc;
@@ -58,20 +63,41 @@ public final class ProcessTree implements AutoCloseable {
         return processes;
     }
 
+    public Collection<TrackedProcess> members() {
+        return members.values();
+    }
+
+    /** Rises when a member joins or leaves, or its memory may have changed. */
+    public int changes() {
+        return changes;
+    }
+
+    /** Adds the process that anchors the job, and that the job itself keeps up to date. */
+    void addAnchor(TrackedProcess process) {
+        anchor = process;
+        join(process);
+    }
+
+    private void join(TrackedProcess process) {
+        members.put(process.stat().pid(), process);
+        remember(process.stat());
+        changes++;
+        marksChanged = true;
+    }
+
     boolean contains(int pid) {
         return members.containsKey(pid);
     }
 
     void add(ProcStat process) {
         if (!process.hasExited() && !contains(process.pid())) {
-            members.put(process.pid(), proc.track(process));
-            remember(process);
+            join(proc.track(process));
         }
     }
 
     /** Takes in those of the newborn that descend from a member. */
     void adopt(List<ProcStat> newborn) {
-        if (definedByCgroup) {
+        if (definedByCgroup || newborn.isEmpty()) {
             return;
         }
         for (ProcStat process : newborn) {
@@ -80,11 +106,16 @@ public final class ProcessTree implements AutoCloseable {
                 known.close();
                 members.remove(process.pid());
                 groups.remove(process.pid());
+                changes++;
             }
         }
         for (int before = -1; before != members.size(); ) {
             before = members.size();
-            newborn.stream().filter(this::descends).forEach(this::add);
+            for (ProcStat process : newborn) {
+                if (descends(process)) {
+                    add(process);
+                }
+            }
         }
     }
 
@@ -103,8 +134,13 @@ public final class ProcessTree implements AutoCloseable {
         return parent == null || parent.layout() != process.layout();
     }
 
-    /** Reads every member again, and drops those that have exited. */
-    public void refresh() {
+    /**
+     * Reads the members again, and drops those that have exited.
+     *
+     * @param evenIfAsleep whether those that have not run are read too
+     */
+    @SuppressWarnings("ReferenceEquality") // a member that has slept keeps the very same reading
+    public void refresh(boolean evenIfAsleep) {
         if (definedByCgroup && cgroup != null) {
             for (int pid : new TreeSet<>(cgroup.cgroup().pids())) {
                 ProcStat process = contains(pid) ? null : proc.stat(pid);
@@ -113,20 +149,38 @@ public final class ProcessTree implements AutoCloseable {
                 }
             }
         }
+        boolean someEnded = false;
+        for (TrackedProcess member : members.values()) {
+            ProcStat before = member == anchor ? anchorStat : member.stat();
+            someEnded |= !(member == anchor ? member.isRunning() : member.refresh(evenIfAsleep));
+            if (before != member.stat()) {
+                boolean moved = before == null || !member.stat().hasSamePlaceAs(before);
+                marksChanged |= moved;
+                changes += before == null || moved || member.stat().memoryMayDifferFrom(before) ? 1 : 0;
+            }
+        }
+        anchorStat = anchor == null ? null : anchor.stat();
+        if (marksChanged || someEnded) {
+            dropEndedAndTheirMarks();
+        }
+        // One that has just exited still vouches for its children until the next refresh.
+        marksChanged = someEnded;
+    }
+
+    private void dropEndedAndTheirMarks() {
         Set<Integer> groupsInUse = new HashSet<>();
         Set<Long> layoutsInUse = new HashSet<>();
         for (Iterator<TrackedProcess> each = members.values().iterator(); each.hasNext(); ) {
             TrackedProcess member = each.next();
-            boolean alive = member.refresh();
-            // One that has just exited still vouches for its children at the next tick.
             ProcStat process = member.stat();
             remember(process);
             groupsInUse.add(process.group());
             groupsInUse.add(process.session());
             layoutsInUse.add(process.layout());
-            if (!alive) {
+            if (!member.isRunning()) {
                 member.close();
                 each.remove();
+                changes++;
             }
         }
         groups.retainAll(groupsInUse);

@@ -16,7 +16,7 @@ final class ProcessWatch {
     /** Past this many new ids, listing /proc is cheaper than trying each. */
     private static final int MOST_TO_TRY = 500;
 
-    private static final Duration FULL_SCAN_PERIOD = Duration.ofMinutes(5);
+    private static final Duration FULL_SCAN_PERIOD = Duration.ofMinutes(30);
 
     private static final Comparator<ProcStat> OLDEST_FIRST =
             Comparator.comparingLong(ProcStat::startTicks).thenComparingInt(ProcStat::pid);
@@ -35,6 +35,9 @@ final class ProcessWatch {
         Long from = lastPid;
         Long to = proc.lastPid();
         lastPid = to;
+        if (to != null && to.equals(from) && secondChance.isEmpty()) {
+            return List.of();
+        }
         // An id is given out a moment before its process can be seen.
         List<Integer> pids = new ArrayList<>(secondChance);
         int firstNew = pids.size();

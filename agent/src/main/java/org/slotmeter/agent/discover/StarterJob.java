@@ -50,6 +50,7 @@ final class StarterJob extends Job {
     private @Nullable Moment epilogueReadAt;
     private @Nullable SlotAd verifiedSlot;
     private Moment verifiedAt;
+    private int revision;
 
     StarterJob(
             Machine machine, Startd startd, ProcStat starter, StarterArguments arguments, String scratch, Moment now) {
@@ -69,6 +70,11 @@ final class StarterJob extends Job {
         return startd;
     }
 
+    @Override
+    public int revision() {
+        return revision + containers.size();
+    }
+
     boolean isVerified() {
         return verifiedSlot != null;
     }
@@ -76,7 +82,9 @@ final class StarterJob extends Job {
     @Override
     void update(List<ProcStat> newborn, Moment now, boolean reportDue) {
         starterVirtualBytes = Math.max(starterVirtualBytes, anchor.stat().virtualBytes());
-        admitChildren(newborn, now);
+        if (!newborn.isEmpty() || !childrenBeforeExec.isEmpty()) {
+            admitChildren(newborn, now);
+        }
         tree.adopt(newborn);
         ProcStat leader = first;
         if (leader != null && tree.cgroup() == null) {
@@ -128,6 +136,7 @@ final class StarterJob extends Job {
         if (earlier == null || !earlier.isSameProcess(first) || earlier.hasExited()) {
             first = child;
             firstOwner = machine.ownerOf(child);
+            revision++;
             firstSeenAt = now;
             tree.setCgroup(null, false);
         }
@@ -189,6 +198,7 @@ final class StarterJob extends Job {
             // job can rewrite it.
             JobAd job = jobAdIsWhole || read.job() == null ? sandbox.job() : read.job();
             jobAdIsWhole |= job != null && job.globalId() != null && job.equals(sandbox.job());
+            revision++;
             sandbox = new Sandbox(job, read.slot() == null ? sandbox.slot() : read.slot());
         }
     }
@@ -202,6 +212,7 @@ final class StarterJob extends Job {
             if (isMine(slot, answer.busySlots().size())
                     && (verifiedSlot == null || Objects.equals(verifiedSlot.globalJobId(), slot.globalJobId()))) {
                 verifiedSlot = slot;
+                revision++;
                 verifiedAt = answer.askedAt();
             }
         }

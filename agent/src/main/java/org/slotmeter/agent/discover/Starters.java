@@ -152,7 +152,7 @@ final class Starters {
     }
 
     /** Hands each startd's answer to its jobs. A startd with no job is not asked. */
-    void query(List<StarterJob> jobs, Moment now, boolean reportDue) {
+    void query(List<Job> jobs, Moment now, boolean reportDue) {
         if (reportDue
                 && startds.values()
                         .removeIf(startd -> !startd.process()
@@ -162,8 +162,11 @@ final class Starters {
             health.set(SourceHealth.State.ABSENT, "no condor_startd is running");
         }
         for (Startd startd : startds.values()) {
-            List<StarterJob> its =
-                    jobs.stream().filter(job -> job.startd() == startd).toList();
+            List<StarterJob> its = jobs.stream()
+                    .filter(StarterJob.class::isInstance)
+                    .map(StarterJob.class::cast)
+                    .filter(job -> job.startd() == startd)
+                    .toList();
             Startd.Answer answer =
                     its.isEmpty() ? null : startd.poll(now, !its.stream().allMatch(StarterJob::isVerified));
             if (answer != null) {
@@ -174,6 +177,10 @@ final class Starters {
                 its.forEach(job -> job.consider(answer));
             }
         }
+    }
+
+    boolean hasCandidates() {
+        return !candidates.isEmpty();
     }
 
     boolean hasUnreadStarter() {

@@ -18,11 +18,21 @@ final class WatchedJob extends Job {
     private final Watch watch;
     private final @Nullable String owner;
 
+    /** A process seldom gets a cgroup late in its life, so each look that finds none puts the next off further. */
+    private int checks;
+
+    private int reportsBeforeCheck;
+
     WatchedJob(Machine machine, ProcStat process, Watch watch, Moment now) {
         super(machine, process, now);
         this.watch = watch;
         this.owner = machine.ownerOf(process);
-        tree.add(process);
+        tree.addAnchor(anchor);
+    }
+
+    @Override
+    public int revision() {
+        return anchor.stat().name().hashCode();
     }
 
     @Override
@@ -49,8 +59,17 @@ final class WatchedJob extends Job {
 
     /** A cgroup is its own while every process there is a member, and every member is there. */
     private void checkCgroup() {
+        if (tree.cgroup() == null && --reportsBeforeCheck > 0) {
+            return;
+        }
         Cgroup cgroup = machine.cgroups().of(anchor.stat());
-        Set<Integer> pids = cgroup == null || !cgroup.isMeasurable() ? Set.of() : cgroup.pids();
+        // The usual case, and the list of a shared cgroup can be long.
+        ProcStat parent = machine.proc().stat(anchor.stat().parent());
+        boolean shared = cgroup == null
+                || (parent != null && cgroup.equals(machine.cgroups().of(parent)));
+        Set<Integer> pids = cgroup == null || shared || !cgroup.isMeasurable() ? Set.of() : cgroup.pids();
+        checks = Math.min(2 * checks + 1, 63);
+        reportsBeforeCheck = checks;
         OwnCgroup known = tree.cgroup();
         boolean own = pids.contains(watch.pid())
                 && pids.stream().allMatch(this::isMemberOrJustBorn)

@@ -25,23 +25,28 @@ public record Counters(Map<String, Long> values) {
             return NONE;
         }
         Map<String, Long> values = new HashMap<>();
-        text.lines().forEach(line -> addLine(line, values));
+        for (int start = 0, end; start < text.length(); start = end + 1) {
+            end = text.indexOf('\n', start);
+            end = end < 0 ? text.length() : end;
+            addLine(text, start, end, values);
+        }
         return new Counters(values);
     }
 
-    static void addLine(String line, Map<String, Long> values) {
-        int keyEnd = skip(line, 0, false);
-        int start = skip(line, keyEnd, true);
-        Long value = keyEnd == 0 ? null : parse(line.substring(start, skip(line, start, false)));
-        long unit = line.stripTrailing().endsWith(" kB") ? KIB : 1;
+    static void addLine(String text, int from, int to, Map<String, Long> values) {
+        int keyEnd = skip(text, from, to, false);
+        int start = skip(text, keyEnd, to, true);
+        int end = skip(text, start, to, false);
+        Long value = keyEnd == from ? null : parse(text, start, end);
+        long unit = end < to && text.startsWith("kB", skip(text, end, to, true)) ? KIB : 1;
         if (value != null && value < LARGEST / unit) {
-            values.put(line.substring(0, line.charAt(keyEnd - 1) == ':' ? keyEnd - 1 : keyEnd), value * unit);
+            values.put(text.substring(from, text.charAt(keyEnd - 1) == ':' ? keyEnd - 1 : keyEnd), value * unit);
         }
     }
 
-    private static int skip(String line, int from, boolean space) {
+    private static int skip(String text, int from, int to, boolean space) {
         int at = from;
-        while (at < line.length() && (line.charAt(at) <= ' ') == space) {
+        while (at < to && (text.charAt(at) <= ' ') == space) {
             at++;
         }
         return at;
@@ -50,12 +55,16 @@ public record Counters(Map<String, Long> values) {
     /** A number that could be a size or a count; otherwise null. */
     public static @Nullable Long parse(@Nullable String text) {
         String digits = text == null ? "" : text.strip();
-        if (digits.isEmpty() || digits.length() > 18) {
+        return parse(digits, 0, digits.length());
+    }
+
+    private static @Nullable Long parse(String text, int from, int to) {
+        if (from == to || to - from > 18) {
             return null;
         }
         long value = 0;
-        for (int i = 0; i < digits.length(); i++) {
-            int digit = digits.charAt(i) - '0';
+        for (int i = from; i < to; i++) {
+            int digit = text.charAt(i) - '0';
             if (digit < 0 || digit > 9) {
                 return null;
             }

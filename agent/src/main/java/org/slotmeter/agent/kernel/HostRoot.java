@@ -12,10 +12,12 @@ import org.slotmeter.protocol.model.Text;
 public final class HostRoot {
     private final Path root;
     private final boolean live;
+    private final boolean own;
 
     public HostRoot(Path root) {
         this.root = root.toAbsolutePath().normalize();
         this.live = Files.isSymbolicLink(this.root.resolve("proc/self"));
+        this.own = live && this.root.getParent() == null;
     }
 
     /** The place of one of the host's absolute paths. */
@@ -26,6 +28,11 @@ public final class HostRoot {
     /** False for a recording, whose processes cannot be asked about and whose files may be replaced. */
     public boolean isLive() {
         return live;
+    }
+
+    /** Whether it is this process's own root, so that system calls take the process ids that are found here. */
+    boolean isOwn() {
+        return own;
     }
 
     /** User names by id. Only {@code /etc/passwd} is read, since a directory service can hang. */

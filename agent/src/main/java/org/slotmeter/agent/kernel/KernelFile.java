@@ -1,6 +1,7 @@
 package org.slotmeter.agent.kernel;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import java.io.FileInputStream;
 import java.io.IOException;
@@ -8,16 +9,20 @@ import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.concurrent.Semaphore;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** A small kernel file that is read again and again through one descriptor. It reads as null once it is gone. */
 public final class KernelFile implements AutoCloseable {
     private static final int MAX_REPEATED_BYTES = 16 * 1024;
+    private static final int FIRST_READ_BYTES = 2048;
     private static final int MAX_BYTES = 4 * 1024 * 1024;
 
-    /** Leaves room under the lowest hard limit in use, 4096. Further files are opened for each read. */
-    private static final Semaphore DESCRIPTORS = new Semaphore(3500);
+    /** Further files are opened for each read. Each that stays open holds a page of kernel memory. */
+    private static final Semaphore DESCRIPTORS = new Semaphore(descriptorsToSpare());
 
     private static final ThreadLocal<ByteBuffer> BUFFER =
             ThreadLocal.withInitial(() -> ByteBuffer.allocateDirect(MAX_REPEATED_BYTES));
@@ -33,6 +38,29 @@ public final class KernelFile implements AutoCloseable {
             } catch (IOException absent) {
                 DESCRIPTORS.release();
             }
+        }
+    }
+
+    private static int descriptorsToSpare() {
+        Matcher limit = Pattern.compile("Max open files +(\\d{1,18})")
+                .matcher(requireNonNullElse(text(Path.of("/proc/self/limits")), ""));
+        return (int) Math.min(8192, Math.max(0, (limit.find() ? Long.parseLong(limit.group(1)) : 1024) - 600));
+    }
+
+    /** Fills the start of a buffer, so that nothing is allocated. Returns how much; 0 if it is gone. */
+    int readInto(byte[] content) {
+        try {
+            if (channel == null) {
+                try (InputStream in = new FileInputStream(path.toFile())) {
+                    return Math.max(0, in.read(content));
+                }
+            }
+            ByteBuffer buffer = BUFFER.get().clear();
+            int length = Math.max(0, Math.min(channel.read(buffer, 0), content.length));
+            buffer.get(0, content, 0, length);
+            return length;
+        } catch (IOException gone) {
+            return 0;
         }
     }
 
@@ -62,7 +90,13 @@ public final class KernelFile implements AutoCloseable {
 
     static byte @Nullable [] bytes(Path path) {
         try (InputStream in = new FileInputStream(path.toFile())) {
-            return in.readNBytes(MAX_BYTES);
+            byte[] content = new byte[FIRST_READ_BYTES];
+            int length = 0;
+            for (int read; length < MAX_BYTES && (read = in.read(content, length, content.length - length)) > 0; ) {
+                length += read;
+                content = length == content.length ? Arrays.copyOf(content, length * 2) : content;
+            }
+            return Arrays.copyOf(content, length);
         } catch (IOException gone) {
             return null;
         }

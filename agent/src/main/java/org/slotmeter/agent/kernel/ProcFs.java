@@ -51,8 +51,7 @@ public final class ProcFs {
     }
 
     public TrackedProcess track(ProcStat process) {
-        return new TrackedProcess(
-                process, new KernelFile(root, directory(process.pid()).resolve("stat")));
+        return new TrackedProcess(process, root, directory(process.pid()));
     }
 
     public @Nullable ProcStatus status(ProcStat process) {
@@ -107,6 +106,11 @@ public final class ProcFs {
     public @Nullable Long lastPid() {
         String load = root.isLive() ? KernelFile.text(proc.resolve("loadavg")) : null;
         return load == null ? null : Counters.parse(load.substring(load.lastIndexOf(' ') + 1));
+    }
+
+    /** A number that changes when pages go to swap or come back; null where that cannot be told. */
+    public @Nullable Long swapMark() {
+        return root.isLive() ? Long.valueOf(Syscalls.freeSwap()) : null;
     }
 
     /** How long a process has run; null where the host's uptime is unknown. */

@@ -78,6 +78,27 @@ public record ProcStat(
                 (int) field[52]);
     }
 
+    /** A hash of the fields up to RSS, without those that change merely because it runs; 0 if it must be parsed anyway. */
+    static long fingerprint(byte[] line, int length) {
+        // A name has at most 15 bytes, but for those of the kernel's own threads.
+        int close = Math.min(length, 32) - 1;
+        while (close >= 0 && line[close] != ')') {
+            close--;
+        }
+        if (close < 0 || close + 2 >= length || line[close + 2] == 'Z' || line[close + 2] == 'X') {
+            return 0;
+        }
+        long hash = 1;
+        for (int at = 0; at < close; at++) {
+            hash = hash * 1_000_003 + line[at];
+        }
+        for (int at = close + 4, field = 4; at < length && field <= 24; at++) {
+            field += line[at] == ' ' ? 1 : 0;
+            hash = field == 14 || field == 15 ? hash : hash * 1_000_003 + line[at];
+        }
+        return hash;
+    }
+
     /** Fills fields 4 and up, and returns the number of the last one. */
     private static int readNumbers(byte[] line, int start, long[] field) {
         int index = 3;
@@ -106,6 +127,14 @@ public record ProcStat(
     /** Its main thread is gone, and with it the figures here, while other threads run on. */
     public boolean hasDeadLeader() {
         return state == 'Z' && threads > 1;
+    }
+
+    /** Whether what marks its descendants, or tells whose pages it has, is as it was. */
+    public boolean hasSamePlaceAs(ProcStat earlier) {
+        return group == earlier.group
+                && session == earlier.session
+                && layout == earlier.layout
+                && forkedOnly == earlier.forkedOnly;
     }
 
     public boolean memoryMayDifferFrom(ProcStat earlier) {

@@ -37,7 +37,9 @@ public record ProcStatus(
             return null;
         }
         // Starting after the name keeps a process from writing its own figures, on kernels that leave a CR in it.
-        Counters status = Counters.of(text.substring(uids.end()));
+        int sizes = text.indexOf("\nVm", uids.end());
+        int end = text.indexOf("\nThreads:", sizes);
+        Counters status = sizes < 0 ? Counters.NONE : Counters.of(text.substring(sizes, end < 0 ? text.length() : end));
         long rss = status.orZero("VmRSS");
         long anonymous =
                 status.has("RssAnon") ? status.orZero("RssAnon") : rss == 0 ? 0 : anonymousPart(rss, statm.get());
@@ -60,6 +62,21 @@ public record ProcStatus(
         return resident == 0
                 ? rss
                 : (long) (rss * Math.max(0, 1 - (double) Sizes.orZero(Counters.parse(pages[2])) / resident));
+    }
+
+    /** As it stands after this many more anonymous bytes, with nothing else changed. */
+    public ProcStatus grownBy(long bytes, long nowVirtual) {
+        long grown = Math.max(0, anonymous + bytes);
+        return new ProcStatus(
+                realUid,
+                effectiveUid,
+                grown,
+                shared,
+                file,
+                swap,
+                pageTables,
+                Math.max(highWater, grown + shared + file),
+                nowVirtual);
     }
 
     /** Anonymous pages, wherever they are. */

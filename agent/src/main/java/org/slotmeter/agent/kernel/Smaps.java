@@ -55,7 +55,7 @@ public record Smaps(long pss, long anonymous, long shared, long swap) {
                 file = header.group(1);
                 mapping.clear();
             } else {
-                Counters.addLine(line, mapping);
+                Counters.addLine(line, 0, line.length(), mapping);
             }
         }
         return file == null ? null : sum.plus(ofMapping(new Counters(mapping), file));

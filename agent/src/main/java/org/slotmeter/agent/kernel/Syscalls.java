@@ -8,7 +8,6 @@ import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,6 +32,7 @@ public final class Syscalls {
 
     private static final int IOPRIO_WHO_THREAD = 1;
     private static final int IOPRIO_IDLE = 3 << 13;
+    private static final int CPUCLOCK_SCHED = 2;
     private static final int WNOHANG = 1;
     private static final int CLOCK_THREAD_CPUTIME_ID = 3;
 
@@ -47,6 +47,7 @@ public final class Syscalls {
     private static final long WAIT4 = X86 ? 61 : 260;
 
     private static final long IOPRIO_SET = X86 ? 251 : 30;
+    private static final long SYSINFO = X86 ? 99 : 179;
     private static final long GETUID = X86 ? 102 : 174;
     private static final long CLOCK_GETTIME = X86 ? 228 : 113;
 
@@ -61,6 +62,10 @@ public final class Syscalls {
     private static native long syscall(long number, long descriptor, byte[] buffer, long c);
 
     private static native long syscall(long number, long descriptor, byte[] name, byte[] result, long flags);
+
+    private static native long syscall(long number, long clock, long[] result);
+
+    private static native long syscall(long number, long[] result);
 
     static native String strerror(int code);
 
@@ -119,10 +124,23 @@ public final class Syscalls {
     }
 
     public static long threadCpuNanos() {
-        byte[] result = new byte[16];
-        syscall(CLOCK_GETTIME, CLOCK_THREAD_CPUTIME_ID, result, 0);
-        return TimeUnit.SECONDS.toNanos(fields(result).getLong(0))
-                + fields(result).getLong(8);
+        return clockNanos(CLOCK_THREAD_CPUTIME_ID);
+    }
+
+    /** The processor time of all of a process's threads; -1 if there is no such process. See clock_getcpuclockid(3). */
+    static long processCpuNanos(int pid) {
+        return clockNanos(~pid << 3 | CPUCLOCK_SCHED);
+    }
+
+    private static long clockNanos(int clock) {
+        long[] time = new long[2];
+        return syscall(CLOCK_GETTIME, clock, time) < 0 ? -1 : time[0] * 1_000_000_000 + time[1];
+    }
+
+    static long freeSwap() {
+        long[] info = new long[16];
+        syscall(SYSINFO, info);
+        return info[9];
     }
 
     static byte[] name(String text) {

@@ -1,10 +1,14 @@
 package org.slotmeter.agent.publish;
 
+import com.google.protobuf.ByteString;
+import com.google.protobuf.InvalidProtocolBufferException;
 import java.util.ArrayList;
 import java.util.List;
 import org.slotmeter.protocol.model.JobRecord;
 import org.slotmeter.protocol.model.Sample;
 import org.slotmeter.protocol.model.Sizes;
+import org.slotmeter.protocol.wire.SampleCodec;
+import org.slotmeter.protocol.wire.Wire;
 
 /**
  * A job's samples, in bounded memory: the longer it runs, the more reports each kept sample stands for.
@@ -12,36 +16,55 @@ import org.slotmeter.protocol.model.Sizes;
  * @param stride how many reports a stretch holds
  * @param inLastStretch how many the last one holds so far
  */
-record Series(List<Sample> samples, int stride, int inLastStretch) {
+record Series(List<Point> points, int stride, int inLastStretch) {
     static final Series EMPTY = new Series(List.of(), 1, 1);
 
     private static final int MOST_WHILE_RUNNING = 128;
     private static final int MOST_ONCE_ENDED = 32;
 
+    /** As it would be sent, a sample takes a fifth of the memory. */
+    record Point(long usedBytes, ByteString packed) {
+        static Point of(Sample sample) {
+            return new Point(
+                    Sizes.orZero(sample.memory().usedBytes()),
+                    SampleCodec.encode(sample).toByteString());
+        }
+
+        Sample sample() {
+            try {
+                return SampleCodec.decode(Wire.Sample.parseFrom(packed));
+            } catch (InvalidProtocolBufferException impossible) {
+                throw new IllegalStateException(impossible);
+            }
+        }
+    }
+
+    List<Sample> samples() {
+        return points.stream().map(Point::sample).toList();
+    }
+
     Series with(JobRecord report) {
-        List<Sample> next = new ArrayList<>(samples);
+        List<Point> next = new ArrayList<>(points);
         boolean newStretch = inLastStretch >= stride;
-        next.add(newStretch ? report.sample() : higher(next.remove(next.size() - 1), report.sample()));
+        Point latest = Point.of(report.sample());
+        next.add(newStretch ? latest : higher(next.remove(next.size() - 1), latest));
         Series series = new Series(List.copyOf(next), stride, newStretch ? 1 : inLastStretch + 1);
-        while (series.samples.size() > (report.ending() == null ? MOST_WHILE_RUNNING : MOST_ONCE_ENDED)) {
+        while (series.points.size() > (report.ending() == null ? MOST_WHILE_RUNNING : MOST_ONCE_ENDED)) {
             series = series.halved();
         }
         return series;
     }
 
     private Series halved() {
-        List<Sample> kept = new ArrayList<>();
-        for (int i = 0; i < samples.size(); i += 2) {
-            kept.add(higher(samples.get(i), samples.get(Math.min(i + 1, samples.size() - 1))));
+        List<Point> kept = new ArrayList<>();
+        for (int i = 0; i < points.size(); i += 2) {
+            kept.add(higher(points.get(i), points.get(Math.min(i + 1, points.size() - 1))));
         }
         return new Series(
-                List.copyOf(kept), stride * 2, samples.size() % 2 == 0 ? stride + inLastStretch : inLastStretch);
+                List.copyOf(kept), stride * 2, points.size() % 2 == 0 ? stride + inLastStretch : inLastStretch);
     }
 
-    private static Sample higher(Sample earlier, Sample later) {
-        return Sizes.orZero(earlier.memory().usedBytes())
-                        > Sizes.orZero(later.memory().usedBytes())
-                ? earlier
-                : later;
+    private static Point higher(Point earlier, Point later) {
+        return earlier.usedBytes() > later.usedBytes() ? earlier : later;
     }
 }

@@ -53,6 +53,10 @@ final class CgroupMeter implements AutoCloseable {
         return own;
     }
 
+    boolean hasNewPeak() {
+        return Sizes.orZero(plausible(reader.peak())) > Math.max(kernelPeak, inheritedPeak);
+    }
+
     /** Returns whether anything changed. */
     boolean update(Moment now, boolean reportDue) {
         Long charged = plausible(reader.current());

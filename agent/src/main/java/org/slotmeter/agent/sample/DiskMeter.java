@@ -23,6 +23,8 @@ final class DiskMeter {
     /** Time spent waiting for the disk costs the jobs too, though less than time on a processor. */
     private static final int WAITING_DISCOUNT = 10;
 
+    private static final int WALKS_PER_LOOK = 3;
+
     private record Result(
             ScratchWalk.@Nullable Result walk, String problem, OpenFiles open, Moment startedAt, long costNanos) {}
 
@@ -32,6 +34,7 @@ final class DiskMeter {
     private @Nullable Moment startedAt;
     private DiskReading reading = DiskReading.none("scratch has not been walked yet");
     private OpenFiles open = OpenFiles.NONE;
+    private int walks;
 
     DiskMeter(Instruments instruments) {
         this.instruments = instruments;
@@ -59,7 +62,14 @@ final class DiskMeter {
                 && budget.allows(now.nanos())
                 && instruments.walkBudget.allows(now.nanos());
         if (errand.isIdle() && (awaitingFirst || due)) {
-            start(job.scratchPath(), processes.get(), now);
+            // Few jobs hold such files, and looking costs a call for each descriptor.
+            boolean looksAtOpenFiles = walks < WALKS_PER_LOOK
+                    || walks % WALKS_PER_LOOK == job.key().charAt(0) % WALKS_PER_LOOK
+                    || !open.equals(OpenFiles.NONE);
+            walks++;
+            if (looksAtOpenFiles || job.scratch() != null) {
+                start(job.scratchPath(), looksAtOpenFiles ? processes.get() : List.of(), now);
+            }
         }
         collect();
     }

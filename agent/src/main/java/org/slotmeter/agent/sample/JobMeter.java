@@ -8,7 +8,6 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -17,6 +16,7 @@ import org.slotmeter.agent.discover.Job;
 import org.slotmeter.agent.discover.Pilots;
 import org.slotmeter.agent.kernel.ProcStat;
 import org.slotmeter.agent.work.Moment;
+import org.slotmeter.agent.work.Pace;
 import org.slotmeter.htcondor.accounting.Charge;
 import org.slotmeter.htcondor.accounting.DiskFootprint;
 import org.slotmeter.htcondor.accounting.Mode;
@@ -55,12 +55,12 @@ public final class JobMeter implements AutoCloseable {
     }
 
     /** Reads the cheap counters, and the rest if a report is due. Null if nothing changed. */
-    public @Nullable MemoryReading tick(Moment now, boolean reportDue) {
-        boolean changed = own.update(now, reportDue, own.hasCgroup() ? 0 : disk.openTmpfsBytes());
+    public @Nullable MemoryReading tick(Moment now, Pace pace) {
+        boolean changed = own.update(now, pace, own.hasCgroup() ? 0 : disk.openTmpfsBytes());
         hasHadProcesses |= own.processes().totals().count() > 0;
         hasHadCgroup |= own.hasCgroup();
-        changed |= updateContainers(now, reportDue);
-        disk.update(job, this::allProcesses, now, reportDue);
+        changed |= !job.containers().isEmpty() && updateContainers(now, pace);
+        disk.update(job, this::allProcesses, now, pace == Pace.REPORT);
         if (!changed) {
             return null;
         }
@@ -73,22 +73,26 @@ public final class JobMeter implements AutoCloseable {
         if (hasHadProcesses || (hasHadContainer && parts.isEmpty())) {
             parts.add(0, own.reading());
         }
-        OomKill kill = Stream.concat(meters().map(PartMeter::kill), Stream.of(memory.kill()))
-                .filter(Objects::nonNull)
-                .max(Comparator.comparingLong(each -> each.at().nanos()))
-                .orElse(null);
+        OomKill kill = later(memory.kill(), own.kill());
+        for (PartMeter meter : containers.values()) {
+            kill = later(kill, meter.kill());
+        }
         memory = new MemoryReading(parts, kill);
         return memory;
     }
 
-    private boolean updateContainers(Moment now, boolean reportDue) {
+    private static @Nullable OomKill later(@Nullable OomKill a, @Nullable OomKill b) {
+        return a == null || (b != null && b.at().nanos() - a.at().nanos() >= 0) ? b : a;
+    }
+
+    private boolean updateContainers(Moment now, Pace pace) {
         boolean changed = false;
         for (Container container : List.copyOf(job.containers())) {
             hasHadContainer = true;
             changed |= !containers.containsKey(container);
             PartMeter meter =
                     containers.computeIfAbsent(container, each -> new PartMeter(instruments, each.tree(), each));
-            changed |= meter.update(now, reportDue, 0);
+            changed |= meter.update(now, pace, 0);
             if (!container.live().isRunning()) {
                 changed |= stoppedAt.putIfAbsent(container, now) == null;
                 if (now.isAtLeast(AFTER_STOP, stoppedAt.getOrDefault(container, now)) && !changed) {
@@ -176,6 +180,9 @@ public final class JobMeter implements AutoCloseable {
         }
         if (containers.isEmpty() && job.runsContainerClient()) {
             blind.add(BlindSpot.CONTAINER);
+        }
+        if (own.processes().sharesAreOverdue()) {
+            blind.add(BlindSpot.STALE_SHARES);
         }
         if (!disk.reading().complete()) {
             blind.add(BlindSpot.UNREAD_DIRECTORIES);

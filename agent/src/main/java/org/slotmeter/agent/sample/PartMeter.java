@@ -14,6 +14,7 @@ import org.slotmeter.agent.docker.ContainerStats;
 import org.slotmeter.agent.kernel.Limit;
 import org.slotmeter.agent.kernel.MemoryStat;
 import org.slotmeter.agent.work.Moment;
+import org.slotmeter.agent.work.Pace;
 import org.slotmeter.htcondor.accounting.Charge;
 import org.slotmeter.protocol.model.Activity;
 import org.slotmeter.protocol.model.Ending;
@@ -49,8 +50,12 @@ final class PartMeter implements AutoCloseable {
     }
 
     /** Returns whether anything changed. */
-    boolean update(Moment now, boolean reportDue, long tmpfsBytes) {
+    boolean update(Moment now, Pace pace, long tmpfsBytes) {
+        boolean reportDue = pace == Pace.REPORT;
         boolean fresh = followCgroup();
+        if (pace == Pace.GLANCE && !fresh && cgroup != null && !cgroup.hasNewPeak()) {
+            return false;
+        }
         boolean changed = fresh || tmpfsBytes != openTmpfsBytes;
         openTmpfsBytes = tmpfsBytes;
         MemoryStat before = cgroup == null ? null : cgroup.stat();
@@ -74,8 +79,8 @@ final class PartMeter implements AutoCloseable {
         boolean cgroupSuffices = tree.isDefinedByCgroup() && stat != null && (stat.seesSwap() || !changed);
         boolean justRemoved = before != null && stat == null;
         if (!cgroupSuffices || reportDue || fresh || justRemoved || processes.isAwaitingShares()) {
-            tree.refresh();
-            changed |= processes.update(tree.processes(), now, reportDue, stat == null || !tree.isDefinedByCgroup());
+            tree.refresh(reportDue);
+            changed |= processes.update(tree, now, reportDue, stat == null || !tree.isDefinedByCgroup());
         }
         return changed;
     }

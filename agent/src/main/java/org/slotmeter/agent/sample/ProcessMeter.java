@@ -1,17 +1,17 @@
 package org.slotmeter.agent.sample;
 
-import static org.slotmeter.protocol.model.Sizes.MIB;
-
-import java.time.Duration;
+import java.util.Collection;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slotmeter.agent.discover.ProcessTree;
 import org.slotmeter.agent.kernel.ProcFs;
 import org.slotmeter.agent.kernel.ProcStat;
 import org.slotmeter.agent.kernel.ProcStatus;
-import org.slotmeter.agent.work.Budget;
+import org.slotmeter.agent.kernel.TrackedProcess;
 import org.slotmeter.agent.work.Errand;
 import org.slotmeter.agent.work.Moment;
 import org.slotmeter.htcondor.accounting.Charge;
@@ -22,30 +22,27 @@ import org.slotmeter.protocol.model.Text;
 
 /** Measures a set of processes through {@code /proc}. It reads shares only when the cheap counters leave doubt. */
 final class ProcessMeter {
-    private static final long TOLERATED_DOUBT = 2 * MIB;
-    private static final Duration OLDEST_PSS = Duration.ofMinutes(10);
-
     private final Instruments instruments;
     private final ProcFs proc;
     private final Errand<SharePass> pass;
 
-    /** A pass holds the job's own memory lock, so each job has a budget besides that of the node. */
-    private final Budget budget = new Budget(0.005, Duration.ofMillis(400));
-
-    private Map<Integer, ProcessShare> shares = new LinkedHashMap<>();
+    private final PassPlanner planner;
+    private final Map<Integer, ProcessShare> shares = new LinkedHashMap<>();
     private ProcessTotals totals = ProcessTotals.NONE;
-    private long doubt;
-    private long rssAtPass;
+    private int treeChanges = -1;
+    private int round;
+    private long uncounted;
     private long fileAtPass;
     private @Nullable Long pss;
-    private @Nullable Moment passStartedAt;
     private @Nullable Moment pssReadAt;
+    private boolean overdue;
     private boolean denied;
     private long departedCpuTicks;
     private long departedFaults;
 
     ProcessMeter(Instruments instruments) {
         this.instruments = instruments;
+        this.planner = new PassPlanner(instruments);
         this.proc = instruments.machine.proc();
         this.pass = instruments.shareReads.errand();
     }
@@ -58,6 +55,10 @@ final class ProcessMeter {
         return denied;
     }
 
+    boolean sharesAreOverdue() {
+        return overdue;
+    }
+
     boolean isAwaitingShares() {
         return !pass.isIdle();
     }
@@ -67,98 +68,106 @@ final class ProcessMeter {
      *
      * @param usedDependsOnIt false where a cgroup gives {@code used}, so that shares are only for show
      */
-    boolean update(List<ProcStat> processes, Moment now, boolean reportDue, boolean usedDependsOnIt) {
-        boolean changed = observe(processes, !proc.root().isLive());
+    boolean update(ProcessTree tree, Moment now, boolean reportDue, boolean usedDependsOnIt) {
+        if (tree.changes() == treeChanges
+                && !reportDue
+                && pass.isIdle()
+                && !planner.isWaiting()
+                && proc.root().isLive()) {
+            return false;
+        }
+        treeChanges = tree.changes();
+        boolean changed = observe(tree.members(), reportDue, !proc.root().isLive());
         if (changed) {
             totals = sum();
         }
-        boolean needed = usedDependsOnIt
-                && isInDoubt()
-                && budget.allows(now.nanos())
-                && instruments.shareBudget.allows(now.nanos());
-        boolean wanted = reportDue
-                && isPssOutdated(now)
-                && budget.allowsOptionalWork(now.nanos())
-                && instruments.shareBudget.allowsOptionalWork(now.nanos());
-        if (pass.isIdle() && !processes.isEmpty() && (needed || wanted)) {
-            doubt = 0;
-            passStartedAt = now;
-            rssAtPass = totals.rssPrivate() + totals.rssFile();
+        if (pass.isIdle()
+                && !shares.isEmpty()
+                && planner.isDue(totals, usedDependsOnIt ? uncounted : 0, now, reportDue)) {
+            List<ProcStat> processes = tree.processes();
+            planner.start(totals, now);
             pass.start(() -> SharePass.run(proc, processes));
         }
         SharePass finished = pass.collect();
         if (finished != null) {
+            long before = uncounted;
             take(finished);
-            observe(processes, true);
+            observe(tree.members(), true, true);
             totals = sum();
+            planner.finish(totals, finished.cpuNanos(), Math.abs(uncounted - before));
         }
+        overdue = planner.isOverdue(now);
         return changed || finished != null;
     }
 
-    /** The truth lies between the shares and the plain sum, so where those are close there is nothing to learn. */
-    private boolean isInDoubt() {
-        Charge charge = totals.charge();
-        long uncounted = 0;
-        for (ProcessShare share : shares.values()) {
-            uncounted += share.uncounted();
-        }
-        return Math.min(doubt, uncounted) > Math.max(TOLERATED_DOUBT, charge.used() / 100);
-    }
-
-    private boolean isPssOutdated(Moment now) {
-        long rss = totals.rssPrivate() + totals.rssFile();
-        return passStartedAt == null
-                || Math.abs(rss - rssAtPass) > Math.max(MIB, rssAtPass / 50)
-                || now.isAtLeast(OLDEST_PSS, passStartedAt);
-    }
-
-    private boolean observe(List<ProcStat> processes, boolean rereadAll) {
-        Map<Integer, ProcessShare> next = new LinkedHashMap<>();
+    private boolean observe(Collection<TrackedProcess> members, boolean reportDue, boolean rereadAll) {
         boolean changed = false;
-        for (ProcStat process : processes) {
+        long doubt = 0;
+        round++;
+        for (TrackedProcess member : members) {
+            ProcStat process = member.stat();
             ProcessShare share = shares.get(process.pid());
             if (share != null && !share.stat.isSameProcess(process)) {
-                share = null;
-            }
-            boolean reread = share == null || rereadAll || process.memoryMayDifferFrom(share.stat);
-            ProcStatus status = reread ? proc.status(process) : null;
-            if (reread && status == null) {
-                continue; // It is gone, and the others' shares may already include what it held.
-            }
-            if (share != null) {
+                doubt += depart(share);
                 shares.remove(process.pid());
-            }
-            if (status != null && status.rss() <= instruments.capacity * 64) {
+                share = null;
                 changed = true;
-                if (share == null) {
-                    share = new ProcessShare(process, status);
-                    doubt += share.uncounted();
-                } else {
-                    doubt += share.observe(
-                            process, status, instruments.machine.host().pageBytes());
+            }
+            if (share == null
+                    || rereadAll
+                    || process.memoryMayDifferFrom(share.stat)
+                    || (reportDue && share.isEstimated())) {
+                ProcStatus estimate = share == null || rereadAll || reportDue || instruments.swapMoves
+                        ? null
+                        : share.estimate(member, pageBytes());
+                ProcStatus status = estimate == null ? proc.status(process) : estimate;
+                if (status == null) {
+                    continue; // It is gone, and the others' shares may already include what it held.
+                }
+                if (status.rss() <= instruments.capacity * 64) {
+                    changed = true;
+                    if (share == null) {
+                        share = new ProcessShare(process, status);
+                        shares.put(process.pid(), share);
+                        doubt += share.uncounted();
+                    } else {
+                        doubt += share.observe(process, status, estimate != null, pageBytes());
+                    }
                 }
             }
             if (share != null) {
                 share.stat = process;
-                next.put(process.pid(), share);
+                share.seenInRound = round;
             }
         }
-        for (ProcessShare departed : shares.values()) {
-            changed = true;
-            doubt += departed.status.anonymousOrSwapped() + departed.status.shared();
-            // A member that waits for it takes over its counters; otherwise they would be lost.
-            if (!next.containsKey(departed.stat.parent())) {
-                departedCpuTicks += departed.stat.cpuTicks();
-                departedFaults += departed.stat.majorFaults();
+        for (Iterator<ProcessShare> each = shares.values().iterator(); each.hasNext(); ) {
+            ProcessShare share = each.next();
+            if (share.seenInRound != round) {
+                changed = true;
+                doubt += depart(share);
+                each.remove();
             }
         }
-        shares = next;
+        planner.addDoubt(doubt);
         return changed;
     }
 
+    /** Returns the doubt that its going leaves. */
+    private long depart(ProcessShare share) {
+        // A member that waits for it takes over its counters; otherwise they would be lost.
+        ProcessShare parent = shares.get(share.stat.parent());
+        if (parent == null || parent.seenInRound != round) {
+            departedCpuTicks += share.stat.cpuTicks();
+            departedFaults += share.stat.majorFaults();
+        }
+        return share.status.anonymousOrSwapped() + share.status.shared();
+    }
+
+    private long pageBytes() {
+        return instruments.machine.host().pageBytes();
+    }
+
     private void take(SharePass finished) {
-        budget.spend(finished.cpuNanos());
-        instruments.shareBudget.spend(finished.cpuNanos());
         denied = finished.denied();
         long pssSum = 0;
         fileAtPass = 0;
@@ -170,13 +179,13 @@ final class ProcessMeter {
             if (known != null
                     && known.stat.isSameProcess(share.process())
                     && known.stat.forkedOnly() == share.process().forkedOnly()) {
-                doubt += Math.abs(known.status.shared() - share.status().shared());
+                planner.addDoubt(Math.abs(known.status.shared() - share.status().shared()));
                 known.take(share);
             }
         }
         if (!finished.shares().isEmpty()) {
             pss = pssSum;
-            pssReadAt = passStartedAt;
+            pssReadAt = planner.startedAt();
         }
     }
 
@@ -191,8 +200,10 @@ final class ProcessMeter {
         long highWater = 0;
         long largestAnonymous = 0;
         long largestFile = 0;
+        uncounted = 0;
         for (ProcessShare share : shares.values()) {
             ProcStatus status = share.status;
+            uncounted += share.uncounted();
             anonymous += share.anonymous;
             shared += share.shared;
             swap += share.swapped();

@@ -1,7 +1,12 @@
 package org.slotmeter.agent.sample;
 
+import static org.slotmeter.protocol.model.Sizes.KIB;
+
+import org.jspecify.annotations.Nullable;
 import org.slotmeter.agent.kernel.ProcStat;
 import org.slotmeter.agent.kernel.ProcStatus;
+import org.slotmeter.agent.kernel.Statm;
+import org.slotmeter.agent.kernel.TrackedProcess;
 
 /**
  * One process's share of its job's memory, carried forward between passes by the cheap counters.
@@ -10,11 +15,16 @@ import org.slotmeter.agent.kernel.ProcStatus;
  * another process, and count as freed until the next pass. The share is thus never too high.
  */
 final class ProcessShare {
+    /** Some kernels sum their per-processor counters for {@code status}, but not for {@code statm}. */
+    private static final long ROUGHNESS = 512 * KIB;
+
     ProcStat stat;
     ProcStatus status;
     long anonymous;
     long shared;
     boolean alias;
+    int seenInRound;
+    private boolean estimated;
 
     /** One that has called exec shares anonymous pages only with its own children, which start at nothing. */
     ProcessShare(ProcStat stat, ProcStatus status) {
@@ -23,8 +33,26 @@ final class ProcessShare {
         this.anonymous = stat.forkedOnly() ? 0 : status.anonymousOrSwapped();
     }
 
+    /** Whether its status has been carried forward since it was last read. */
+    boolean isEstimated() {
+        return estimated;
+    }
+
+    /** Its status by way of {@code statm}; null unless only its anonymous pages can have changed. */
+    @Nullable
+    ProcStatus estimate(TrackedProcess process, long pageBytes) {
+        ProcStat now = process.stat();
+        Statm pages = status.swap() == 0 && now.hasSamePlaceAs(stat) && !now.hasDeadLeader() ? process.statm() : null;
+        if (pages == null || Math.abs(pages.notAnonymous() * pageBytes - status.shared() - status.file()) > ROUGHNESS) {
+            return null;
+        }
+        return status.grownBy(
+                (pages.resident() - pages.notAnonymous()) * pageBytes - status.anonymous(), now.virtualBytes());
+    }
+
     /** Takes in new counters, and returns by how much they may have put the job's sum off. */
-    long observe(ProcStat nextStat, ProcStatus next, long pageBytes) {
+    long observe(ProcStat nextStat, ProcStatus next, boolean isEstimate, long pageBytes) {
+        estimated = isEstimate;
         long growth = next.anonymousOrSwapped() - status.anonymousOrSwapped();
         // A write to a page that is shared with a parent or child copies it, and only the fault count shows that.
         long copied = Math.max(0, (nextStat.minorFaults() - stat.minorFaults()) * pageBytes - Math.max(0, growth));
@@ -44,6 +72,7 @@ final class ProcessShare {
     }
 
     void take(SharePass.Share share) {
+        estimated = false;
         stat = share.process();
         status = share.status();
         anonymous = share.anonymous();

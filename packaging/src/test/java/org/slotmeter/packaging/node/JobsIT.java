@@ -196,7 +196,8 @@ class JobsIT {
                 .identity()
                 .pid();
 
-        run("systemctl kill -s KILL slotmeter-agent; touch " + HOME + "/go-" + briefPid);
+        run("systemctl kill -s KILL slotmeter-agent; systemctl stop slotmeter-agent; touch " + HOME + "/go-"
+                + briefPid);
         patiently().until(() -> succeeds("grep -q '#" + brief + "#' /var/log/condor/startd_history"));
         run("systemctl reset-failed");
         startAgent();

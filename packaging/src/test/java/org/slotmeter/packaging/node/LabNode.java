@@ -1,14 +1,18 @@
 package org.slotmeter.packaging.node;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.awaitility.core.ConditionFactory;
+import org.slotmeter.packaging.Packages;
 import org.slotmeter.packaging.Shipped;
 import org.slotmeter.protocol.alerts.AlertPage;
 import org.slotmeter.protocol.http.JobPage;
@@ -23,37 +27,65 @@ public final class LabNode {
 
     private static final String SCRIPT = Path.of("lab/node").toAbsolutePath().toString();
 
-    /** Now and then the emulator crashes a JVM in the JDK's own compiled code. A test's SIGKILL is left to stand. */
-    private static final String RESTART = "-p Restart=on-abort -p RestartPreventExitStatus=SIGKILL";
+    public static final int AGENT = 9670;
+    public static final int COLLECTOR = 9672;
 
     private static boolean installed;
 
     private LabNode() {}
 
-    /** Installs and starts slotmeter, once for all tests. */
+    /** Installs the package and starts both daemons, once for all tests. */
     public static synchronized void prepare() {
-        if (installed) {
-            return;
+        if (!installed) {
+            purge();
+            configure();
+            install(Packages.deb());
+            run("systemctl enable --now slotmeter-collector");
+            installed = true;
         }
-        run("""
-                systemctl stop slotmeter-agent slotmeter-collector || true
-                systemctl reset-failed
-                rm -rf /opt/slotmeter /var/lib/slotmeter*
-                usermod -aG docker alice""");
-        put(Shipped.TREE, "/opt/slotmeter");
-        run("""
-                ln -sf /opt/slotmeter/bin/slotmeter /usr/local/bin/slotmeter
-                systemd-run -q -u slotmeter-collector -p StateDirectory=slotmeter-collector %s slotmeter collector""".formatted(RESTART));
-        startAgent();
-        patiently().until(() -> succeeds("curl -fs 127.0.0.1:9672/healthz"));
-        installed = true;
+    }
+
+    static void install(Path deb) {
+        put(deb, "/root/slotmeter.deb");
+        run("dpkg -i /root/slotmeter.deb");
+    }
+
+    static void configure() {
+        run("usermod -aG docker alice; mkdir -p /etc/slotmeter/conf.d");
+        write("/etc/slotmeter/conf.d/lab.toml", "[agent]\ninterval = \"5s\"\ncollector = \"127.0.0.1:9671\"");
+    }
+
+    static synchronized void purge() {
+        installed = false;
+        run("dpkg --purge slotmeter; rm -rf /etc/slotmeter /var/lib/slotmeter-collector");
     }
 
     public static void startAgent() {
-        run(
-                "systemd-run -q -u slotmeter-agent -p StateDirectory=slotmeter -p RuntimeDirectory=slotmeter -p RuntimeDirectoryPreserve=yes "
-                        + RESTART + " slotmeter agent --interval 5s --collector 127.0.0.1:9671");
-        patiently().until(() -> succeeds("curl -fs 127.0.0.1:9670/healthz"));
+        run("systemctl start slotmeter-agent");
+    }
+
+    /** Asks a daemon from outside, since starting curl under emulation takes a good part of a second. */
+    public static <T> T get(int port, String path, Class<T> type) {
+        String[] answer = patiently()
+                .until(() -> fetch(port, path), text -> !text.isEmpty())
+                .split("\r\n\r\n", 2);
+        assertThat(answer[0]).as(path).contains(" 200 ");
+        return Shipped.parse(answer[1], type);
+    }
+
+    private static String fetch(int port, String path) throws IOException {
+        Process tunnel = new ProcessBuilder(SCRIPT, "connect", Integer.toString(port))
+                .redirectError(ProcessBuilder.Redirect.DISCARD)
+                .start();
+        try {
+            tunnel.getOutputStream().write(("GET " + path + " HTTP/1.0\r\n\r\n").getBytes(UTF_8));
+            tunnel.getOutputStream().flush();
+            return new String(tunnel.getInputStream().readAllBytes(), UTF_8);
+        } catch (IOException refused) {
+            return "";
+        } finally {
+            tunnel.destroy();
+        }
     }
 
     /** Emulation is slow and uneven. */
@@ -121,12 +153,15 @@ public final class LabNode {
 
     public static List<Sample> samplesOf(String key) {
         return List.of(Shipped.parse(
-                run("curl -fs 127.0.0.1:9672/v1/jobs/" + key + "/samples | jq .samples"), Sample[].class));
+                get(COLLECTOR, "/v1/jobs/" + key + "/samples", JsonNode.class)
+                        .get("samples")
+                        .toString(),
+                Sample[].class));
     }
 
     /** The collector's alerts about a job. */
     public static List<Alert> alertsOf(String id) {
-        return Shipped.parse(run("curl -fs 127.0.0.1:9672/v1/alerts"), AlertPage.class).alerts().stream()
+        return get(COLLECTOR, "/v1/alerts", AlertPage.class).alerts().stream()
                 .filter(alert -> id.equals(alert.jobId()))
                 .toList();
     }
@@ -151,17 +186,19 @@ public final class LabNode {
 
     /** The collector's records, latest start first. */
     public static List<JobRecord> jobs() {
-        return Shipped.parse(run("curl -fs '127.0.0.1:9672/v1/jobs?state=all&limit=1000'"), JobPage.class)
-                .jobs();
+        return get(COLLECTOR, "/v1/jobs?state=all&limit=1000", JobPage.class).jobs();
     }
 
     /** Waits until the collector has a run of this job that meets the condition. */
     public static JobRecord awaitJob(String id, Predicate<JobRecord> condition) {
+        return awaitJob(COLLECTOR, id, condition);
+    }
+
+    static JobRecord awaitJob(int port, String id, Predicate<JobRecord> condition) {
         Predicate<List<JobRecord>> anyMeets = runs -> runs.stream().anyMatch(condition);
         return patiently()
                 .until(
-                        () -> Shipped.parse(
-                                        run("curl -fs '127.0.0.1:9672/v1/jobs?state=all&id=" + id + "'"), JobPage.class)
+                        () -> get(port, "/v1/jobs?state=all&id=" + id, JobPage.class)
                                 .jobs(),
                         anyMeets)
                 .stream()
@@ -179,9 +216,7 @@ public final class LabNode {
         run("condor_rm -all || true; condor_vacate -fast");
         patiently().until(() -> !succeeds("pgrep -x condor_starter"));
         run("docker ps -aq | xargs -r docker rm -f");
-        assertThat(
-                        run(
-                                "journalctl -q -u slotmeter-agent -u slotmeter-collector -o cat --cursor-file=/run/slotmeter-test.cursor"))
-                .doesNotContain("ERROR", "Exception");
+        assertThat(run("journalctl -q -t slotmeter -p err -o cat --cursor-file=/run/slotmeter-test.cursor"))
+                .isEmpty();
     }
 }

@@ -1,4 +1,4 @@
-package org.slotmeter.packaging;
+package org.slotmeter.cli;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -6,7 +6,6 @@ import java.nio.file.Path;
 import java.util.Locale;
 import java.util.StringJoiner;
 import java.util.stream.Stream;
-import org.slotmeter.cli.Main;
 import org.slotmeter.protocol.Release;
 import picocli.AutoComplete;
 import picocli.CommandLine;
@@ -18,7 +17,7 @@ final class Manual {
 
     public static void main(String[] arguments) throws IOException {
         Path share = Path.of(arguments[0]);
-        CommandLine program = new CommandLine(Main.class);
+        CommandLine program = Main.commandLine("");
         Path completions = Files.createDirectories(share.resolve("bash-completion/completions"));
         Files.writeString(
                 completions.resolve("slotmeter"),

@@ -1,0 +1,85 @@
+/* Jobs for the cost benchmarks.  Build: gcc -O2 -static -o crowd crowd.c
+ *
+ * crowd MODE N K      prints "ready" once it is set up. Its processes end with it.
+ *
+ *   asleep N K    K processes that share N MiB and do nothing
+ *   busy N K      the same, but each runs ten times a second without touching new memory
+ *   churn N K     the same, but each maps, writes and frees up to 2 MiB five times a second
+ *   faults N K    writes and frees N MiB, K times over, and prints the seconds that took, in all and off the processor
+ */
+#define _GNU_SOURCE
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <time.h>
+#include <unistd.h>
+
+#define MIB (1L << 20)
+#define PAGE 4096
+#define MUST(ok) do { if (!(ok)) { perror(#ok); exit(1); } } while (0)
+#define MODE(name) (!strcmp(argv[1], name))
+
+static char *written(long bytes) {
+    char *p = mmap(0, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    MUST(p != MAP_FAILED);
+    madvise(p, bytes, MADV_NOHUGEPAGE); /* huge pages would leave no page tables to walk */
+    for (long i = 0; i < bytes; i += PAGE) ((volatile char *)p)[i] = 1;
+    return p;
+}
+
+static double seconds(clockid_t clock) {
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return now.tv_sec + now.tv_nsec / 1e9;
+}
+
+static void churn(void) {
+    srand(getpid());
+    for (;;) {
+        long bytes = (1 + rand() % 512) * PAGE;
+        char *p = written(bytes);
+        usleep(150000 + rand() % 100000);
+        munmap(p, bytes);
+    }
+}
+
+/* Each piece is unmapped and mapped anew, which takes the lock that a reader of smaps holds. */
+static void faults(long mib, long rounds) {
+    enum { PIECE = 64 };
+    char **pieces = calloc(mib / PIECE, sizeof *pieces);
+    for (long i = 0; i < mib / PIECE; i++) pieces[i] = written(PIECE * MIB);
+    puts("ready");
+    fflush(stdout);
+    while (getchar() == '\n') {
+        double wall = seconds(CLOCK_MONOTONIC), cpu = seconds(CLOCK_PROCESS_CPUTIME_ID);
+        for (long round = 0; round < rounds; round++) {
+            for (long i = 0; i < mib / PIECE / 2; i++) munmap(pieces[2 * i + round % 2], PIECE * MIB);
+            for (long i = 0; i < mib / PIECE / 2; i++) pieces[2 * i + round % 2] = written(PIECE * MIB);
+        }
+        wall = seconds(CLOCK_MONOTONIC) - wall;
+        printf("%f %f\n", wall, wall - (seconds(CLOCK_PROCESS_CPUTIME_ID) - cpu));
+        fflush(stdout);
+    }
+    exit(0);
+}
+
+int main(int argc, char **argv) {
+    MUST(argc == 4);
+    long mib = atol(argv[2]), count = atol(argv[3]);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (MODE("faults")) faults(mib, count);
+    if (mib) written(mib * MIB);
+    pid_t child = 1;
+    for (long i = 1; i < count && child; i++) MUST((child = fork()) >= 0);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (child) {
+        puts("ready");
+        fflush(stdout);
+    }
+    if (MODE("churn")) churn();
+    while (MODE("busy")) usleep(100000);
+    for (;;) pause();
+}
