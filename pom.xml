@@ -162,11 +162,6 @@
         <version>1.5.9</version>
       </dependency>
       <dependency>
-        <groupId>com.code-intelligence</groupId>
-        <artifactId>jazzer-api</artifactId>
-        <version>0.30.0</version>
-      </dependency>
-      <dependency>
         <groupId>org.jspecify</groupId>
         <artifactId>jspecify</artifactId>
         <version>1.0.0</version>

@@ -28,11 +28,6 @@
       <artifactId>json-schema-validator</artifactId>
       <scope>test</scope>
     </dependency>
-    <dependency>
-      <groupId>com.code-intelligence</groupId>
-      <artifactId>jazzer-api</artifactId>
-      <scope>test</scope>
-    </dependency>
   </dependencies>
 
   <properties>

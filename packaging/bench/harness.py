@@ -6,6 +6,7 @@ import socket
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 import urllib.request
 from contextlib import ExitStack
@@ -52,6 +53,12 @@ class Agent:
         while " serves " not in (line := self.process.stderr.readline()):
             if not line:
                 sys.exit("the agent did not start")
+        threading.Thread(target=self.show_errors, daemon=True).start()
+
+    def show_errors(self) -> None:
+        for line in self.process.stderr:
+            if " INFO " not in line and " WARN " not in line:
+                print(line, end="", file=sys.stderr)
 
     def get(self, path: str) -> dict:
         return json.loads(fetch(f"http://{self.address}{path}"))

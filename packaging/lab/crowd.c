@@ -3,7 +3,7 @@
  * crowd MODE N K      prints "ready" once it is set up. Its processes end with it.
  *
  *   asleep N K    K processes that share N MiB and do nothing
- *   busy N K      the same, but each runs ten times a second without touching new memory
+ *   busy N K      the same, but each wakes ten times a second, and the first computes for 1 ms, touching no new memory
  *   churn N K     the same, but each maps, writes and frees up to 2 MiB five times a second
  *   faults N K    writes and frees N MiB, K times over, and prints the seconds that took, in all and off the processor
  */
@@ -80,6 +80,9 @@ int main(int argc, char **argv) {
         fflush(stdout);
     }
     if (MODE("churn")) churn();
-    while (MODE("busy")) usleep(100000);
+    while (MODE("busy")) {
+        for (double end = seconds(CLOCK_MONOTONIC) + 0.001; child && seconds(CLOCK_MONOTONIC) < end;) {}
+        usleep(100000);
+    }
     for (;;) pause();
 }

@@ -8,6 +8,8 @@
  *   copy         a forked child that later writes to all the shared pages, so that there are twice as many
  *   churn        a parent whose children come and go all the time
  *   flash        holds the memory for no time at all, then waits
+ *   copy-briefly as copy, after SECONDS, and the child ends 1.2 s later
+ *   deep         a file of MIB under 10,000 directories whose names are not UTF-8; then renames and deletes others
  *   forks        starts short-lived children as fast as it can
  *   many         5000 processes that share the memory
  *   stuck        once /run/slotmeter-go exists, writes to a mapping of ./mapped and unmaps it. On a frozen file system
@@ -17,10 +19,12 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -64,6 +68,18 @@ int main(int argc, char **argv) {
     } else if (MODE("flash")) {
         munmap(allocate(), bytes);
         sleep(seconds);
+    } else if (MODE("copy-briefly")) {
+        char *p = allocate();
+        if (fork() == 0) { sleep(seconds); poke(p); usleep(1200000); _exit(0); }
+    } else if (MODE("deep")) {
+        int top = open(".", O_RDONLY);
+        for (int i = 0; i < 10000; i++) {
+            if (mkdir("\xff\n", 0700) || chdir("\xff\n")) return 1;
+        }
+        if (write(creat("\xfe", 0600), allocate(), bytes) != bytes || fchdir(top)) return 1;
+        for (time_t end = time(0) + seconds; time(0) <= end; usleep(100)) {
+            if (mkdir("a", 0700) || rename("a", "b") || rmdir("b") || symlink("/", "a") || unlink("a")) return 1;
+        }
     } else if (MODE("forks")) {
         allocate();
         for (time_t end = time(0) + seconds; time(0) <= end; wait(0)) {

@@ -5,9 +5,11 @@ import static org.assertj.core.api.Assertions.tuple;
 import static org.slotmeter.protocol.model.Sizes.GIB;
 import static org.slotmeter.protocol.model.Sizes.MIB;
 
+import java.time.Duration;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.slotmeter.protocol.model.Cause;
+import org.slotmeter.protocol.model.JobRecord;
 import org.slotmeter.protocol.model.Memory;
 import org.slotmeter.protocol.model.MemorySource;
 import org.slotmeter.protocol.model.Payload;
@@ -126,5 +128,40 @@ class ProcJobsTest extends OnFakeHost {
         assertThat(rig.job().breakdown().payloads())
                 .extracting(Payload::slot, Payload::usedBytes, Payload::verified)
                 .containsExactly(tuple("slot1_4", 400 * MIB, false));
+    }
+
+    @Test
+    void aWallClockThatStepsBackDelaysNoReportAndShortensNoRun() {
+        host.process(201, 200, "fit").memory(50, 50).write();
+        JobRecord before = rig.report().job();
+
+        rig.stepClock(Duration.ofHours(-5));
+        JobRecord after = rig.report().job();
+
+        assertThat(after.samples()).isEqualTo(before.samples() + 1);
+        assertThat(after.sample().runMillis()).isEqualTo(before.sample().runMillis() + 10_000);
+        assertThat(after.sample().memory().pssAgeMillis()).isEqualTo(10_000);
+        assertThat(after.identity()).isEqualTo(before.identity());
+    }
+
+    @Test
+    void aJobThatChurnsIsLeftAloneUntilItDoesSomethingNew() {
+        host.process(201, 200, "fit").memory(1000, 500).write();
+        host.process(202, 201, "fit").forked().memory(1000, 500).write();
+        rig.report();
+        for (int swing = 0; swing < 20; swing++) {
+            host.process(202, 201, "fit")
+                    .forked()
+                    .memory(1000 + swing % 2 * 30, 500 + swing % 2 * 30)
+                    .write();
+            rig.tick();
+        }
+        assertThat(rig.after(Duration.ofMillis(1)).job().sample().memory().pssAgeMillis())
+                .as("passes after the first doubt")
+                .isGreaterThan(5000);
+
+        host.process(201, 200, "fit").memory(1000, 1000).write();
+        host.process(202, 201, "fit").forked().memory(100, 100).write();
+        assertThat(rig.tick().report().memory().usedBytes()).isEqualTo(1100 * MIB);
     }
 }

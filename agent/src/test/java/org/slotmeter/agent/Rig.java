@@ -48,6 +48,11 @@ final class Rig implements AutoCloseable {
         return this;
     }
 
+    /** Sets the wall clock alone. */
+    void stepClock(Duration step) {
+        now = new Moment(now.nanos(), now.wall().plus(step));
+    }
+
     List<JobRecord> jobs() {
         return List.copyOf(latest.values());
     }

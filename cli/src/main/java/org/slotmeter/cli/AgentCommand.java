@@ -65,7 +65,7 @@ final class AgentCommand extends DaemonCommand<AgentSettings> {
             names = "--interval",
             paramLabel = "TIME",
             converter = ToInterval.class,
-            description = "How often each job is reported; memory is sampled twice a second regardless. Default: 10s.")
+            description = "How often each job is reported; memory is sampled every second regardless. Default: 10s.")
     private Duration interval = Duration.ofSeconds(10);
 
     @Option(

@@ -66,7 +66,7 @@ abstract class DaemonCommand<S> implements Callable<Integer> {
         return load(file, new CommandLine(blank()).parseArgs());
     }
 
-    private S load(@Nullable Path file, ParseResult given) {
+    S load(@Nullable Path file, ParseResult given) {
         if (file == null) {
             return settings();
         }

@@ -1,13 +1,11 @@
 package org.slotmeter.packaging;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.UncheckedIOException;
-import java.net.URI;
+import java.net.SocketException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -34,11 +32,28 @@ final class Daemon implements AutoCloseable {
     }
 
     static Daemon agent(Path directory, String... arguments) throws IOException {
+        return agentOn(0, directory, arguments);
+    }
+
+    static Daemon agentOn(int port, Path directory, String... arguments) throws IOException {
         String state = Files.createDirectories(directory.resolve("state")).toString();
         return new Daemon(
                 directory,
-                Stream.concat(Stream.of("agent", "--listen", "127.0.0.1:0", "--state-dir", state), Stream.of(arguments))
+                Stream.concat(
+                                Stream.of(
+                                        "agent",
+                                        "--listen",
+                                        "127.0.0.1:" + port,
+                                        "--state-dir",
+                                        state,
+                                        "--startd-ads",
+                                        state + "/startd.ads"),
+                                Stream.of(arguments))
                         .toList());
+    }
+
+    static Daemon demo(Path directory) throws IOException {
+        return new Daemon(directory, List.of("demo"));
     }
 
     static Daemon collector(Path directory, String... arguments) throws IOException {
@@ -65,7 +80,17 @@ final class Daemon implements AutoCloseable {
         return logged("agents on (127\\.0\\.0\\.1:\\d+)");
     }
 
-    private String logged(String regex) {
+    long pid() {
+        return process.pid();
+    }
+
+    /** Sends SIGHUP, and waits for this text in the log. */
+    void reload(String outcome) {
+        Shipped.succeed("sh", "-c", "kill -HUP " + pid());
+        logged("(" + Pattern.quote(outcome) + ")");
+    }
+
+    String logged(String regex) {
         Pattern pattern = Pattern.compile(regex);
         await().atMost(Duration.ofMinutes(1))
                 .untilAsserted(() -> assertThat(log()).containsPattern(pattern));
@@ -81,14 +106,13 @@ final class Daemon implements AutoCloseable {
     }
 
     String get(String path) throws IOException {
-        try (InputStream in = URI.create(url() + path).toURL().openStream()) {
-            return new String(in.readAllBytes(), UTF_8);
-        }
+        return Shipped.fetch(url() + path);
     }
 
     JobRecord awaitJob(Predicate<JobRecord> condition) {
         return await()
                 .atMost(Duration.ofMinutes(1))
+                .ignoreExceptionsInstanceOf(SocketException.class)
                 .until(
                         () -> Shipped.parse(get("/v1/jobs?state=all"), JobPage.class)
                                 .jobs(),

@@ -5,8 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.slotmeter.protocol.model.Sizes.MIB;
 
 import java.io.IOException;
+import java.io.InputStream;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -65,6 +67,12 @@ public final class Shipped {
                 .as("%s%n%s%s", List.of(command), result.out(), result.err())
                 .isZero();
         return result.out();
+    }
+
+    public static String fetch(String url) throws IOException {
+        try (InputStream in = URI.create(url).toURL().openStream()) {
+            return new String(in.readAllBytes(), UTF_8);
+        }
     }
 
     public static <T> T parse(String json, Class<T> type) {

@@ -31,7 +31,7 @@ public abstract sealed class Job implements AutoCloseable permits StarterJob, Wa
 
     Job(Machine machine, ProcStat anchor, Moment now) {
         this.machine = machine;
-        this.anchor = machine.proc().track(anchor);
+        this.anchor = machine.proc().track(anchor).exactly();
         this.tree = new ProcessTree(machine.proc());
         this.key = keyOf(machine.host(), anchor);
         Duration age = machine.proc().age(anchor);

@@ -44,7 +44,7 @@ public record Smaps(long pss, long anonymous, long shared, long swap) {
         }
     }
 
-    private static @Nullable Smaps sumMappings(BufferedReader lines) throws IOException {
+    static @Nullable Smaps sumMappings(BufferedReader lines) throws IOException {
         Smaps sum = new Smaps(0, 0, 0, 0);
         Map<String, Long> mapping = new HashMap<>();
         String file = null;

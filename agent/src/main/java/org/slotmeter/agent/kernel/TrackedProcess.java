@@ -7,11 +7,19 @@ import org.jspecify.annotations.Nullable;
 /**
  * One process, followed through descriptors that stay open. A later process with its id is not taken for it.
  *
- * <p>A process that has not run has not changed, and its processor clock costs a fifth of its {@code stat}.
+ * <p>A process that has hardly run has hardly changed, and its processor clock costs a fifth of its {@code stat}.
  */
 public final class TrackedProcess implements AutoCloseable {
-    /** One that is found to have run will probably have run again, so its clock is left alone for a while. */
-    private static final int READS_AFTER_RUNNING = 8;
+    /** Too short to write more than a few MiB. It adds up from one reading of {@code stat} to the next. */
+    private static final long NEGLIGIBLE_NANOS = 250_000;
+
+    /** A new process may yet leave its session, which takes no time and marks its children. */
+    private static final int SETTLING_REFRESHES = 10;
+
+    /** One that has run this long will probably have run again, so its clock is left alone for a while. */
+    private static final long BUSY_NANOS = 2_000_000;
+
+    private static final int READS_WHILE_BUSY = 8;
 
     private static final ThreadLocal<byte[]> LINE = ThreadLocal.withInitial(() -> new byte[2048]);
 
@@ -24,6 +32,8 @@ public final class TrackedProcess implements AutoCloseable {
     private long fingerprint;
     private long clock = -1;
     private int readsBeforeClock;
+    private long refreshes;
+    private boolean exact;
 
     TrackedProcess(ProcStat first, HostRoot root, Path directory) {
         this.latest = first;
@@ -38,6 +48,7 @@ public final class TrackedProcess implements AutoCloseable {
      * @param evenIfAsleep to see its processor time, and what others have done to it: swapped it out, or left it an orphan
      */
     public boolean refresh(boolean evenIfAsleep) {
+        refreshes++;
         if (!evenIfAsleep && hasSlept()) {
             return running;
         }
@@ -60,13 +71,24 @@ public final class TrackedProcess implements AutoCloseable {
         if (!root.isOwn() || --readsBeforeClock > 0) {
             return false;
         }
-        long before = clock;
-        clock = Syscalls.processCpuNanos(latest.pid());
-        if (before >= 0 && clock != before) {
-            readsBeforeClock = READS_AFTER_RUNNING;
-            clock = -1;
+        long now = Syscalls.processCpuNanos(latest.pid());
+        if (clock >= 0 && now >= clock && now - clock <= (isSettled() ? NEGLIGIBLE_NANOS : 0)) {
+            return true;
         }
-        return clock >= 0;
+
+        readsBeforeClock = clock >= 0 && now - clock > BUSY_NANOS ? READS_WHILE_BUSY : 0;
+        clock = readsBeforeClock > 0 ? -1 : now;
+        return false;
+    }
+
+    private boolean isSettled() {
+        return !exact && refreshes > SETTLING_REFRESHES;
+    }
+
+    /** For a process whose end must be noticed at once, however little it takes to end. */
+    public TrackedProcess exactly() {
+        exact = true;
+        return this;
     }
 
     /** As of the last refresh. */

@@ -9,6 +9,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.slotmeter.protocol.Deliveries;
 import org.slotmeter.protocol.Jobs;
 import org.slotmeter.protocol.PostgresServer;
 import org.slotmeter.protocol.SlotmeterException;
@@ -34,7 +35,8 @@ class PostgresStoreTest extends StoreContract {
 
     @Test
     void theStoreOutlivesACrashOfItsServer() {
-        List<Delivery> second = List.of(delivery(batch(Jobs.running("a", 1))), delivery(batch(Jobs.running("a", 2))));
+        List<Delivery> second =
+                List.of(Deliveries.of(batch(Jobs.running("a", 1))), Deliveries.of(batch(Jobs.running("a", 2))));
         store.append(second.subList(0, 1));
         IntStream.range(0, Store.READERS).forEach(reader -> store.status());
 

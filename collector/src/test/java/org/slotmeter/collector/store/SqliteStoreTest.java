@@ -14,6 +14,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.slotmeter.protocol.Deliveries;
 import org.slotmeter.protocol.Jobs;
 import org.slotmeter.protocol.SlotmeterException;
 import org.slotmeter.protocol.model.Ending;
@@ -67,7 +68,7 @@ class SqliteStoreTest extends StoreContract {
     void aLoweredCapShrinksTheFile() {
         for (int round = 0; round < 50; round++) {
             String prefix = round + "-";
-            store.append(List.of(delivery(batch(IntStream.range(0, 100)
+            store.append(List.of(Deliveries.of(batch(IntStream.range(0, 100)
                     .mapToObj(i -> Jobs.ended(Jobs.running(prefix + i, 1), Ending.Kind.EXIT))
                     .toArray(JobRecord[]::new)))));
         }

@@ -20,11 +20,13 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.slotmeter.protocol.Deliveries;
 import org.slotmeter.protocol.Jobs;
 import org.slotmeter.protocol.SlotmeterException;
 import org.slotmeter.protocol.http.Cursor;
 import org.slotmeter.protocol.http.JobPage;
 import org.slotmeter.protocol.http.JobQuery;
+import org.slotmeter.protocol.http.RunningQuery;
 import org.slotmeter.protocol.model.Breakdown;
 import org.slotmeter.protocol.model.Cause;
 import org.slotmeter.protocol.model.Ending;
@@ -35,6 +37,7 @@ import org.slotmeter.protocol.model.NodeRecord;
 import org.slotmeter.protocol.model.Sample;
 import org.slotmeter.protocol.model.Sizes;
 import org.slotmeter.protocol.model.UsageReport;
+import org.slotmeter.protocol.model.UsageSummary;
 import org.slotmeter.protocol.stream.Delivery;
 import org.slotmeter.protocol.stream.ReportEncoder;
 import org.slotmeter.protocol.wire.JobCodec;
@@ -73,23 +76,13 @@ abstract class StoreContract {
                 () -> now);
     }
 
-    static Delivery delivery(Wire.Batch batch) {
-        byte[] frame = Wire.AgentFrame.newBuilder().setBatch(batch).build().toByteArray();
-        return new Delivery(
-                new Delivery.Agent(Jobs.host(batch.getNode()), "0.1.0", 1, "127.0.0.1"),
-                Wire.Backlog.newBuilder().setReports(5).setBytes(600).build(),
-                Delivery.Reports.of(batch, frame),
-                () -> false,
-                () -> {});
-    }
-
     Wire.Batch batch(JobRecord... jobs) {
         return encoder.encode(Arrays.stream(jobs).map(JobCodec::encode).toList())
                 .get(0);
     }
 
     private void apply(Wire.Batch... batches) {
-        store.append(Arrays.stream(batches).map(StoreContract::delivery).toList());
+        store.append(Arrays.stream(batches).map(Deliveries::of).toList());
         repeat(store::fold);
     }
 
@@ -189,7 +182,7 @@ abstract class StoreContract {
 
     @Test
     void whatWasAppendedIsFoldedAfterARestart() {
-        store.append(List.of(delivery(batch(Jobs.running("a", 1)))));
+        store.append(List.of(Deliveries.of(batch(Jobs.running("a", 1)))));
         reopenWithCap(Sizes.GIB);
 
         repeat(store::fold);
@@ -206,7 +199,8 @@ abstract class StoreContract {
                 .setLastSequence(2)
                 .build();
 
-        assertThat(store.append(List.of(delivery(first), delivery(first)))).isEqualTo(new Store.Appended(1, 1));
+        assertThat(store.append(List.of(Deliveries.of(first), Deliveries.of(first))))
+                .isEqualTo(new Store.Appended(1, 1));
         apply(first, joined, second, first);
 
         assertThat(stored("a").samples()).isEqualTo(2);
@@ -430,7 +424,7 @@ abstract class StoreContract {
     void aJobThatAReinstalledAgentForgotIsClosedButNotOneWhoseReportAwaitsFolding() {
         report(Jobs.running("forgotten", 1), Jobs.running("alive", 1));
         now = now.plus(Duration.ofMinutes(10));
-        store.append(List.of(delivery(batch(Jobs.running("alive", 2)))));
+        store.append(List.of(Deliveries.of(batch(Jobs.running("alive", 2)))));
         after(Duration.ofMinutes(10));
         assertThat(store.status().runningJobs()).isEqualTo(2);
 
@@ -528,7 +522,7 @@ abstract class StoreContract {
     @Test
     void twoCollectorsThatGetTheSameBatchesApplyEachOnce() {
         List<Delivery> deliveries = IntStream.rangeClosed(1, 100)
-                .mapToObj(i -> delivery(batch(Jobs.running("a", i), Jobs.running("b", i))))
+                .mapToObj(i -> Deliveries.of(batch(Jobs.running("a", i), Jobs.running("b", i))))
                 .toList();
         Consumer<Store> work = collector -> deliveries.forEach(delivery -> {
             collector.append(List.of(delivery));
@@ -573,5 +567,36 @@ abstract class StoreContract {
         report(Jobs.running("a", 1));
 
         assertThat(stored("a").samples()).isOne();
+    }
+
+    @Test
+    void theRunningJobsAreSearchedSortedAndSummedAsAnAgentWouldDoIt() {
+        List<JobRecord> running = new ArrayList<>(List.of(Jobs.sparse()));
+        for (int i = 0; i < 12; i++) {
+            Identity who =
+                    Jobs.identity("7." + i, i % 3 == 0 ? "Ada_1" : "ada%" + i % 2, Jobs.START.plusSeconds(i % 5));
+            report(job(
+                    "j" + i,
+                    Jobs.identity("7." + i, "earlier name", who.startedAt()),
+                    Jobs.sample(who.startedAt(), 1000, Sizes.MIB),
+                    1));
+            running.add(job(
+                    "j" + i,
+                    who,
+                    Jobs.sample(who.startedAt(), 2000, (i * 7 % 12 + 1) * 100 * Sizes.MIB),
+                    2,
+                    Cause.PAGE_CACHE));
+        }
+        report(running.toArray(JobRecord[]::new));
+        report(exited(job("over", "8.0", "ada", 0)));
+
+        for (RunningQuery.Sort sort : RunningQuery.Sort.values()) {
+            for (List<String> words :
+                    List.of(List.<String>of(), List.of("ada_"), List.of("%1", "node7"), List.of("earlier"))) {
+                RunningQuery query = new RunningQuery(words, sort, words.size() == 1, 1, 3);
+                assertThat(store.running(query)).as("%s", query).isEqualTo(query.page(running));
+            }
+        }
+        assertThat(store.summary()).isEqualTo(UsageSummary.ofNode("node7", running));
     }
 }

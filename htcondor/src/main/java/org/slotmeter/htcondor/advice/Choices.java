@@ -30,9 +30,6 @@ record Choices(long jobs, double seconds, Plan own, Plan lean) {
     /** How much dearer it may be to make the 2% expected of later jobs, rather than just true of the past ones. */
     private static final double PRICE_OF_FORESIGHT = 2.5;
 
-    /** More retries must save at least this share. */
-    private static final double WORTH_RETRIES = 0.05;
-
     /** {@code measuredHighest} is the highest peak that is no guess: a guess has its headroom already. */
     static Choices of(Peaks peaks, long measuredHighest, long top) {
         Forecast forecast = new Forecast(peaks);
@@ -66,7 +63,7 @@ record Choices(long jobs, double seconds, Plan own, Plan lean) {
                 .mapToDouble(group -> (double) group.jobs * (MOST_RETRIED - group.own.retryShareAtMost()))
                 .sum();
         List<Choices> candidates = groups.stream()
-                .filter(group -> group.lean.reservedMib() <= group.own.reservedMib() * (1 - WORTH_RETRIES))
+                .filter(group -> group.lean.reservedMib() < group.own.reservedMib())
                 .sorted(Comparator.comparingDouble(Choices::savedForEachRetry).reversed())
                 .toList();
         Set<Choices> lean = Collections.newSetFromMap(new IdentityHashMap<>());

@@ -39,6 +39,9 @@ public final class LabNode {
         if (!installed) {
             purge();
             configure();
+            // Under emulation, compiling costs more than it saves. InstallIT runs with the options as shipped.
+            run(
+                    "systemctl set-environment 'SLOTMETER_JAVA_OPTS=-Xshare:auto -XX:TieredStopAtLevel=1 -XX:CompileThresholdScaling=5'");
             install(Packages.deb());
             run("systemctl enable --now slotmeter-collector");
             installed = true;
@@ -57,7 +60,8 @@ public final class LabNode {
 
     static synchronized void purge() {
         installed = false;
-        run("dpkg --purge slotmeter; rm -rf /etc/slotmeter /var/lib/slotmeter-collector");
+        run(
+                "systemctl unset-environment SLOTMETER_JAVA_OPTS; dpkg --purge slotmeter; rm -rf /etc/slotmeter /var/lib/slotmeter-collector");
     }
 
     public static void startAgent() {
@@ -90,7 +94,7 @@ public final class LabNode {
 
     /** Emulation is slow and uneven. */
     public static ConditionFactory patiently() {
-        return await().atMost(Duration.ofMinutes(6)).pollDelay(Duration.ZERO).pollInterval(Duration.ofSeconds(3));
+        return await().atMost(Duration.ofMinutes(9)).pollDelay(Duration.ZERO).pollInterval(Duration.ofSeconds(3));
     }
 
     /** Runs a shell script in the guest as root, and returns its output. */

@@ -223,11 +223,25 @@ final class CollectorBenchmark {
         judge(
                 queries.percentileMillis(99) <= 200,
                 "/v1/jobs within 200 ms, over " + storeFigure("jobs") + " jobs: " + queries);
+        timeThePage();
         long pruned = oldJobs - countOldJobs();
         judge(
                 pruned >= PRUNED_PER_SECOND * STEADY.toSeconds() * 9 / 10,
                 "pruning keeps up: " + pruned + " jobs deleted");
         judgeMemory();
+    }
+
+    private void timeThePage() throws IOException {
+        for (String route : List.of(
+                "/v1/summary", "/v1/running", "/v1/running?sort=unused", "/v1/running?q=user7+node1&sort=used")) {
+            Timings times = new Timings();
+            for (int i = 0; i < 5; i++) {
+                long asked = System.nanoTime();
+                collector.fetch(route);
+                times.add(System.nanoTime() - asked);
+            }
+            System.out.println("The page's " + route + ": " + times);
+        }
     }
 
     private List<String> filters() {

@@ -7,9 +7,7 @@ import java.util.List;
 import java.util.SplittableRandom;
 import org.slotmeter.collector.store.Retention;
 import org.slotmeter.collector.store.Store;
-import org.slotmeter.protocol.Jobs;
-import org.slotmeter.protocol.Release;
-import org.slotmeter.protocol.stream.Delivery;
+import org.slotmeter.protocol.Deliveries;
 import org.slotmeter.protocol.stream.ReportEncoder;
 import org.slotmeter.protocol.wire.Wire;
 
@@ -63,18 +61,8 @@ final class PoolHistory implements AutoCloseable {
 
     private void append(String node, List<Wire.Job> reports) {
         reportsAdded += reports.size();
-        Delivery.Agent agent = new Delivery.Agent(Jobs.host(node), Release.VERSION, 1, "127.0.0.1");
         store.append(new ReportEncoder(node, random.nextLong())
-                .encode(reports).stream()
-                        .map(batch -> Delivery.Reports.of(
-                                batch,
-                                Wire.AgentFrame.newBuilder()
-                                        .setBatch(batch)
-                                        .build()
-                                        .toByteArray()))
-                        .map(batch ->
-                                new Delivery(agent, Wire.Backlog.getDefaultInstance(), batch, () -> false, () -> {}))
-                        .toList());
+                .encode(reports).stream().map(Deliveries::of).toList());
     }
 
     private void foldAll() {

@@ -28,6 +28,7 @@ export function chart(description, height, lines) {
         stroke: colour(line.colour),
         width: line.dash ? 1.5 : 2,
         dash: line.dash,
+        points: line.dash ? { show: false } : {},
         value: (drawn, bytes, series, index) => size(index === null ? latest(drawn, series) : bytes),
       })),
     ],

@@ -110,7 +110,8 @@ export function jobView(key) {
     const [{ samples }, page] = await Promise.all([get(`v1/jobs/${key}/samples`), get(`v1/jobs/${key}/alerts`)]);
     memoryChart.part.hidden = samples.length === 0;
     diskChart.part.hidden = samples.length === 0 || job.disk.peak_bytes === null;
-    memoryChart.show(samples);
+    // A starter outlives its job's processes by a moment, which is no fall in their use.
+    memoryChart.show(samples.filter((sample) => sample.processes > 0 || sample.memory.used_bytes !== 0));
     diskChart.show(samples);
     update(alerts, section("alerts", "Alerts", page.alerts.length ? alertList(page.alerts, { withPlace: false }) : quiet("None about this job.")));
     const peak = `${job.state} ${job.memory.peak_bytes} ${job.disk.peak_bytes}`;

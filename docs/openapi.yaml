@@ -1,0 +1,606 @@
+openapi: 3.1.0
+info:
+  title: slotmeter
+  version: '1'
+  description: >-
+    The read-only routes of the agent and the collector; tags say which has each. Sizes are bytes, and an unknown figure
+    is null. A later release may add fields and labels. numbers.md says what each figure means.
+  license: {name: Apache-2.0, identifier: Apache-2.0}
+servers:
+  - {url: 'http://127.0.0.1:9670', description: An agent}
+  - {url: 'http://127.0.0.1:9672', description: A collector}
+security: [{}, {readerToken: []}]
+paths:
+  /:
+    get:
+      operationId: page
+      summary: The web page
+      tags: [agent, collector]
+      responses:
+        '200': {description: OK, content: {'text/html': {}}}
+        default: {$ref: '#/components/responses/Failure'}
+  /static/{file}:
+    get:
+      operationId: pageFile
+      summary: A script, style or icon of the page
+      tags: [agent, collector]
+      parameters:
+        - {name: file, in: path, required: true, description: "Its name.", schema: {type: string}}
+      responses:
+        '200': {description: OK, content: {'*/*': {}}}
+        default: {$ref: '#/components/responses/Failure'}
+  /healthz:
+    get:
+      operationId: health
+      summary: '"ok", or status 503 and why not. It needs no token'
+      tags: [agent, collector]
+      responses:
+        '200': {description: OK, content: {'text/plain': {}}}
+        default: {$ref: '#/components/responses/Failure'}
+  /metrics:
+    get:
+      operationId: metrics
+      summary: Series in Prometheus's text format
+      tags: [agent, collector]
+      responses:
+        '200': {description: OK, content: {'text/plain': {}}}
+        default: {$ref: '#/components/responses/Failure'}
+  /v1/status:
+    get:
+      operationId: status
+      summary: The daemon's version and state
+      tags: [agent, collector]
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {oneOf: [{$ref: '#/components/schemas/AgentStatus'}, {$ref: '#/components/schemas/CollectorStatus'}]}}}}
+        default: {$ref: '#/components/responses/Failure'}
+  /v1/summary:
+    get:
+      operationId: summary
+      summary: Totals of the running jobs, and the most wasteful owners and nodes
+      tags: [agent, collector]
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/UsageSummary'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+  /v1/running:
+    get:
+      operationId: running
+      summary: The running jobs, searched and sorted
+      tags: [agent, collector]
+      parameters:
+        - {name: q, in: query, description: "Up to 8 words, each part of an id, owner, name, batch name or node, in any case.", schema: {type: string}}
+        - {name: sort, in: query, description: "An unknown size sorts as 0.", schema: {enum: [started, owner, node, used, peak, request, unused, disk], default: started}}
+        - {name: order, in: query, description: "The direction.", schema: {enum: [asc, desc], default: desc}}
+        - {name: offset, in: query, description: "How many to skip.", schema: {type: integer, minimum: 0, maximum: 1000000}}
+        - {name: limit, in: query, description: "The most to return.", schema: {type: integer, minimum: 1, maximum: 1000, default: 50}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/RunningPage'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+  /v1/jobs:
+    get:
+      operationId: jobs
+      summary: Jobs that pass every filter, latest start first
+      tags: [agent, collector]
+      parameters:
+        - {name: state, in: query, description: "Which jobs.", schema: {enum: [running, ended, all], default: running}}
+        - {name: id, in: query, description: "Such as 41.0.", schema: {type: string}}
+        - {name: cluster, in: query, description: "Such as 41.", schema: {type: string}}
+        - {name: owner, in: query, description: "An exact match.", schema: {type: string}}
+        - {name: node, in: query, description: "An exact match.", schema: {type: string}}
+        - {name: batch_name, in: query, description: "An exact match.", schema: {type: string}}
+        - {name: cause, in: query, description: "Among its latest corrections.", schema: {$ref: '#/components/schemas/Cause'}}
+        - {name: from, in: query, description: "Started at or after this date or time.", schema: {type: string}}
+        - {name: to, in: query, description: "Started before this date or time.", schema: {type: string}}
+        - {name: limit, in: query, description: "The most to return.", schema: {type: integer, minimum: 1, maximum: 1000, default: 200}}
+        - {name: cursor, in: query, description: "The next_cursor of the page before.", schema: {type: string}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/JobPage'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+  /v1/jobs/{key}:
+    get:
+      operationId: job
+      summary: One run's record
+      tags: [agent, collector]
+      parameters:
+        - {name: key, in: path, required: true, description: "A run's key.", schema: {type: string}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Job'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+  /v1/jobs/{key}/samples:
+    get:
+      operationId: samples
+      summary: One run's series, oldest first
+      tags: [agent, collector]
+      parameters:
+        - {name: key, in: path, required: true, description: "A run's key.", schema: {type: string}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Samples'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+  /v1/jobs/{key}/alerts:
+    get:
+      operationId: jobAlerts
+      summary: The alerts about one run
+      tags: [agent, collector]
+      parameters:
+        - {name: key, in: path, required: true, description: "A run's key.", schema: {type: string}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/AlertPage'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+  /v1/jobs/{key}/advice:
+    get:
+      operationId: jobAdvice
+      summary: What to request, from this run and recent ones like it
+      tags: [agent, collector]
+      parameters:
+        - {name: key, in: path, required: true, description: "A run's key.", schema: {type: string}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/AdviceReport'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+  /v1/alerts:
+    get:
+      operationId: alerts
+      summary: Alerts that fire, then those that resolved lately
+      tags: [agent, collector]
+      parameters:
+        - {name: limit, in: query, description: "The most to return.", schema: {type: integer, minimum: 1, maximum: 10000, default: 1000}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/AlertPage'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+  /v1/nodes:
+    get:
+      operationId: nodes
+      summary: Workers, by name
+      tags: [collector]
+      parameters:
+        - {name: limit, in: query, description: "The most to return.", schema: {type: integer, minimum: 1, maximum: 1000, default: 200}}
+        - {name: cursor, in: query, description: "The next_cursor of the page before.", schema: {type: string}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/NodePage'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+  /v1/advice:
+    get:
+      operationId: advice
+      summary: What each group of ended runs should request
+      tags: [collector]
+      parameters:
+        - {name: owner, in: query, description: "Only this owner's runs.", schema: {type: string}}
+        - {name: group_by, in: query, description: "As --group-by of slotmeter advise.", schema: {type: string}}
+        - {name: largest_slot, in: query, description: "Such as 64G.", schema: {type: string}}
+        - {name: htcondor, in: query, description: "A version, such as 24.0.", schema: {type: string}}
+        - {name: from, in: query, description: "Started at or after this date or time.", schema: {type: string}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/AdviceReport'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+  /v1/report:
+    get:
+      operationId: report
+      summary: Memory reserved against used
+      tags: [collector]
+      parameters:
+        - {name: from, in: query, description: "The first day, in UTC.", schema: {type: string, format: date}}
+        - {name: to, in: query, description: "The last day, included.", schema: {type: string, format: date}}
+        - {name: by, in: query, description: "What to sum by.", schema: {enum: [owner, group], default: owner}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/UsageReport'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+components:
+  securitySchemes:
+    readerToken: {type: http, scheme: bearer}
+  responses:
+    Failure:
+      description: 400 for a wrong parameter, 401 for a missing token, 404 for an unknown key, 503 for a store that is down.
+      content: {application/json: {schema: {type: object, required: [error], properties: {error: {type: string}}}}}
+  schemas:
+    Cause:
+      enum: [shared-pages, virtual-size, page-cache, shared-memory-missed, swap-missed, missed-peak,
+        container-outside-job, impossible-value, wrong-unit, rounded-up, sparse-files, hard-links, small-files,
+        deleted-files, not-measured, stale, unexplained]
+    Samples:
+      type: object
+      required: [samples]
+      properties:
+        samples: {type: array, items: {$ref: '#/components/schemas/Sample'}}
+    Job:
+      type: object
+      required: [key, node, id, global_id, schedd, verified, slot, owner, group, name, batch_name, dag, pid,
+        started_at, measured_at, run_millis, processes, memory, disk, activity, htcondor, corrections, breakdown,
+        ending, samples, state]
+      properties:
+        key: {type: string}
+        node: {type: string}
+        id: {type: string}
+        global_id: {type: [string, 'null']}
+        schedd: {type: [string, 'null']}
+        verified: {type: boolean}
+        slot: {type: [string, 'null']}
+        owner: {type: [string, 'null']}
+        group: {type: [string, 'null']}
+        name: {type: [string, 'null']}
+        batch_name: {type: [string, 'null']}
+        dag: {type: [string, 'null']}
+        pid: {type: [integer, 'null']}
+        started_at: {type: string, format: date-time}
+        measured_at: {type: string, format: date-time}
+        run_millis: {type: integer, format: int64}
+        processes: {type: integer}
+        memory: {$ref: '#/components/schemas/Memory'}
+        disk: {$ref: '#/components/schemas/Disk'}
+        activity: {$ref: '#/components/schemas/Activity'}
+        htcondor: {$ref: '#/components/schemas/StartdFigures'}
+        corrections: {type: array, items: {$ref: '#/components/schemas/Correction'}}
+        breakdown: {$ref: '#/components/schemas/Breakdown'}
+        ending: {oneOf: [{$ref: '#/components/schemas/Ending'}, {type: 'null'}]}
+        samples: {type: integer, format: int64}
+        state: {enum: [running, ended]}
+    Sample:
+      type: object
+      required: [measured_at, run_millis, processes, memory, disk, activity, htcondor]
+      properties:
+        measured_at: {type: string, format: date-time}
+        run_millis: {type: integer, format: int64}
+        processes: {type: integer}
+        memory: {$ref: '#/components/schemas/Memory'}
+        disk: {$ref: '#/components/schemas/Disk'}
+        activity: {$ref: '#/components/schemas/Activity'}
+        htcondor: {$ref: '#/components/schemas/StartdFigures'}
+    JobPage:
+      type: object
+      required: [jobs, next_cursor]
+      properties:
+        jobs: {type: array, items: {$ref: '#/components/schemas/Job'}}
+        next_cursor: {type: [string, 'null']}
+    Memory:
+      type: object
+      required: [used_bytes, peak_bytes, peak_upper_bytes, anonymous_bytes, shared_bytes, swap_bytes, kernel_bytes,
+        rss_bytes, pss_bytes, pss_age_millis, virtual_bytes, mapped_file_bytes, cache_bytes, cgroup_bytes,
+        request_bytes, limit_bytes, unlimited, source]
+      properties:
+        used_bytes: {type: [integer, 'null'], format: int64}
+        peak_bytes: {type: [integer, 'null'], format: int64}
+        peak_upper_bytes: {type: [integer, 'null'], format: int64}
+        anonymous_bytes: {type: [integer, 'null'], format: int64}
+        shared_bytes: {type: [integer, 'null'], format: int64}
+        swap_bytes: {type: [integer, 'null'], format: int64}
+        kernel_bytes: {type: [integer, 'null'], format: int64}
+        rss_bytes: {type: [integer, 'null'], format: int64}
+        pss_bytes: {type: [integer, 'null'], format: int64}
+        pss_age_millis: {type: [integer, 'null'], format: int64}
+        virtual_bytes: {type: [integer, 'null'], format: int64}
+        mapped_file_bytes: {type: [integer, 'null'], format: int64}
+        cache_bytes: {type: [integer, 'null'], format: int64}
+        cgroup_bytes: {type: [integer, 'null'], format: int64}
+        request_bytes: {type: [integer, 'null'], format: int64}
+        limit_bytes: {type: [integer, 'null'], format: int64}
+        unlimited: {type: boolean}
+        source: {enum: [none, proc, cgroup-v1, cgroup-v2, docker-api]}
+    Disk:
+      type: object
+      required: [used_bytes, peak_bytes, apparent_bytes, files, deleted_bytes, layer_bytes, request_bytes, age_millis]
+      properties:
+        used_bytes: {type: [integer, 'null'], format: int64}
+        peak_bytes: {type: [integer, 'null'], format: int64}
+        apparent_bytes: {type: [integer, 'null'], format: int64}
+        files: {type: [integer, 'null'], format: int64}
+        deleted_bytes: {type: [integer, 'null'], format: int64}
+        layer_bytes: {type: [integer, 'null'], format: int64}
+        request_bytes: {type: [integer, 'null'], format: int64}
+        age_millis: {type: [integer, 'null'], format: int64}
+    Activity:
+      type: object
+      required: [cpu_millis, major_faults, refaults, stall_some_micros, stall_full_micros, oom_kills]
+      properties:
+        cpu_millis: {type: [integer, 'null'], format: int64}
+        major_faults: {type: [integer, 'null'], format: int64}
+        refaults: {type: [integer, 'null'], format: int64}
+        stall_some_micros: {type: [integer, 'null'], format: int64}
+        stall_full_micros: {type: [integer, 'null'], format: int64}
+        oom_kills: {type: [integer, 'null'], format: int64}
+    StartdFigures:
+      type: object
+      required: [origin, memory_usage_bytes, image_size_bytes, disk_usage_bytes]
+      properties:
+        origin: {enum: [observed, modelled]}
+        memory_usage_bytes: {type: [integer, 'null'], format: int64}
+        image_size_bytes: {type: [integer, 'null'], format: int64}
+        disk_usage_bytes: {type: [integer, 'null'], format: int64}
+    Correction:
+      type: object
+      required: [attribute, origin, reported_bytes, corrected_bytes, cause, explained_bytes, explanation]
+      properties:
+        attribute: {type: string}
+        origin: {enum: [observed, modelled]}
+        reported_bytes: {type: [integer, 'null'], format: int64}
+        corrected_bytes: {type: integer, format: int64}
+        cause: {$ref: '#/components/schemas/Cause'}
+        explained_bytes: {type: integer, format: int64}
+        explanation: {type: string}
+    Ending:
+      type: object
+      required: [kind, at, witnessed, exit_code, signal, hold_code, hold_subcode, reason, oom_scope]
+      properties:
+        kind: {enum: [exit, eviction, hold, out-of-memory, unknown]}
+        at: {type: string, format: date-time}
+        witnessed: {type: boolean}
+        exit_code: {type: [integer, 'null']}
+        signal: {type: [integer, 'null']}
+        hold_code: {type: [integer, 'null']}
+        hold_subcode: {type: [integer, 'null']}
+        reason: {type: [string, 'null']}
+        oom_scope: {enum: [job-limit, child-limit, host, null]}
+    Breakdown:
+      type: object
+      required: [largest_processes, containers, payloads, blind_spots, unknown]
+      properties:
+        largest_processes: {type: array, items: {$ref: '#/components/schemas/ProcessUse'}}
+        containers: {type: array, items: {$ref: '#/components/schemas/ContainerUse'}}
+        payloads: {type: array, items: {$ref: '#/components/schemas/Payload'}}
+        blind_spots: {type: array, items: {type: string}}
+        unknown: {type: object, additionalProperties: {type: string}}
+    ProcessUse:
+      type: object
+      required: [pid, name, used_bytes, rss_bytes]
+      properties:
+        pid: {type: integer}
+        name: {type: string}
+        used_bytes: {type: integer, format: int64}
+        rss_bytes: {type: integer, format: int64}
+    ContainerUse:
+      type: object
+      required: [id, name, image, evidence, used_bytes, layer_bytes]
+      properties:
+        id: {type: string}
+        name: {type: string}
+        image: {type: string}
+        evidence: {type: array, items: {type: string}}
+        used_bytes: {type: [integer, 'null'], format: int64}
+        layer_bytes: {type: [integer, 'null'], format: int64}
+    Payload:
+      type: object
+      required: [starter_pid, id, slot, owner, used_bytes, verified]
+      properties:
+        starter_pid: {type: integer}
+        id: {type: [string, 'null']}
+        slot: {type: [string, 'null']}
+        owner: {type: [string, 'null']}
+        used_bytes: {type: integer, format: int64}
+        verified: {const: false}
+    Alert:
+      type: object
+      required: [id, kind, severity, node, job, job_id, owner, slot, subject, summary, advice, evidence, since,
+        resolved_at, state]
+      properties:
+        id: {type: string}
+        kind: {type: string}
+        severity: {enum: [info, warning, critical]}
+        node: {type: [string, 'null']}
+        job: {type: [string, 'null']}
+        job_id: {type: [string, 'null']}
+        owner: {type: [string, 'null']}
+        slot: {type: [string, 'null']}
+        subject: {type: string}
+        summary: {type: string}
+        advice: {type: string}
+        evidence: {type: object, additionalProperties: {type: string}}
+        since: {type: string, format: date-time}
+        resolved_at: {type: [string, 'null'], format: date-time}
+        state: {enum: [firing, resolved]}
+    AlertPage:
+      type: object
+      required: [alerts, truncated]
+      properties:
+        alerts: {type: array, items: {$ref: '#/components/schemas/Alert'}}
+        truncated: {type: boolean}
+    UsageSummary:
+      type: object
+      required: [total, owners, nodes, node_count, silent_node_count, silent_nodes, causes]
+      properties:
+        total: {$ref: '#/components/schemas/Usage'}
+        owners: {type: array, items: {$ref: '#/components/schemas/Usage'}}
+        nodes: {type: array, items: {$ref: '#/components/schemas/Usage'}}
+        node_count: {type: integer, format: int64}
+        silent_node_count: {type: integer, format: int64}
+        silent_nodes: {type: array, items: {type: string}}
+        causes: {type: object, additionalProperties: {type: integer, format: int64}}
+    Usage:
+      type: object
+      required: [name, jobs, request_bytes, used_bytes, unused_bytes, htcondor_bytes, disk_used_bytes]
+      properties:
+        name: {type: [string, 'null']}
+        jobs: {type: integer, format: int64}
+        request_bytes: {type: integer, format: int64}
+        used_bytes: {type: integer, format: int64}
+        unused_bytes: {type: integer, format: int64}
+        htcondor_bytes: {type: integer, format: int64}
+        disk_used_bytes: {type: integer, format: int64}
+    AgentStatus:
+      type: object
+      required: [role, version, host, started_at, interval_millis, cgroup_version, jobs, missing_capabilities,
+        sources, cpu_seconds, unattributed_containers, delivery]
+      properties:
+        role: {type: string}
+        version: {type: string}
+        host: {$ref: '#/components/schemas/Host'}
+        started_at: {type: string, format: date-time}
+        interval_millis: {type: integer, format: int64}
+        cgroup_version: {type: integer}
+        jobs: {type: integer}
+        missing_capabilities: {type: array, items: {type: string}}
+        sources: {type: array, items: {$ref: '#/components/schemas/SourceStatus'}}
+        cpu_seconds: {type: object, additionalProperties: {type: number}}
+        unattributed_containers: {type: array, items: {$ref: '#/components/schemas/ContainerUse'}}
+        delivery: {$ref: '#/components/schemas/DeliveryStatus'}
+    Host:
+      type: object
+      required: [name, boot_id, os, cpus, memory_bytes, swap_bytes, page_bytes]
+      properties:
+        name: {type: string}
+        boot_id: {type: string}
+        os: {type: string}
+        cpus: {type: integer}
+        memory_bytes: {type: integer, format: int64}
+        swap_bytes: {type: integer, format: int64}
+        page_bytes: {type: integer, format: int64}
+    DeliveryStatus:
+      type: object
+      required: [state_dir, checkpoint_error, stream]
+      properties:
+        state_dir: {type: [string, 'null']}
+        checkpoint_error: {type: [string, 'null']}
+        stream: {oneOf: [{$ref: '#/components/schemas/StreamStatus'}, {type: 'null'}]}
+    NodeRecord:
+      type: object
+      required: [name, state, last_contact, version, protocol, address, running_jobs, backlog_reports, backlog_bytes,
+        received_reports, dropped_reports, missing_reports, host]
+      properties:
+        name: {type: string}
+        state: {enum: [online, silent]}
+        last_contact: {type: string, format: date-time}
+        version: {type: string}
+        protocol: {type: integer}
+        address: {type: string}
+        running_jobs: {type: integer, format: int64}
+        backlog_reports: {type: integer, format: int64}
+        backlog_bytes: {type: integer, format: int64}
+        received_reports: {type: integer, format: int64}
+        dropped_reports: {type: integer, format: int64}
+        missing_reports: {type: integer, format: int64}
+        host: {$ref: '#/components/schemas/Host'}
+    UsageReport:
+      type: object
+      required: [from, to, by, days, days_with_data, rows, total]
+      properties:
+        from: {type: string, format: date}
+        to: {type: string, format: date}
+        by: {enum: [owner, group]}
+        days: {type: integer, format: int64}
+        days_with_data: {type: integer, format: int64}
+        rows: {type: array, items: {$ref: '#/components/schemas/UsageRow'}}
+        total: {$ref: '#/components/schemas/UsageRow'}
+    AdviceReport:
+      type: object
+      required: [groups, jobs_left_out, largest_slot_mib, notes]
+      properties:
+        groups: {type: array, items: {$ref: '#/components/schemas/Advice'}}
+        jobs_left_out: {type: integer, format: int64}
+        largest_slot_mib: {type: [integer, 'null'], format: int64}
+        notes: {type: array, items: {type: string}}
+    Advice:
+      type: object
+      required: [owner, name, runs, request_memory_mib, retry_request_memory_mib, request_disk_kib, killed_runs,
+        few_runs, expected_retry_share, histogram, savings, htcondor_version, submit_lines, older_submit_lines, notes]
+      properties:
+        owner: {type: [string, 'null']}
+        name: {type: string}
+        runs: {type: integer, format: int64}
+        request_memory_mib: {type: integer, format: int64}
+        retry_request_memory_mib: {type: array, items: {type: integer, format: int64}}
+        request_disk_kib: {type: [integer, 'null'], format: int64}
+        killed_runs: {type: integer, format: int64}
+        few_runs: {type: boolean}
+        expected_retry_share: {type: number}
+        histogram: {type: array, items: {$ref: '#/components/schemas/Bar'}}
+        savings: {oneOf: [{$ref: '#/components/schemas/Savings'}, {type: 'null'}]}
+        htcondor_version: {type: [string, 'null']}
+        submit_lines: {type: array, items: {type: string}}
+        older_submit_lines: {type: array, items: {type: string}}
+        notes: {type: array, items: {type: string}}
+    RunningPage:
+      type: object
+      required: [jobs, total]
+      properties:
+        jobs: {type: array, items: {$ref: '#/components/schemas/Job'}}
+        total: {type: integer, format: int64}
+    NodePage:
+      type: object
+      required: [nodes, next_cursor]
+      properties:
+        nodes: {type: array, items: {$ref: '#/components/schemas/NodeRecord'}}
+        next_cursor: {type: [string, 'null']}
+    SourceStatus:
+      type: object
+      required: [name, state, detail]
+      properties:
+        name: {type: string}
+        state: {enum: [ok, absent, failing]}
+        detail: {type: string}
+    StreamStatus:
+      type: object
+      required: [collectors, connected, connected_to, last_error, backlog_reports, spool_bytes, spool_limit_bytes,
+        spool_error, dropped_samples, dropped_essential_reports, corrupt_tails]
+      properties:
+        collectors: {type: array, items: {type: string}}
+        connected: {type: boolean}
+        connected_to: {type: [string, 'null']}
+        last_error: {type: [string, 'null']}
+        backlog_reports: {type: integer, format: int64}
+        spool_bytes: {type: integer, format: int64}
+        spool_limit_bytes: {type: integer, format: int64}
+        spool_error: {type: [string, 'null']}
+        dropped_samples: {type: integer, format: int64}
+        dropped_essential_reports: {type: integer, format: int64}
+        corrupt_tails: {type: integer, format: int64}
+    CollectorStatus:
+      type: object
+      required: [role, version, started_at, listen, stream, received, store]
+      properties:
+        role: {type: string}
+        version: {type: string}
+        started_at: {type: string, format: date-time}
+        listen: {type: string}
+        stream: {$ref: '#/components/schemas/StreamCounts'}
+        received: {$ref: '#/components/schemas/Received'}
+        store: {$ref: '#/components/schemas/StoreStatus'}
+    StreamCounts:
+      type: object
+      required: [agents, refused_connections, foreign_batches]
+      properties:
+        agents: {type: integer}
+        refused_connections: {type: integer, format: int64}
+        foreign_batches: {type: integer, format: int64}
+    Received:
+      type: object
+      required: [reports, repeats]
+      properties:
+        reports: {type: integer, format: int64}
+        repeats: {type: integer, format: int64}
+    StoreStatus:
+      type: object
+      required: [location, used_bytes, cap_bytes, jobs, running_jobs, nodes, inbox_bytes, fold_lag_millis]
+      properties:
+        location: {type: string}
+        used_bytes: {type: integer, format: int64}
+        cap_bytes: {type: integer, format: int64}
+        jobs: {type: integer, format: int64}
+        running_jobs: {type: integer, format: int64}
+        nodes: {type: integer, format: int64}
+        inbox_bytes: {type: integer, format: int64}
+        fold_lag_millis: {type: integer, format: int64}
+    UsageRow:
+      type: object
+      required: [name, runs, job_hours, reserved_gib_hours, used_gib_hours, used_percent, memory_kills, lost_hours,
+        measured_percent]
+      properties:
+        name: {type: [string, 'null']}
+        runs: {type: integer, format: int64}
+        job_hours: {type: number}
+        reserved_gib_hours: {type: number}
+        used_gib_hours: {type: number}
+        used_percent: {type: [number, 'null']}
+        memory_kills: {type: integer, format: int64}
+        lost_hours: {type: number}
+        measured_percent: {type: [number, 'null']}
+    Bar:
+      type: object
+      required: [from_mib, to_mib, runs]
+      properties:
+        from_mib: {type: integer, format: int64}
+        to_mib: {type: integer, format: int64}
+        runs: {type: integer, format: int64}
+    Savings:
+      type: object
+      required: [runs, reserved_gib_hours, advised_gib_hours, saved_gib_hours, retried_runs]
+      properties:
+        runs: {type: integer, format: int64}
+        reserved_gib_hours: {type: number}
+        advised_gib_hours: {type: number}
+        saved_gib_hours: {type: number}
+        retried_runs: {type: integer, format: int64}

@@ -1,0 +1,41 @@
+package org.slotmeter.agent.kernel;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.StringReader;
+import java.util.Arrays;
+import java.util.stream.LongStream;
+
+/** No file under /proc or a cgroup breaks its reader, or gives a size below zero. */
+public final class KernelFileFuzzer {
+    private KernelFileFuzzer() {}
+
+    public static void fuzzerTestOneInput(byte[] input) throws IOException {
+        String text = new String(input, UTF_8);
+        ProcStat.parse(input);
+        ProcStat.fingerprint(input, input.length);
+        Statm.parse(input);
+        Pressure.parse(text);
+        Limit.parse(text);
+        ProcStatus status = ProcStatus.parse(text, () -> text.substring(text.lastIndexOf('\n') + 1));
+        if (status != null) {
+            sizes(status.rss(), status.anonymousOrSwapped(), status.virtual());
+        }
+        MemoryStat stat = MemoryStat.of(Counters.of(text), 4096L, 4096L);
+        if (stat != null) {
+            sizes(stat.charge().used(), stat.charge().cache());
+        }
+        Smaps smaps = Smaps.sumMappings(new BufferedReader(new StringReader(text)));
+        if (smaps != null) {
+            sizes(smaps.pss(), smaps.anonymous(), smaps.shared(), smaps.swap(), smaps.file());
+        }
+    }
+
+    private static void sizes(long... sizes) {
+        if (LongStream.of(sizes).anyMatch(size -> size < 0)) {
+            throw new AssertionError("a size below zero: " + Arrays.toString(sizes));
+        }
+    }
+}
