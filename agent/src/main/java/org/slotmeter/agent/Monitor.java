@@ -120,7 +120,7 @@ final class Monitor implements AutoCloseable {
             checkAccess();
         }
         Pace pace = paceOf(now, round.intervalIsOver());
-        guarded(() -> discover(now, pace, round));
+        guarded(() -> discover(now, pace));
         closeUnclaimed(now, round);
         for (MeasuredJob job : running.values()) {
             if (pace != Pace.GLANCE || job.needsEveryTick(now)) {
@@ -165,7 +165,7 @@ final class Monitor implements AutoCloseable {
         return true;
     }
 
-    private void discover(Moment now, Pace pace, Round round) {
+    private void discover(Moment now, Pace pace) {
         JobFinder.Changes changes = finder.update(now, pace);
         changes.begun().forEach(this::begin);
         changes.ended().forEach(job -> ending.put(requireNonNull(running.remove(job.key())), now));

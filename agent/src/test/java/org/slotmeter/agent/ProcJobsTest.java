@@ -6,6 +6,9 @@ import static org.slotmeter.protocol.model.Sizes.GIB;
 import static org.slotmeter.protocol.model.Sizes.MIB;
 
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.slotmeter.protocol.model.Cause;
@@ -149,19 +152,21 @@ class ProcJobsTest extends OnFakeHost {
         host.process(201, 200, "fit").memory(1000, 500).write();
         host.process(202, 201, "fit").forked().memory(1000, 500).write();
         rig.report();
-        for (int swing = 0; swing < 20; swing++) {
+        List<Double> spent = new ArrayList<>();
+        for (int swing = 1; swing <= 12; swing++) {
             host.process(202, 201, "fit")
                     .forked()
                     .memory(1000 + swing % 2 * 30, 500 + swing % 2 * 30)
                     .write();
-            rig.tick();
+            spent.add(rig.tick().monitor.costs().smaps().seconds());
         }
-        assertThat(rig.after(Duration.ofMillis(1)).job().sample().memory().pssAgeMillis())
-                .as("passes after the first doubt")
-                .isGreaterThan(5000);
+        assertThat(Set.copyOf(spent))
+                .as("time spent on smaps before and after the first doubt")
+                .hasSize(2);
 
         host.process(201, 200, "fit").memory(1000, 1000).write();
         host.process(202, 201, "fit").forked().memory(100, 100).write();
-        assertThat(rig.tick().report().memory().usedBytes()).isEqualTo(1100 * MIB);
+        assertThat(rig.tick().monitor.costs().smaps().seconds()).isNotIn(spent);
+        assertThat(rig.report().memory().usedBytes()).isEqualTo(1100 * MIB);
     }
 }

@@ -8,6 +8,7 @@ import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
@@ -74,7 +75,7 @@ final class Table {
         if (rows.isEmpty()) {
             return;
         }
-        TreeMap<Integer, Integer> widths = fittedWidths(columns - indent.length());
+        NavigableMap<Integer, Integer> widths = fittedWidths(columns - indent.length());
         int last = widths.lastKey();
         for (List<String> row : rows) {
             StringBuilder start = new StringBuilder(indent);
@@ -93,8 +94,8 @@ final class Table {
     }
 
     /** The last column wraps, then optional columns go, then the widest text is cut. Figures are never cut. */
-    private TreeMap<Integer, Integer> fittedWidths(int room) {
-        TreeMap<Integer, Integer> widths = new TreeMap<>();
+    private NavigableMap<Integer, Integer> fittedWidths(int room) {
+        NavigableMap<Integer, Integer> widths = new TreeMap<>();
         rows.forEach(row -> IntStream.range(0, row.size())
                 .forEach(column -> widths.merge(column, Terminal.widthOf(row.get(column)), Math::max)));
         int last = widths.lastKey();

@@ -53,7 +53,8 @@ final class SamplePool {
                 null,
                 1,
                 Jobs.START.plusSeconds(100));
-        IntStream.rangeClosed(1, 30).forEach(report -> reports.add(job("hostile", hostile, report, report * 60 * MIB)));
+        IntStream.rangeClosed(1, 30)
+                .forEach(report -> reports.add(job("hostile", hostile, report, report * 60L * MIB)));
         Alert alert = new Alert(
                 "a1",
                 "near-limit",

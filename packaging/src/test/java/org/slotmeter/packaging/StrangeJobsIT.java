@@ -176,7 +176,7 @@ class StrangeJobsIT {
                 Socket client = new Socket();
                 clients.add(client);
                 client.setReceiveBufferSize(1024);
-                client.connect(new InetSocketAddress("127.0.0.1", port));
+                client.connect(new InetSocketAddress(InetAddress.getLoopbackAddress(), port));
                 sendUnlessClosed(client, requests.get(i % requests.size()));
             }
             goesOn(agent, bystander, 200);

@@ -3,16 +3,12 @@ package org.slotmeter.agent.discover;
 import static java.util.Objects.requireNonNullElse;
 
 import java.nio.file.Path;
-import java.nio.file.attribute.BasicFileAttributes;
 import java.time.Duration;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.agent.kernel.Cgroup;
 import org.slotmeter.agent.kernel.ProcStat;
-import org.slotmeter.agent.kernel.ProcStatus;
 import org.slotmeter.agent.work.Errand;
 import org.slotmeter.agent.work.Moment;
 import org.slotmeter.htcondor.accounting.Version;
@@ -28,25 +24,15 @@ final class StarterJob extends Job {
     /** A node with no history file has either kept none, or is about to write its first. */
     private static final Duration FIRST_HISTORY_WAIT = Duration.ofSeconds(10);
 
-    private static final Duration SANDBOX_RETRY = Duration.ofSeconds(2);
-
     private final Startd startd;
     private final StarterArguments arguments;
     private final String scratch;
     private final Moment foundAt;
-    private final Map<Integer, ProcStat> childrenBeforeExec = new LinkedHashMap<>();
-    private final Errand<Sandbox> sandboxRead;
+    private final StarterChildren children;
+    private final SandboxWatch sandboxWatch;
     private final Errand<Epilogue> epilogueRead;
     private final Strays strays;
-
-    private @Nullable ProcStat first;
-    private @Nullable String firstOwner;
-    private Moment firstSeenAt;
     private long starterVirtualBytes;
-    private boolean hasDockerClient;
-    private boolean jobAdIsWhole;
-    private Sandbox sandbox = Sandbox.EMPTY;
-    private @Nullable Moment sandboxReadAt;
     private @Nullable Moment epilogueReadAt;
     private @Nullable SlotAd verifiedSlot;
     private Moment verifiedAt;
@@ -59,9 +45,9 @@ final class StarterJob extends Job {
         this.arguments = arguments;
         this.scratch = scratch;
         foundAt = now;
-        firstSeenAt = now;
         verifiedAt = now;
-        sandboxRead = machine.reads().errand();
+        children = new StarterChildren(machine, startd, tree);
+        sandboxWatch = new SandboxWatch(machine.reads(), this::scratchPath, now);
         epilogueRead = machine.reads().errand();
         strays = new Strays(machine, starter);
     }
@@ -72,7 +58,7 @@ final class StarterJob extends Job {
 
     @Override
     public int revision() {
-        return revision + containers.size();
+        return (revision + containers.size()) * 31 + requireNonNullElse(firstPid(), 0);
     }
 
     boolean isVerified() {
@@ -82,125 +68,32 @@ final class StarterJob extends Job {
     @Override
     void update(List<ProcStat> newborn, Moment now, boolean reportDue) {
         starterVirtualBytes = Math.max(starterVirtualBytes, anchor.stat().virtualBytes());
-        if (!newborn.isEmpty() || !childrenBeforeExec.isEmpty()) {
-            admitChildren(newborn, now);
-        }
+        children.update(anchor.stat(), newborn, now);
         tree.adopt(newborn);
-        ProcStat leader = first;
-        if (leader != null && tree.cgroup() == null) {
+        StarterChildren.First first = children.first();
+        if (first != null && tree.cgroup() == null) {
             // Some versions move the job into its cgroup only after it has started.
-            if (reportDue || !now.isAtLeast(SETTLING, firstSeenAt)) {
-                findCgroup(leader);
+            if (reportDue || !now.isAtLeast(SETTLING, first.seenAt())) {
+                tree.setCgroup(new SlotCgroup(this, startd, slotName()).around(first.process()), true);
             }
             if (tree.cgroup() == null) {
-                strays.adoptInto(tree, leader, newborn);
+                strays.adoptInto(tree, first.process(), newborn);
             }
         }
-        readSandbox(now, reportDue);
-    }
-
-    private void admitChildren(List<ProcStat> newborn, Moment now) {
-        newborn.stream()
-                .filter(process -> process.parent() == anchor.stat().pid())
-                .forEach(child -> childrenBeforeExec.put(child.pid(), child));
-        for (ProcStat earlier : List.copyOf(childrenBeforeExec.values())) {
-            ProcStat child = machine.proc().stat(earlier.pid());
-            if (child == null || !child.isSameProcess(earlier) || child.hasExited()) {
-                childrenBeforeExec.remove(earlier.pid());
-            } else if (!child.forkedOnly() || !child.name().startsWith("condor_start")) {
-                childrenBeforeExec.remove(earlier.pid());
-                admit(child, now);
-            }
-        }
-    }
-
-    private void admit(ProcStat child, Moment now) {
-        ProcStatus status = machine.proc().status(child);
-        if (status == null) {
-            return;
-        }
-        if (startd.isDaemonUser(status.realUid()) && ContainerClient.isClientName(child.name())) {
-            hasDockerClient = true;
-            return;
-        }
-        // A starter gives its job a session of its own, unless told not to; the helpers that clean up stay in the
-        // starter's.
-        boolean inStartersSession = child.session() == anchor.stat().session();
-        if (inStartersSession
-                && (first != null || hasDockerClient || child.name().equals("rm"))) {
-            return;
-        }
-        tree.add(child);
-        // A test of the container runtime can come before the job, and a job that checkpoints is started again.
-        ProcStat earlier = first == null ? null : machine.proc().stat(first.pid());
-        if (earlier == null || !earlier.isSameProcess(first) || earlier.hasExited()) {
-            first = child;
-            firstOwner = machine.ownerOf(child);
+        if (sandboxWatch.update(now, reportDue && !startd.isRecent(verifiedSlot == null ? null : verifiedAt, now))) {
             revision++;
-            firstSeenAt = now;
-            tree.setCgroup(null, false);
         }
-    }
-
-    private void findCgroup(ProcStat leader) {
-        Cgroup current = machine.cgroups().of(leader);
-        Cgroup starters = machine.cgroups().of(anchor.stat());
-        if (current == null || starters == null || current.contains(starters)) {
-            return;
-        }
-        Cgroup top = machine.cgroups().at(topOfJob(current.path()));
-        BasicFileAttributes attributes = top.attributes();
-        boolean named = namesSlot(top.path().substring(top.path().lastIndexOf('/') + 1));
-        if (attributes != null
-                && top.isMeasurable()
-                && !top.contains(starters)
-                && (named || top.pids().stream().allMatch(tree::contains))) {
-            boolean reused = startd.hasUsedBefore(top, attributes)
-                    || startedAfter(attributes.lastModifiedTime().toInstant());
-            tree.setCgroup(new OwnCgroup(top, reused), true);
-        }
-    }
-
-    /** The outermost cgroup named for the slot: 24.8's slice rather than its scope, and never a child that the job made. */
-    private String topOfJob(String path) {
-        StringBuilder top = new StringBuilder();
-        for (String part : path.substring(1).split("/", -1)) {
-            top.append('/').append(part);
-            if (namesSlot(part)) {
-                break;
-            }
-        }
-        return top.toString();
-    }
-
-    private boolean namesSlot(String cgroupName) {
-        String slot = slotName();
-        return slot != null && cgroupName.contains("_" + slot + "@");
     }
 
     private @Nullable String slotName() {
         return arguments.slot() != null || verifiedSlot == null ? arguments.slot() : verifiedSlot.name();
     }
 
-    private void readSandbox(Moment now, boolean reportDue) {
-        boolean awaited = !jobAdIsWhole
-                && (sandboxReadAt == null
-                        || !now.isAtLeast(SETTLING, foundAt)
-                        || now.isAtLeast(SANDBOX_RETRY, sandboxReadAt));
-        if (awaited || (reportDue && !startd.isRecent(verifiedSlot == null ? null : verifiedAt, now))) {
-            Path path = scratchPath();
-            sandboxReadAt = now;
-            sandboxRead.start(() -> Sandbox.read(path));
-        }
-        Sandbox read = sandboxRead.collect();
-        if (read != null) {
-            // The starter may be half way through writing the job ad. Once two readings agree it is kept, before the
-            // job can rewrite it.
-            JobAd job = jobAdIsWhole || read.job() == null ? sandbox.job() : read.job();
-            jobAdIsWhole |= job != null && job.globalId() != null && job.equals(sandbox.job());
-            revision++;
-            sandbox = new Sandbox(job, read.slot() == null ? sandbox.slot() : read.slot());
-        }
+    private @Nullable Integer firstPid() {
+        StarterChildren.First first = children.first();
+        return first != null
+                ? Integer.valueOf(first.process().pid())
+                : containers.isEmpty() ? null : containers.get(0).pid();
     }
 
     /** Only an answer that was asked for while this starter ran can be about its job. */
@@ -225,7 +118,8 @@ final class StarterJob extends Job {
         if (arguments.slot() != null) {
             return arguments.slot().equals(slot.name());
         }
-        Cgroup cgroup = first == null ? null : machine.cgroups().of(first);
+        StarterChildren.First first = children.first();
+        Cgroup cgroup = first == null ? null : machine.cgroups().of(first.process());
         return busySlots == 1
                 || Objects.equals(arguments.logSuffix(), slot.jobId())
                 || (cgroup != null && cgroup.path().contains("_" + slot.name() + "@"));
@@ -234,13 +128,13 @@ final class StarterJob extends Job {
     @Override
     public Description describe(Moment now) {
         SlotAd verified = verifiedSlot;
+        Sandbox sandbox = sandboxWatch.latest();
+        StarterChildren.First first = children.first();
         JobAd ad = requireNonNullElse(sandbox.job(), JobAd.NONE);
         if (verified != null && !Objects.equals(ad.globalId(), verified.globalJobId())) {
             ad = JobAd.NONE;
         }
-        Integer pid = first != null
-                ? Integer.valueOf(first.pid())
-                : containers.isEmpty() ? null : containers.get(0).pid();
+        Integer pid = firstPid();
         String unnamed = "starter-" + anchor.stat().pid();
         Identity identity = verified == null
                 ? new Identity(
@@ -249,7 +143,7 @@ final class StarterJob extends Job {
                         ad.schedd(),
                         false,
                         slotName(),
-                        ad.owner() == null ? firstOwner : ad.owner(),
+                        ad.owner() == null && first != null ? first.owner() : ad.owner(),
                         ad.group(),
                         ad.executable(),
                         ad.batchName(),
@@ -278,7 +172,7 @@ final class StarterJob extends Job {
                 identity,
                 ad,
                 slot,
-                recent ? verifiedAt : requireNonNullElse(sandboxReadAt, now),
+                recent ? verifiedAt : requireNonNullElse(sandboxWatch.readAt(), now),
                 requireNonNullElse(version, Version.NEWEST),
                 starterVirtualBytes);
     }
@@ -299,10 +193,11 @@ final class StarterJob extends Job {
 
     @Override
     public boolean isDockerUniverse() {
-        return first == null
-                && (hasDockerClient
+        return children.first() == null
+                && (children.hasDockerClient()
                         || containers.stream().anyMatch(Container::isJobItself)
-                        || (sandbox.job() != null && sandbox.job().docker()));
+                        || requireNonNullElse(sandboxWatch.latest().job(), JobAd.NONE)
+                                .docker());
     }
 
     @Override

@@ -30,6 +30,7 @@ final class PassPlanner {
     private final Instruments instruments;
     private final Budget budget = new Budget(0.004, Duration.ofMillis(400));
     private long doubt;
+    private long memberDoubt;
     private long largestStep;
     private long stepAtPass;
     private long groundlessStep;
@@ -42,10 +43,16 @@ final class PassPlanner {
         this.instruments = instruments;
     }
 
-    /** Takes in by how much one sample may have put the job's sum off. */
-    void addDoubt(long bytes) {
-        doubt = Sizes.saturatedSum(doubt, bytes);
-        largestStep = Math.max(largestStep, bytes);
+    /**
+     * Takes in by how much one sample may have put the job's sum off.
+     *
+     * @param ofFaults from pages that came and went in its processes
+     * @param ofMembers from processes that came and went, which never counts as usual
+     */
+    void addDoubt(long ofFaults, long ofMembers) {
+        doubt = Sizes.saturatedSum(doubt, ofFaults + ofMembers);
+        memberDoubt = Sizes.saturatedSum(memberDoubt, ofMembers);
+        largestStep = Math.max(largestStep, ofFaults);
     }
 
     /**
@@ -56,7 +63,8 @@ final class PassPlanner {
     boolean isDue(ProcessTotals totals, long uncounted, Moment now, boolean reportDue) {
         long tolerated = tolerated(totals);
         boolean inDoubt = Math.min(doubt, uncounted) > tolerated;
-        if (inDoubt && (groundlessStep == 0 || largestStep > 2 * groundlessStep + tolerated)) {
+        if (inDoubt
+                && (groundlessStep == 0 || memberDoubt > tolerated || largestStep > 2 * groundlessStep + tolerated)) {
             neededSince = requireNonNullElse(neededSince, now);
             return budget.allows(now.nanos()) && instruments.shareBudget.allows(now.nanos());
         }
@@ -81,6 +89,7 @@ final class PassPlanner {
 
     void start(ProcessTotals totals, Moment now) {
         doubt = 0;
+        memberDoubt = 0;
         stepAtPass = largestStep;
         largestStep = 0;
         startedAt = now;
@@ -103,11 +112,11 @@ final class PassPlanner {
         instruments.shareBudget.spend(cpuNanos);
         neededSince = null;
         boolean groundless = correction <= 2 * tolerated(totals);
-        // Capped, or one large fork that changed nothing would hide every later spike.
+        // Capped, or one large release that changed no sharing would hide every later spike.
         groundlessStep = groundless
                 ? Math.min(
                         Math.max(groundlessStep, stepAtPass),
-                        Math.max(8 * TOLERATED_DOUBT, totals.charge().used() / 12))
+                        Math.max(8 * TOLERATED_DOUBT, totals.charge().used() / 25))
                 : 0;
         rest = groundless
                 ? Collections.min(List.of(rest.multipliedBy(3).plus(FIRST_REST), LONGEST_REST))

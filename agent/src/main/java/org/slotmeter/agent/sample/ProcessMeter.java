@@ -102,13 +102,14 @@ final class ProcessMeter {
 
     private boolean observe(Collection<TrackedProcess> members, boolean reportDue, boolean rereadAll) {
         boolean changed = false;
-        long doubt = 0;
+        long ofFaults = 0;
+        long ofMembers = 0;
         round++;
         for (TrackedProcess member : members) {
             ProcStat process = member.stat();
             ProcessShare share = shares.get(process.pid());
             if (share != null && !share.stat.isSameProcess(process)) {
-                doubt += depart(share);
+                ofMembers += depart(share);
                 shares.remove(process.pid());
                 share = null;
                 changed = true;
@@ -129,9 +130,9 @@ final class ProcessMeter {
                     if (share == null) {
                         share = new ProcessShare(process, status);
                         shares.put(process.pid(), share);
-                        doubt += share.uncounted();
+                        ofMembers += share.uncounted();
                     } else {
-                        doubt += share.observe(process, status, estimate != null, pageBytes());
+                        ofFaults += share.observe(process, status, estimate != null, pageBytes());
                     }
                 }
             }
@@ -144,11 +145,11 @@ final class ProcessMeter {
             ProcessShare share = each.next();
             if (share.seenInRound != round) {
                 changed = true;
-                doubt += depart(share);
+                ofMembers += depart(share);
                 each.remove();
             }
         }
-        planner.addDoubt(doubt);
+        planner.addDoubt(ofFaults, ofMembers);
         return changed;
     }
 
@@ -179,7 +180,7 @@ final class ProcessMeter {
             if (known != null
                     && known.stat.isSameProcess(share.process())
                     && known.stat.forkedOnly() == share.process().forkedOnly()) {
-                planner.addDoubt(Math.abs(known.status.shared() - share.status().shared()));
+                planner.addDoubt(Math.abs(known.status.shared() - share.status().shared()), 0);
                 known.take(share);
             }
         }

@@ -583,7 +583,7 @@ abstract class StoreContract {
             running.add(job(
                     "j" + i,
                     who,
-                    Jobs.sample(who.startedAt(), 2000, (i * 7 % 12 + 1) * 100 * Sizes.MIB),
+                    Jobs.sample(who.startedAt(), 2000, (i * 7 % 12 + 1) * 100L * Sizes.MIB),
                     2,
                     Cause.PAGE_CACHE));
         }

@@ -1,0 +1,63 @@
+package org.slotmeter.agent.discover;
+
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slotmeter.agent.work.Errand;
+import org.slotmeter.agent.work.Moment;
+import org.slotmeter.agent.work.Workers;
+import org.slotmeter.htcondor.ads.JobAd;
+
+/** Keeps the latest reading of a job's sandbox. */
+final class SandboxWatch {
+    private static final Duration EAGER_FOR = Duration.ofSeconds(5);
+    private static final Duration RETRY = Duration.ofSeconds(2);
+
+    private final Errand<Sandbox> read;
+    private final Supplier<Path> scratch;
+    private final Moment foundAt;
+    private Sandbox latest = Sandbox.EMPTY;
+    private @Nullable Moment readAt;
+    private boolean jobAdIsWhole;
+
+    SandboxWatch(Workers reads, Supplier<Path> scratch, Moment foundAt) {
+        this.read = reads.errand();
+        this.scratch = scratch;
+        this.foundAt = foundAt;
+    }
+
+    Sandbox latest() {
+        return latest;
+    }
+
+    @Nullable
+    Moment readAt() {
+        return readAt;
+    }
+
+    /**
+     * Returns whether a reading has come in.
+     *
+     * @param slotAdIsWanted whether to read even though the job ad is known
+     */
+    boolean update(Moment now, boolean slotAdIsWanted) {
+        if (slotAdIsWanted
+                || (!jobAdIsWhole
+                        && (readAt == null || !now.isAtLeast(EAGER_FOR, foundAt) || now.isAtLeast(RETRY, readAt)))) {
+            Path path = scratch.get();
+            readAt = now;
+            read.start(() -> Sandbox.read(path));
+        }
+        Sandbox found = read.collect();
+        if (found == null) {
+            return false;
+        }
+        // The starter may be half way through writing the job ad. Once two readings agree it is kept, before the job
+        // can rewrite it.
+        JobAd job = jobAdIsWhole || found.job() == null ? latest.job() : found.job();
+        jobAdIsWhole |= job != null && job.globalId() != null && job.equals(latest.job());
+        latest = new Sandbox(job, found.slot() == null ? latest.slot() : found.slot());
+        return true;
+    }
+}
