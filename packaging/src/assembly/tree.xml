@@ -11,6 +11,10 @@
       <fileMode>0755</fileMode>
     </file>
     <file>
+      <source>src/bin/agent.options</source>
+      <outputDirectory>bin</outputDirectory>
+    </file>
+    <file>
       <source>../LICENSE</source>
     </file>
   </files>

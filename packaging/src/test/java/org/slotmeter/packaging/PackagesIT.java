@@ -66,7 +66,7 @@ class PackagesIT {
             printf '#!/bin/sh\\necho "openjdk version \\\\"1.8.0_412\\\\"" >&2; exit 9\\n' >old/bin/java; chmod 755 old/bin/java
             user=(); ((EUID)) || user=(setpriv --reuid 65534 --regid 65534 --clear-groups)
             "${user[@]}" env -u JAVA_HOME PATH="$PWD/old/bin:$PATH" HOME=/nonexistent TMPDIR="$PWD/my tools" ./link run -- sleep 1 2>&1""", packaged(".tar.gz"));
-        assertThat(summary).contains("sleep exited", "peak memory").doesNotContain("WARNING");
+        assertThat(summary).contains("exit status 0", "peak memory").doesNotContain("WARNING");
     }
 
     @Test

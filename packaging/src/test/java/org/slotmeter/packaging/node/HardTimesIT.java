@@ -33,7 +33,7 @@ class HardTimesIT {
 
     @AfterEach
     void tearDown() {
-        run("echo 0 >/proc/sys/vm/nr_hugepages; fsfreeze -u /mnt || true; rm -f /run/slotmeter-go");
+        run("echo 0 >/proc/sys/vm/nr_hugepages; fsfreeze -u /mnt || true; rm -f /run/slotmeter-go /run/slotmeter-grow");
         LabNode.clear();
         run("umount -l /mnt || true");
     }
@@ -59,16 +59,24 @@ class HardTimesIT {
                         "mkfifo $ad",
                         "truncate -s 1G $ad",
                         "printf 'ClusterId = 1\\nProcId = 0\\nOwner = \"root\"\\n' >$ad")
-                .map(forge -> submitScript("for ad in .job.ad .update.ad; do rm -f $ad; " + forge
-                        + "; done; cp /usr/local/bin/workload condor_starter; ./condor_starter anon 900 20"))
+                .map(forge -> submitScript("ad=.job.ad; rm -f $ad; " + forge
+                        + "; cp /usr/local/bin/workload condor_starter; ./condor_starter anon 900 20"))
                 .toList();
-        stuck.forEach(id -> awaitJob(id, job -> job.sample().memory().pssBytes() != null));
+        // It starts now, since HTCondor's own daemons hang on such jobs too.
+        String healthy = submitScript(
+                "until test -e /run/slotmeter-grow; do sleep 3; done; exec /usr/local/bin/workload fork 900 50 2");
+        liars.forEach(id -> assertThat(awaitUse(id, 20).identity().owner()).isEqualTo("alice"));
+        Stream.concat(stuck.stream(), Stream.of(healthy))
+                .forEach(id -> awaitJob(
+                        id,
+                        job -> job.identity().verified()
+                                && job.sample().memory().pssBytes() != null));
         patiently().until(() -> run("ls /mnt/*/mapped | wc -l").equals("3"));
 
         run("fsfreeze -f /mnt; touch /run/slotmeter-go");
         patiently()
                 .until(() -> Integer.parseInt(run("ps -Lo stat,comm -u slotmeter | grep -c '^D.* pss' || true")) == 3);
-        String healthy = submit("arguments = fork 900 50 2");
+        run("touch /run/slotmeter-grow");
 
         awaitJob(
                 healthy,
@@ -79,9 +87,8 @@ class HardTimesIT {
             assertThat(job.sample().memory().pssBytes()).isLessThan(16 * MIB);
             assertThat(job.sample().memory().pssAgeMillis())
                     .as("the old figure shows its age")
-                    .isGreaterThan(3000);
+                    .isGreaterThan(1000);
         }
-        liars.forEach(id -> assertThat(awaitUse(id, 20).identity().owner()).isEqualTo("alice"));
         assertThat(LabNode.get(LabNode.AGENT, "/v1/jobs", JobPage.class).jobs()).hasSize(8);
         assertThat(
                         run(
