@@ -77,7 +77,7 @@ final class MeasuredJob implements AutoCloseable {
 
     /** For a command whose scratch outlives it, and whose reaped children left a high-water mark. */
     void takeLastLook(OwnChild.Exit exit, Moment now) {
-        job.takeLastLook();
+
         meter.takeLastLook(new Activity(exit.cpuMillis(), exit.majorFaults(), null, null, null, null), now);
         account.allowPeakOf(exit.highWaterBytes());
     }

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 import org.slotmeter.agent.kernel.ProcStat;
 import org.slotmeter.agent.kernel.TrackedProcess;
 import org.slotmeter.agent.work.Moment;
+import org.slotmeter.agent.work.Pace;
 import org.slotmeter.protocol.model.Host;
 
 /** One run, for as long as the process that anchors it lives: a starter, or a watched process. */
@@ -73,9 +74,8 @@ public abstract sealed class Job implements AutoCloseable permits StarterJob, Wa
         return tree.processes().stream().anyMatch(process -> ContainerClient.isClientName(process.name()));
     }
 
-    /** For a job whose end was learnt some other way than by a tick. */
-    public void takeLastLook() {
-        anchor.refresh(true);
+    boolean stillRuns(Pace pace) {
+        return pace == Pace.GLANCE || anchor.refresh(pace == Pace.REPORT);
     }
 
     /** The scratch directory, as the host names it. */

@@ -56,11 +56,9 @@ public final class JobFinder implements AutoCloseable {
         boolean reportDue = pace == Pace.REPORT;
         List<ProcStat> newborn = processes.newborn(now);
         List<Job> ended = new ArrayList<>();
-        if (pace != Pace.GLANCE) {
-            for (Job job : jobs) {
-                if (!job.anchor.refresh(reportDue)) {
-                    ended.add(job);
-                }
+        for (Job job : jobs) {
+            if (!job.stillRuns(pace)) {
+                ended.add(job);
             }
         }
         jobs.removeAll(ended);

@@ -29,8 +29,6 @@ public final class ProcessTree implements AutoCloseable {
     private int cgroupChanges;
     private int changes;
     private boolean marksChanged;
-    private @Nullable TrackedProcess anchor;
-    private @Nullable ProcStat anchorStat;
 
     ProcessTree(ProcFs proc) {
         this.proc = proc;
@@ -72,13 +70,7 @@ public final class ProcessTree implements AutoCloseable {
         return changes;
     }
 
-    /** Adds the process that anchors the job, and that the job itself keeps up to date. */
-    void addAnchor(TrackedProcess process) {
-        anchor = process;
-        join(process);
-    }
-
-    private void join(TrackedProcess process) {
+    void join(TrackedProcess process) {
         members.put(process.stat().pid(), process);
         remember(process.stat());
         changes++;
@@ -139,7 +131,6 @@ public final class ProcessTree implements AutoCloseable {
      *
      * @param evenIfAsleep whether those that have not run are read too
      */
-    @SuppressWarnings("ReferenceEquality") // a member that has slept keeps the very same reading
     public void refresh(boolean evenIfAsleep) {
         if (definedByCgroup && cgroup != null) {
             for (int pid : new TreeSet<>(cgroup.cgroup().pids())) {
@@ -151,15 +142,12 @@ public final class ProcessTree implements AutoCloseable {
         }
         boolean someEnded = false;
         for (TrackedProcess member : members.values()) {
-            ProcStat before = member == anchor ? anchorStat : member.stat();
-            someEnded |= !(member == anchor ? member.isRunning() : member.refresh(evenIfAsleep));
-            if (before != member.stat()) {
-                boolean moved = before == null || !member.stat().hasSamePlaceAs(before);
-                marksChanged |= moved;
-                changes += before == null || moved || member.stat().memoryMayDifferFrom(before) ? 1 : 0;
-            }
+            ProcStat before = member.stat();
+            someEnded |= !member.refresh(evenIfAsleep);
+            boolean moved = !member.stat().hasSamePlaceAs(before);
+            marksChanged |= moved;
+            changes += moved || member.stat().memoryMayDifferFrom(before) ? 1 : 0;
         }
-        anchorStat = anchor == null ? null : anchor.stat();
         if (marksChanged || someEnded) {
             dropEndedAndTheirMarks();
         }

@@ -10,6 +10,7 @@ import org.slotmeter.agent.kernel.Cgroup;
 import org.slotmeter.agent.kernel.ProcStat;
 import org.slotmeter.agent.kernel.Syscalls;
 import org.slotmeter.agent.work.Moment;
+import org.slotmeter.agent.work.Pace;
 import org.slotmeter.protocol.model.Identity;
 import org.slotmeter.protocol.model.Text;
 
@@ -27,7 +28,13 @@ final class WatchedJob extends Job {
         super(machine, process, now);
         this.watch = watch;
         this.owner = machine.ownerOf(process);
-        tree.addAnchor(anchor);
+        tree.join(anchor);
+    }
+
+    /** Its process is read with the rest of its tree, so an end shows at the next tick. */
+    @Override
+    boolean stillRuns(Pace pace) {
+        return anchor.isRunning();
     }
 
     @Override
