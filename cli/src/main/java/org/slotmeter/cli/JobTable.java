@@ -52,7 +52,7 @@ final class JobTable {
         table.print(out);
         if (jobs.stream()
                 .anyMatch(job -> htcondorsFigure(job.sample().htcondor()).startsWith("~"))) {
-            out.println("~ what HTCondor's formula would give; no startd has reported a figure");
+            Prose.print(out, "~ ", "  ", "what HTCondor's formula would give; no startd has reported a figure");
         }
         if (jobs.stream().anyMatch(job -> !job.identity().verified())) {
             out.println("? not confirmed by the startd");

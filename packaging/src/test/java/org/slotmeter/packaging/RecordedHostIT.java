@@ -13,6 +13,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -44,6 +45,23 @@ class RecordedHostIT {
             await().atMost(Duration.ofSeconds(30))
                     .untilAsserted(
                             () -> assertThat(steadyPart(agent.get("/v1/jobs"))).isEqualTo(Files.readString(expected)));
+        }
+    }
+
+    @Test
+    void theirTableFitsANarrowTerminal(@TempDir Path directory) throws IOException {
+        try (Daemon agent = Daemon.agent(directory, "--host-root", "recordings/cgroup-v2/root")) {
+            agent.awaitJob(job -> !job.corrections().isEmpty());
+            String shown = Shipped.succeed(
+                    "env",
+                    "-u",
+                    "COLUMNS",
+                    "script",
+                    "-qec",
+                    "stty cols 60; '" + Shipped.LAUNCHER + "' jobs --url " + agent.url(),
+                    "/dev/null");
+            assertThat(shown).contains("43.0", "101 MiB", "virtual-size").doesNotContain("\u001b");
+            assertThat(shown.lines()).allMatch(line -> line.length() <= 60);
         }
     }
 

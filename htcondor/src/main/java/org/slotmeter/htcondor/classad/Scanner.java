@@ -97,6 +97,10 @@ final class Scanner {
             skipDigits();
         }
         String digits = text.substring(start, position);
+        // Negating the least integer gives itself, so that it can be written at all.
+        if (start > 0 && text.charAt(start - 1) == '-' && digits.equals("9223372036854775808")) {
+            return new Value.Int(Long.MIN_VALUE);
+        }
         boolean fits = digits.length() < 19 || (digits.length() == 19 && digits.compareTo("" + Long.MAX_VALUE) <= 0);
         return position == wholeEnd && fits
                 ? new Value.Int(Long.parseLong(digits))

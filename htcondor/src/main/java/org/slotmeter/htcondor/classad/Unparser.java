@@ -93,7 +93,10 @@ final class Unparser {
         } else if (value instanceof Value.Bool bool) {
             out.append(bool.value());
         } else if (value instanceof Value.Real real) {
-            out.append(Double.isFinite(real.value()) ? "" + real.value() : "real(\"" + real.value() + "\")");
+            out.append(
+                    Double.isFinite(real.value())
+                            ? "" + real.value()
+                            : "real(\"" + Double.toString(real.value()).replace("Infinity", "INF") + "\")");
         } else if (value instanceof Value.Items list) {
             enclosed(
                     "{ ",

@@ -1,13 +1,14 @@
 package org.slotmeter.packaging.fuzz;
 
+import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThatCode;
 
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
+import java.util.Set;
+import java.util.TreeSet;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.slotmeter.agent.kernel.KernelFileFuzzer;
@@ -15,7 +16,7 @@ import org.slotmeter.agent.publish.outbox.SpoolFuzzer;
 import org.slotmeter.cli.ConfigFuzzer;
 import org.slotmeter.protocol.stream.FrameFuzzer;
 
-/** Every input with which {@code make fuzz} has broken a parser. */
+/** Gives each fuzzer an empty input, and every input with which {@code make fuzz} has broken its parser. */
 class FindingsTest {
     private interface Fuzzer {
         void accept(byte[] input) throws IOException;
@@ -35,16 +36,20 @@ class FindingsTest {
             "config",
             ConfigFuzzer::fuzzerTestOneInput);
 
-    static List<Path> findings() throws IOException {
-        try (Stream<Path> files = Files.walk(Path.of("src/test/resources/findings"))) {
-            return files.filter(Files::isRegularFile).sorted().toList();
-        }
+    static Set<String> targets() {
+        return new TreeSet<>(FUZZERS.keySet());
     }
 
     @ParameterizedTest
-    @MethodSource("findings")
-    void isHarmlessNow(Path finding) {
-        Fuzzer fuzzer = FUZZERS.get(finding.getParent().getFileName().toString());
-        assertThatCode(() -> fuzzer.accept(Files.readAllBytes(finding))).doesNotThrowAnyException();
+    @MethodSource("targets")
+    void areHarmless(String target) {
+        Fuzzer fuzzer = FUZZERS.get(target);
+        assertThatCode(() -> fuzzer.accept(new byte[0])).doesNotThrowAnyException();
+        for (File finding :
+                requireNonNullElse(new File("src/test/resources/findings", target).listFiles(), new File[0])) {
+            assertThatCode(() -> fuzzer.accept(Files.readAllBytes(finding.toPath())))
+                    .as(finding.getName())
+                    .doesNotThrowAnyException();
+        }
     }
 }

@@ -6,7 +6,6 @@ import static org.slotmeter.packaging.node.LabNode.patiently;
 import static org.slotmeter.packaging.node.LabNode.run;
 import static org.slotmeter.packaging.node.LabNode.submit;
 import static org.slotmeter.packaging.node.LabNode.submitScript;
-import static org.slotmeter.protocol.model.Sizes.MIB;
 
 import java.nio.file.Path;
 import java.util.List;
@@ -33,7 +32,7 @@ class HardTimesIT {
 
     @AfterEach
     void tearDown() {
-        run("echo 0 >/proc/sys/vm/nr_hugepages; fsfreeze -u /mnt || true; rm -f /run/slotmeter-go /run/slotmeter-grow");
+        run("echo 0 >/proc/sys/vm/nr_hugepages; fsfreeze -u /mnt || true; rm -f /run/slotmeter-go");
         LabNode.clear();
         run("umount -l /mnt || true");
     }
@@ -62,34 +61,33 @@ class HardTimesIT {
                 .map(forge -> submitScript("ad=.job.ad; rm -f $ad; " + forge
                         + "; cp /usr/local/bin/workload condor_starter; ./condor_starter anon 900 20"))
                 .toList();
-        // It starts now, since HTCondor's own daemons hang on such jobs too.
-        String healthy = submitScript(
-                "until test -e /run/slotmeter-grow; do sleep 3; done; exec /usr/local/bin/workload fork 900 50 2");
         liars.forEach(id -> assertThat(awaitUse(id, 20).identity().owner()).isEqualTo("alice"));
-        Stream.concat(stuck.stream(), Stream.of(healthy))
-                .forEach(id -> awaitJob(
-                        id,
-                        job -> job.identity().verified()
-                                && job.sample().memory().pssBytes() != null));
+        stuck.forEach(id -> awaitJob(id, job -> job.identity().verified()));
         patiently().until(() -> run("ls /mnt/*/mapped | wc -l").equals("3"));
 
         run("fsfreeze -f /mnt; touch /run/slotmeter-go");
         patiently()
-                .until(() -> Integer.parseInt(run("ps -Lo stat,comm -u slotmeter | grep -c '^D.* pss' || true")) == 3);
-        run("touch /run/slotmeter-grow");
+                .until(() ->
+                        run("for pid in $(ps -o pid= -C oddjob); do timeout -s KILL 3 cat /proc/$pid/cmdline >/dev/null || echo hung & done; wait")
+                                .equals("hung\nhung\nhung"));
+        // A new agent reads the shares of every job, oldest first, so the stuck ones take both of its usual threads.
+        run("systemctl restart slotmeter-agent");
 
-        awaitJob(
-                healthy,
-                job -> Shipped.isAccurate(job.sample().memory().pssBytes(), 50)
-                        && job.sample().disk().usedBytes() != null);
+        liars.forEach(id -> awaitJob(
+                LabNode.AGENT,
+                id,
+                job -> Shipped.isAccurate(job.sample().memory().pssBytes(), 20)
+                        && job.sample().disk().usedBytes() != null));
+        assertThat(run("ps -Lo stat,comm -u slotmeter | grep -c '^D.* pss'")).isEqualTo("3");
         for (String id : stuck) {
-            JobRecord job = awaitUse(id, 30);
-            assertThat(job.sample().memory().pssBytes()).isLessThan(16 * MIB);
-            assertThat(job.sample().memory().pssAgeMillis())
-                    .as("the old figure shows its age")
-                    .isGreaterThan(1000);
+            JobRecord job = awaitJob(
+                    LabNode.AGENT,
+                    id,
+                    run -> Shipped.isAccurate(run.sample().memory().usedBytes(), 30));
+            assertThat(job.sample().memory().pssBytes()).isNull();
+            assertThat(job.breakdown().unknown()).containsKey("memory.pss_bytes");
         }
-        assertThat(LabNode.get(LabNode.AGENT, "/v1/jobs", JobPage.class).jobs()).hasSize(8);
+        assertThat(LabNode.get(LabNode.AGENT, "/v1/jobs", JobPage.class).jobs()).hasSize(7);
         assertThat(
                         run(
                                 "ps -Lo tid=,comm= -u slotmeter | while read -r tid name; do echo $name $(ionice -p $tid); done | grep idle | sort -u"))
