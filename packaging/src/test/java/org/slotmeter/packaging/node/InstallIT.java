@@ -50,17 +50,19 @@ class InstallIT {
 
     @Test
     void isInstalledWatchedUpgradedAndPurged() {
-        LabNode.install(Packages.deb());
+        LabNode.install(Packages.deb(), "");
         assertThat(run(
                         "systemctl is-active slotmeter-agent; systemctl is-enabled slotmeter-agent slotmeter-collector || true; ls "
                                 + CONDOR))
                 .startsWith("active\nenabled\ndisabled\n")
                 .doesNotContain("slotmeter");
         String vanilla = LabNode.submitScript(
-                "/usr/local/bin/workload anon 12 100; exec /usr/local/bin/workload fork 3000 40 2",
+                "/usr/local/bin/workload anon 3000 100; exec /usr/local/bin/workload fork 3000 40 2",
                 "request_memory = 256");
         String docker = LabNode.submit(LabNode.DOCKER, "arguments = anon 3000 60");
         isConfined();
+        run("test -s /usr/share/slotmeter/commands.jsa");
+        run("pkill -P " + awaitAtAgent(vanilla, 100, 100).identity().pid());
         JobRecord before = awaitAtAgent(vanilla, 40, 100);
         awaitAtAgent(docker, 60, 60);
         assertThat(run("runuser -u alice -- slotmeter jobs"))
@@ -133,7 +135,7 @@ class InstallIT {
         run("systemctl enable --now slotmeter-collector; echo '# mine' >>/etc/slotmeter/slotmeter.toml");
         long stored = LabNode.awaitJob(id, job -> true).samples();
         String pid = agentPid();
-        LabNode.install(Packages.file(Packages.make("99.0"), ".deb"));
+        LabNode.install(Packages.file(Packages.make("99.0"), ".deb"), LabNode.NO_ARCHIVE);
         assertThat(agentPid()).isNotIn(pid, "0");
         assertThat(run("tail -1 /etc/slotmeter/slotmeter.toml; condor_q " + id + " -af JobStatus NumJobStarts"))
                 .isEqualTo("# mine\n2 1");

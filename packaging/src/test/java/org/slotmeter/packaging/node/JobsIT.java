@@ -184,7 +184,8 @@ class JobsIT {
 
     @Test
     void aRestartedAgentKeepsPeaksAndClosesWhatEndedMeanwhile() {
-        String lasting = submitScript("/usr/local/bin/workload anon 8 100; exec /usr/local/bin/workload anon 600 20");
+        String lasting = submitScript("/usr/local/bin/workload anon 600 100; exec /usr/local/bin/workload anon 600 20");
+        run("pkill -P " + awaitUse(lasting, 100).identity().pid());
         String brief = submitScript("until test -e " + HOME + "/go-$$; do sleep 1; done; exit 7");
         JobRecord before = awaitJob(
                 lasting,

@@ -30,6 +30,9 @@ public final class LabNode {
     public static final int AGENT = 9670;
     public static final int COLLECTOR = 9672;
 
+    /** Keeps an installation from archiving classes, which takes a minute under emulation. */
+    static final String NO_ARCHIVE = "-Xshare:off";
+
     private static boolean installed;
 
     private LabNode() {}
@@ -42,15 +45,15 @@ public final class LabNode {
             // Under emulation, compiling costs more than it saves. InstallIT runs with the options as shipped.
             run(
                     "systemctl set-environment 'SLOTMETER_JAVA_OPTS=-Xshare:auto -XX:TieredStopAtLevel=1 -XX:CompileThresholdScaling=5'");
-            install(Packages.deb());
+            install(Packages.deb(), NO_ARCHIVE);
             run("systemctl enable --now slotmeter-collector");
             installed = true;
         }
     }
 
-    static void install(Path deb) {
+    static void install(Path deb, String javaOptions) {
         put(deb, "/root/slotmeter.deb");
-        run("dpkg -i /root/slotmeter.deb");
+        run("SLOTMETER_JAVA_OPTS=" + javaOptions + " dpkg -i /root/slotmeter.deb");
     }
 
     static void configure() {

@@ -38,10 +38,11 @@ final class CheckpointFiles {
             try (RecordFile file = RecordFile.open(path)) {
                 Optional<RecordFile.Entry> entry =
                         file.hasHeader() ? file.read(RecordFile.HEADER_BYTES) : Optional.empty();
-                if (entry.isEmpty()) {
+                Optional<Saved.Checkpoint> saved = entry.flatMap(found -> found.message(Saved.Checkpoint.parser()));
+                if (saved.isEmpty()) {
                     LOG.warn("Ignoring {}, which is torn or corrupt", path);
                 } else if (entry.get().tag() > generation) {
-                    newest = Saved.Checkpoint.parseFrom(entry.get().message());
+                    newest = saved.get();
                     generation = entry.get().tag();
                 }
             }

@@ -2,6 +2,7 @@ package org.slotmeter.agent.publish.outbox;
 
 import com.google.protobuf.ByteString;
 import com.google.protobuf.MessageLite;
+import com.google.protobuf.Parser;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -42,9 +43,12 @@ final class RecordFile implements AutoCloseable {
      * @param end where the next record starts
      */
     record Entry(long tag, ByteString body, long end) {
-        byte[] message() throws IOException {
+        /** Empty if the body is no such message, as when damage happens to keep the checksum. */
+        <M> Optional<M> message(Parser<M> parser) {
             try (InputStream in = new InflaterInputStream(body.newInput())) {
-                return in.readAllBytes();
+                return Optional.of(parser.parseFrom(in.readNBytes(MAX_BODY_BYTES)));
+            } catch (IOException damaged) {
+                return Optional.empty();
             }
         }
     }

@@ -170,10 +170,16 @@ final class Segment {
             }
             return Optional.empty();
         }
+        Optional<Wire.Batch> batch = entry.get().message(Wire.Batch.parser());
+        if (batch.isEmpty()) {
+            try (RecordFile file = RecordFile.open(path)) {
+                file.truncate(offset);
+            }
+            verify();
+            return Optional.empty();
+        }
         return Optional.of(new Read(
-                Wire.Batch.parseFrom(entry.get().message()),
-                Tally.fromTag(entry.get().tag()),
-                entry.get().end()));
+                batch.get(), Tally.fromTag(entry.get().tag()), entry.get().end()));
     }
 
     private static void overwrite(Path target, byte[] content) throws IOException {
