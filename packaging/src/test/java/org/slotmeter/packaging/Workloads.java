@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.util.List;
 
 /** The lab's programs of known size, built for this machine. */
-public final class Workloads {
+final class Workloads {
     static final String WORKLOAD = compile("workload");
-    public static final String ODDJOB = compile("oddjob");
+    static final String ODDJOB = compile("oddjob");
 
     private Workloads() {}
 
