@@ -59,16 +59,16 @@ class SnippetsIT {
         published = submitScript(
                 """
                 /usr/local/bin/workload pagecache 0 300
-                /usr/local/bin/workload anon 900 50 &
+                /usr/local/bin/workload anon 3000 50 &
                 until test -e %s/done-$$; do sleep 1; done""".formatted(LabNode.HOME), "request_memory = 512", "request_disk = 1G", "log = figures.log");
         evicted = LabNode.submitAsGiven(
-                "executable = /usr/local/bin/workload\narguments = pagecache 900 600\nshould_transfer_files = yes\ntransfer_output_files = \"\"\nrequest_disk = 1G");
-        thrashing = submit("arguments = thrash 900 200");
-        overDisk = submit("arguments = deleted 900 300");
-        audited = submit("arguments = anon 900 200", "My.Audited = true");
-        exempt = submit("arguments = anon 900 200", "My.Exempt = true");
-        forging = submit("arguments = pagecache 900 90", "My.SlotmeterHoldSubcode = 102");
-        disliked = submit("arguments = anon 900 1", "My.Disliked = true");
+                "executable = /usr/local/bin/workload\narguments = pagecache 3000 600\nshould_transfer_files = yes\ntransfer_output_files = \"\"\nrequest_disk = 1G");
+        thrashing = submit("arguments = thrash 3000 200");
+        overDisk = submit("arguments = deleted 3000 300");
+        audited = submit("arguments = anon 3000 200", "My.Audited = true");
+        exempt = submit("arguments = anon 3000 200", "My.Exempt = true");
+        forging = submit("arguments = pagecache 3000 90", "My.SlotmeterHoldSubcode = 102");
+        disliked = submit("arguments = anon 3000 1", "My.Disliked = true");
     }
 
     @AfterAll
