@@ -1,7 +1,7 @@
 package org.slotmeter.packaging.node;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.slotmeter.packaging.node.LabNode.awaitJob;
+import static org.slotmeter.packaging.node.LabNode.awaitUse;
 import static org.slotmeter.packaging.node.LabNode.patiently;
 import static org.slotmeter.packaging.node.LabNode.run;
 import static org.slotmeter.packaging.node.LabNode.submit;
@@ -14,11 +14,9 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.slotmeter.packaging.Shipped;
 import org.slotmeter.protocol.alerts.AlertPage;
 import org.slotmeter.protocol.http.JobPage;
 import org.slotmeter.protocol.model.Alert;
-import org.slotmeter.protocol.model.JobRecord;
 
 /** What only a machine of one's own can show: jobs that lie to a real startd, and a host short of memory. */
 @Tag("node")
@@ -32,13 +30,6 @@ class HardTimesIT {
     void tearDown() {
         run("echo 0 >/proc/sys/vm/nr_hugepages");
         LabNode.clear();
-    }
-
-    private static JobRecord awaitUse(String id, double mib) {
-        return awaitJob(
-                id,
-                job -> job.identity().verified()
-                        && Shipped.isAccurate(job.sample().memory().usedBytes(), mib));
     }
 
     @Test

@@ -6,6 +6,7 @@ import static org.slotmeter.packaging.node.LabNode.DOCKER;
 import static org.slotmeter.packaging.node.LabNode.HOME;
 import static org.slotmeter.packaging.node.LabNode.awaitEnd;
 import static org.slotmeter.packaging.node.LabNode.awaitJob;
+import static org.slotmeter.packaging.node.LabNode.awaitUse;
 import static org.slotmeter.packaging.node.LabNode.clear;
 import static org.slotmeter.packaging.node.LabNode.hasCgroupV2;
 import static org.slotmeter.packaging.node.LabNode.patiently;
@@ -47,13 +48,6 @@ class JobsIT {
     @AfterEach
     void tearDown() {
         clear();
-    }
-
-    private static JobRecord awaitUse(String id, double mib) {
-        return awaitJob(
-                id,
-                job -> job.identity().verified()
-                        && Shipped.isAccurate(job.sample().memory().usedBytes(), mib));
     }
 
     @Test

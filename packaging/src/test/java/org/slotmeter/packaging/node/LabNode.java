@@ -214,6 +214,13 @@ public final class LabNode {
                 .orElseThrow();
     }
 
+    static JobRecord awaitUse(String id, double mib) {
+        return awaitJob(
+                id,
+                job -> job.identity().verified()
+                        && Shipped.isAccurate(job.sample().memory().usedBytes(), mib));
+    }
+
     public static JobRecord awaitEnd(String id) {
         return awaitJob(id, job -> job.ending() != null);
     }
