@@ -5,7 +5,8 @@
  *   asleep N K    K processes that share N MiB and do nothing
  *   busy N K      the same, but each wakes ten times a second, and the first computes for 1 ms, touching no new memory
  *   churn N K     the same, but each maps, writes and frees up to 2 MiB five times a second
- *   faults N K    writes and frees N MiB, K times over, and prints the seconds that took, in all and off the processor
+ *   faults N K    holds N MiB; for each line of input, frees and rewrites K MiB of them, and prints the seconds
+ *                 that took, in all and off the processor
  */
 #define _GNU_SOURCE
 #include <signal.h>
@@ -47,18 +48,16 @@ static void churn(void) {
 }
 
 /* Each piece is unmapped and mapped anew, which takes the lock that a reader of smaps holds. */
-static void faults(long mib, long rounds) {
+static void faults(long mib, long turn) {
     enum { PIECE = 64 };
     char **pieces = calloc(mib / PIECE, sizeof *pieces);
     for (long i = 0; i < mib / PIECE; i++) pieces[i] = written(PIECE * MIB);
     puts("ready");
     fflush(stdout);
-    while (getchar() == '\n') {
+    for (long next = 0; getchar() == '\n'; next += turn / PIECE) {
         double wall = seconds(CLOCK_MONOTONIC), cpu = seconds(CLOCK_PROCESS_CPUTIME_ID);
-        for (long round = 0; round < rounds; round++) {
-            for (long i = 0; i < mib / PIECE / 2; i++) munmap(pieces[2 * i + round % 2], PIECE * MIB);
-            for (long i = 0; i < mib / PIECE / 2; i++) pieces[2 * i + round % 2] = written(PIECE * MIB);
-        }
+        for (long i = next; i < next + turn / PIECE; i++) munmap(pieces[i % (mib / PIECE)], PIECE * MIB);
+        for (long i = next; i < next + turn / PIECE; i++) pieces[i % (mib / PIECE)] = written(PIECE * MIB);
         wall = seconds(CLOCK_MONOTONIC) - wall;
         printf("%f %f\n", wall, wall - (seconds(CLOCK_PROCESS_CPUTIME_ID) - cpu));
         fflush(stdout);
