@@ -23,6 +23,9 @@ import org.slotmeter.agent.publish.Board;
 import org.slotmeter.agent.publish.Outbox;
 import org.slotmeter.agent.publish.StartdFeed;
 import org.slotmeter.agent.publish.outbox.DurableOutbox;
+import org.slotmeter.agent.publish.status.AgentStatus;
+import org.slotmeter.agent.publish.status.NodeSource;
+import org.slotmeter.agent.publish.status.StatusPorts;
 import org.slotmeter.agent.work.Costs;
 import org.slotmeter.agent.work.Moment;
 import org.slotmeter.agent.work.SourceHealth;
@@ -123,7 +126,7 @@ public final class Agent implements AutoCloseable {
         while (ticker.awaitTurn(period) && !stopping) {
             tick(WAIT);
         }
-        // So that the next agent has the peaks since the last report.
+        // So that the next agent has the running jobs' peaks since the last report.
         monitor.reportAtNextTick();
         tick(WAIT);
     }
@@ -134,7 +137,7 @@ public final class Agent implements AutoCloseable {
         Monitor.Round round = monitor.tick(now, wait);
         round.provisional().forEach(job -> board.post(job, now));
         if (round.intervalIsOver() || !round.reports().isEmpty()) {
-            monitor.guarded(() -> publish(round, now));
+            monitor.guard().run(() -> publish(round, now));
         }
         source.markProgress();
         monitor.costs().proc().addSince(mark);

@@ -26,6 +26,7 @@ final class MeasuredJob implements AutoCloseable {
     private final JobMeter meter;
     private final JobAccount account;
     private @Nullable Identity reported;
+    private @Nullable JobRecord lastReported;
     private int revision;
     private int outline;
 
@@ -55,7 +56,14 @@ final class MeasuredJob implements AutoCloseable {
         Description description = job.describe(now);
         reported = description.identity();
         outline = outline();
-        return account.report(description, meter.measurement(), instruments.capacity(), now);
+        Report report = account.report(description, meter.measurement(), instruments.capacity(), now);
+        lastReported = report.record();
+        return report;
+    }
+
+    @Nullable
+    JobRecord lastReported() {
+        return lastReported;
     }
 
     boolean isPartlyHidden() {

@@ -5,14 +5,12 @@ import static java.util.Objects.requireNonNullElse;
 
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -26,15 +24,17 @@ import org.slotmeter.agent.discover.JobFinder;
 import org.slotmeter.agent.discover.Machine;
 import org.slotmeter.agent.discover.Watch;
 import org.slotmeter.agent.docker.Engines;
-import org.slotmeter.agent.kernel.Pressure;
 import org.slotmeter.agent.kernel.ProcFs;
 import org.slotmeter.agent.sample.Instruments;
+import org.slotmeter.agent.sample.NodeReading;
 import org.slotmeter.agent.work.Costs;
+import org.slotmeter.agent.work.Guard;
 import org.slotmeter.agent.work.Moment;
 import org.slotmeter.agent.work.Pace;
 import org.slotmeter.agent.work.Patience;
 import org.slotmeter.agent.work.SourceHealth;
 import org.slotmeter.protocol.model.Host;
+import org.slotmeter.protocol.model.Identity;
 import org.slotmeter.protocol.model.JobRecord;
 
 /** One tick of the agent's work, for all jobs. It has no thread and no clock of its own. */
@@ -55,7 +55,7 @@ final class Monitor implements AutoCloseable {
     private final Map<String, JobRecord> unclaimed = new HashMap<>();
     private final Map<String, MeasuredJob> running = new LinkedHashMap<>();
     private final Map<MeasuredJob, Moment> ending = new LinkedHashMap<>();
-    private final Set<String> failures = new HashSet<>();
+    private final Guard guard = new Guard();
     private final SourceHealth access = new SourceHealth("proc", "not read yet");
     private @Nullable Moment nextReport;
     private @Nullable Moment firstTick;
@@ -120,20 +120,19 @@ final class Monitor implements AutoCloseable {
             checkAccess();
         }
         Pace pace = paceOf(now, round.intervalIsOver());
-        guarded(() -> discover(now, pace));
+        guard.run(() -> discover(now, pace));
         closeUnclaimed(now, round);
-        for (MeasuredJob job : running.values()) {
-            if (pace != Pace.GLANCE || job.needsEveryTick(now)) {
-                guarded(() -> {
-                    Report report = job.tick(now, pace);
-                    if (report != null) {
-                        round.reports().add(report);
-                    }
-                });
+        guard.forEach(running.values(), job -> {
+            Report report = pace != Pace.GLANCE || job.needsEveryTick(now) ? job.tick(now, pace) : null;
+            if (report != null) {
+                round.reports().add(report);
             }
-        }
+        });
         for (MeasuredJob job : List.copyOf(ending.keySet())) {
-            if (!guarded(() -> finish(job, now, round))) {
+            if (!guard.run(() -> finish(job, now, round))) {
+                Optional.ofNullable(job.lastReported())
+                        .ifPresent(
+                                last -> round.reports().add(Report.of(Endings.closeUnwitnessed(last, Epilogue.NONE))));
                 ending.remove(job);
                 job.close();
             }
@@ -166,9 +165,9 @@ final class Monitor implements AutoCloseable {
     }
 
     private void discover(Moment now, Pace pace) {
-        JobFinder.Changes changes = finder.update(now, pace);
-        changes.begun().forEach(this::begin);
-        changes.ended().forEach(job -> ending.put(requireNonNull(running.remove(job.key())), now));
+        JobFinder.Changes changes = finder.update(now, pace, guard);
+        guard.forEach(changes.begun(), this::begin);
+        guard.forEach(changes.ended(), job -> ending.put(requireNonNull(running.remove(job.key())), now));
     }
 
     /** Jobs from before a restart that are not found again have ended. */
@@ -176,10 +175,15 @@ final class Monitor implements AutoCloseable {
         firstTick = requireNonNullElse(firstTick, now);
         if (!unclaimed.isEmpty()
                 && (!finder.hasUndecidedStarter() || now.isAtLeast(Duration.ofMinutes(1), firstTick))) {
-            unclaimed
-                    .values()
-                    .forEach(job -> guarded(() -> round.reports()
-                            .add(Report.of(Endings.closeUnwitnessed(job, finder.epilogueOf(job.identity()))))));
+            guard.run(() -> {
+                Map<Identity, Epilogue> epilogues = finder.epiloguesOf(
+                        unclaimed.values().stream().map(JobRecord::identity).toList());
+                unclaimed
+                        .values()
+                        .forEach(job -> round.reports()
+                                .add(Report.of(Endings.closeUnwitnessed(
+                                        job, epilogues.getOrDefault(job.identity(), Epilogue.NONE)))));
+            });
             unclaimed.clear();
         }
     }
@@ -196,18 +200,8 @@ final class Monitor implements AutoCloseable {
         }
     }
 
-    /** One job's trouble must not cost the others their figures. Each kind of failure is logged once. */
-    boolean guarded(Runnable step) {
-        try {
-            step.run();
-            return true;
-        } catch (RuntimeException bug) {
-            if (failures.add(
-                    bug.getClass() + " at " + Arrays.stream(bug.getStackTrace()).findFirst())) {
-                LOG.error("a job could not be measured; please report this", bug);
-            }
-            return false;
-        }
+    Guard guard() {
+        return guard;
     }
 
     int runningJobs() {
@@ -228,15 +222,9 @@ final class Monitor implements AutoCloseable {
     }
 
     NodeFacts nodeFacts(long droppedReports, Moment now) {
-        ProcFs proc = machine.proc();
+        NodeReading node = NodeReading.of(machine.proc());
         return new NodeFacts(
-                now,
-                proc.counters("meminfo"),
-                proc.counters("vmstat"),
-                Pressure.parse(proc.text("pressure/memory")),
-                health(),
-                finder.leftovers(),
-                droppedReports);
+                now, node.meminfo(), node.vmstat(), node.pressure(), health(), finder.leftovers(), droppedReports);
     }
 
     Costs costs() {

@@ -103,6 +103,7 @@ final class FakeHost {
         private char state = 'S';
         private boolean forked;
         private long start;
+        private long reapedTicks;
         private long rss;
         private long pss;
         private String cgroup = DAEMONS;
@@ -135,6 +136,11 @@ final class FakeHost {
             return this;
         }
 
+        FakeProcess reaped(long ticks) {
+            reapedTicks = ticks;
+            return this;
+        }
+
         FakeProcess memory(long rssMib, long pssMib) {
             rss = rssMib * KIB;
             pss = pssMib * KIB;
@@ -162,8 +168,17 @@ final class FakeHost {
             file(directory + "cmdline", String.join("\0", arguments) + "\0");
             file(
                     directory + "stat",
-                    "%d (%s) %c %d 1 1 0 -1 %d 0 0 0 0 7 3 0 0 20 0 1 0 %d %d %d 0\n"
-                            .formatted(pid, name, state, parent, forked ? 0x40 : 0, start, rss * KIB, rss / 4));
+                    "%d (%s) %c %d 1 1 0 -1 %d 0 0 0 0 7 3 %d 0 20 0 1 0 %d %d %d 0\n"
+                            .formatted(
+                                    pid,
+                                    name,
+                                    state,
+                                    parent,
+                                    forked ? 0x40 : 0,
+                                    reapedTicks,
+                                    start,
+                                    rss * KIB,
+                                    rss / 4));
         }
     }
 }

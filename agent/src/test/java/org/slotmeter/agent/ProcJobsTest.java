@@ -169,4 +169,17 @@ class ProcJobsTest extends OnFakeHost {
         assertThat(rig.tick().monitor.costs().smaps().seconds()).isNotIn(spent);
         assertThat(rig.report().memory().usedBytes()).isEqualTo(1100 * MIB);
     }
+
+    @Test
+    void twoGenerationsThatEndTogetherCountTheirTimeOnce() {
+        host.process(201, 200, "bash").memory(1, 1).write();
+        host.process(202, 201, "timeout").memory(1, 1).write();
+        host.process(203, 202, "fit").memory(50, 50).write();
+        assertThat(rig.report().job().sample().activity().cpuMillis()).isEqualTo(300);
+
+        host.exit(202, 203);
+        host.process(201, 200, "bash").memory(1, 1).reaped(20).write();
+
+        assertThat(rig.report().job().sample().activity().cpuMillis()).isEqualTo(300);
+    }
 }

@@ -122,4 +122,15 @@ class StartersTest extends OnFakeHost {
             assertThat(restarted.causes()).containsExactly(Cause.PAGE_CACHE);
         }
     }
+
+    @Test
+    void aJobThatRewritesItsAdKeepsItsRequestAcrossARestart() {
+        jobInCgroup(100, 0, 100);
+        JobRecord last = rig.report().report().job();
+        host.file(FakeHost.scratch(200) + "/.job.ad", FakeHost.jobAd(200).replace("2048.0", "999999"));
+
+        try (Rig restarted = new Rig(host, last)) {
+            assertThat(restarted.report().memory().requestBytes()).isEqualTo(2 * GIB);
+        }
+    }
 }

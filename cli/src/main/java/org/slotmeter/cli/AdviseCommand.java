@@ -8,8 +8,8 @@ import org.jspecify.annotations.Nullable;
 import org.slotmeter.htcondor.advice.AdviceQuery;
 import org.slotmeter.htcondor.advice.AdviceReport;
 import org.slotmeter.htcondor.advice.Adviser;
-import org.slotmeter.protocol.Json;
 import org.slotmeter.protocol.SlotmeterException;
+import org.slotmeter.protocol.json.Json;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -27,7 +27,6 @@ import picocli.CommandLine.Spec;
             "  slotmeter advise --url http://collector:9672 --owner ada"
         })
 final class AdviseCommand implements Callable<Integer> {
-    private static final String LOCAL_COLLECTOR = "http://127.0.0.1:9672";
 
     @Spec
     private CommandSpec spec;
@@ -86,7 +85,7 @@ final class AdviseCommand implements Callable<Integer> {
         }
         if (spec.findOption("--url").getValue() == null) {
             throw SlotmeterException.badInput(
-                    "give event logs or job ads, or a collector's --url, such as " + LOCAL_COLLECTOR);
+                    "give event logs or job ads, or a collector's --url, such as " + ApiClient.LOCAL_COLLECTOR);
         }
         print(daemon.get(query.toUri(), AdviceReport.class));
         return 0;

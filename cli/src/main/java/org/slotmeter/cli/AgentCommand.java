@@ -13,6 +13,7 @@ import org.slotmeter.agent.AgentSettings;
 import org.slotmeter.agent.detect.AlertSettings;
 import org.slotmeter.agent.discover.Watch;
 import org.slotmeter.agent.publish.Board;
+import org.slotmeter.agent.publish.status.StatusPorts;
 import org.slotmeter.protocol.Endpoint;
 import org.slotmeter.protocol.Quantities;
 import picocli.CommandLine.Command;
@@ -112,7 +113,7 @@ final class AgentCommand extends DaemonCommand<AgentSettings> {
         Map<String, String> tuned = new LinkedHashMap<>();
         alerts.forEach(setting -> tuned.put(setting.getKey(), setting.getValue()));
         return new AgentSettings(
-                new AgentSettings.Ports(
+                new StatusPorts.Settings(
                         listen, metrics, hideNames, jobLabels, new Systemd(System.getenv()).supervises()),
                 interval,
                 watchPids.stream().map(Watch::of).toList(),

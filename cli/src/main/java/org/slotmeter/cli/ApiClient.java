@@ -2,7 +2,6 @@ package org.slotmeter.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.HttpURLConnection;
@@ -13,7 +12,6 @@ import java.security.GeneralSecurityException;
 import java.security.KeyStore;
 import java.security.cert.X509Certificate;
 import java.util.List;
-import java.util.Objects;
 import java.util.stream.Stream;
 import javax.net.ssl.HttpsURLConnection;
 import javax.net.ssl.SSLContext;
@@ -21,11 +19,10 @@ import javax.net.ssl.SSLSocketFactory;
 import javax.net.ssl.TrustManagerFactory;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.protocol.Endpoint;
-import org.slotmeter.protocol.Json;
 import org.slotmeter.protocol.SlotmeterException;
-import org.slotmeter.protocol.http.Cursor;
 import org.slotmeter.protocol.http.JobPage;
 import org.slotmeter.protocol.http.JobQuery;
+import org.slotmeter.protocol.json.Json;
 import org.slotmeter.protocol.model.JobRecord;
 import org.slotmeter.protocol.model.Text;
 import org.slotmeter.protocol.security.Pem;
@@ -34,10 +31,14 @@ import picocli.CommandLine.Option;
 
 /** Asks an agent or a collector over HTTP. A failure is a {@link SlotmeterException}. */
 final class ApiClient {
+    static final String LOCAL_COLLECTOR = "http://127.0.0.1:9672";
+
     private static final String LOCAL_AGENT = "http://127.0.0.1:9670";
     private static final int CONNECT_TIMEOUT_MILLIS = 10_000;
     private static final int READ_TIMEOUT_MILLIS = 60_000;
     private static final int MAX_ANSWER_BYTES = 64 << 20;
+
+    private record Refusal(@Nullable String error) {}
 
     @Option(
             names = "--url",
@@ -82,18 +83,10 @@ final class ApiClient {
 
     /** Every match, latest start first. Pages are fetched as the stream is read, so {@code limit} saves requests. */
     Stream<JobRecord> jobs(JobQuery query) {
-        return Stream.iterate(get(query.toUri(), JobPage.class), Objects::nonNull, page -> nextPage(query, page))
-                .flatMap(page -> page.jobs().stream());
+        return query.all(page -> get(page.toUri(), JobPage.class));
     }
 
-    private @Nullable JobPage nextPage(JobQuery query, JobPage page) {
-        String cursor = page.nextCursor();
-        return cursor == null
-                ? null
-                : get(query.withPage(query.limit(), Cursor.parse(cursor)).toUri(), JobPage.class);
-    }
-
-    /** Fetches a route, such as {@code /v1/status}, as a record or a {@link JsonNode}. */
+    /** Fetches a route, such as {@code /v1/status}, as a record. */
     <T> T get(String pathAndQuery, Class<T> type) {
         byte[] body = fetch(pathAndQuery);
         try {
@@ -170,7 +163,7 @@ final class ApiClient {
         try {
             return ": "
                     + Text.printable(
-                            Json.read(body, JsonNode.class).path("error").asText("no reason given"));
+                            requireNonNullElse(Json.read(body, Refusal.class).error(), "no reason given"));
         } catch (IOException notOurs) {
             return "";
         }

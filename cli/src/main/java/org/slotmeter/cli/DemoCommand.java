@@ -20,6 +20,7 @@ import org.slotmeter.agent.detect.AlertSettings;
 import org.slotmeter.agent.discover.Watch;
 import org.slotmeter.agent.publish.Board;
 import org.slotmeter.agent.publish.outbox.OutboxConfig;
+import org.slotmeter.agent.publish.status.StatusPorts;
 import org.slotmeter.collector.Collector;
 import org.slotmeter.collector.CollectorConfig;
 import org.slotmeter.protocol.Endpoint;
@@ -103,7 +104,7 @@ final class DemoCommand implements Callable<Integer> {
 
     private static AgentSettings agentSettings(Path directory, List<Integer> pids, Endpoint collector) {
         return new AgentSettings(
-                new AgentSettings.Ports(port(9670), null, false, false, false),
+                new StatusPorts.Settings(port(9670), null, false, false, false),
                 INTERVAL,
                 IntStream.range(0, pids.size())
                         .mapToObj(i -> Watch.of(pids.get(i)).requesting(DemoWorkloads.REQUESTS_MIB.get(i)))

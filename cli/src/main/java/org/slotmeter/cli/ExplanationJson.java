@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.function.Consumer;
 import org.slotmeter.htcondor.explain.Explanation;
 import org.slotmeter.htcondor.history.Archive;
-import org.slotmeter.protocol.Json;
+import org.slotmeter.protocol.json.Json;
 
 /** The JSON of {@code slotmeter explain}, written as it is made: one job on each line. */
 final class ExplanationJson {

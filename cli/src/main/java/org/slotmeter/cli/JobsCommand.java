@@ -1,15 +1,16 @@
 package org.slotmeter.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import java.io.PrintWriter;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.slotmeter.protocol.Json;
 import org.slotmeter.protocol.http.JobQuery;
+import org.slotmeter.protocol.json.Json;
+import org.slotmeter.protocol.model.ContainerUse;
 import org.slotmeter.protocol.model.JobRecord;
 import org.slotmeter.protocol.model.Text;
 import picocli.CommandLine.Command;
@@ -23,6 +24,9 @@ import picocli.CommandLine.Spec;
 final class JobsCommand implements Runnable {
     /** A pool's jobs do not fit on a screen; JSON and CSV have no such limit. */
     private static final int TABLE_ROWS = 1000;
+
+    /** A collector's has no containers. */
+    private record Status(@Nullable List<ContainerUse> unattributedContainers) {}
 
     @Spec
     private CommandSpec spec;
@@ -83,9 +87,10 @@ final class JobsCommand implements Runnable {
         if (jobs.size() > most) {
             out.println("These are the latest " + most + ". Narrow the list, or raise --limit.");
         }
-        for (JsonNode container : api.get("/v1/status", JsonNode.class).path("unattributed_containers")) {
-            out.println(Text.printable("Container " + container.path("name").asText() + " counts for no job: "
-                    + container.at("/evidence/0").asText()));
+        List<ContainerUse> strays = api.get("/v1/status", Status.class).unattributedContainers();
+        for (ContainerUse container : requireNonNullElse(strays, List.<ContainerUse>of())) {
+            out.println(Text.printable("Container " + container.name() + " counts for no job: "
+                    + container.evidence().stream().findFirst().orElse("")));
         }
     }
 }

@@ -8,6 +8,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.htcondor.history.Job;
 import org.slotmeter.protocol.http.JobQuery;
+import org.slotmeter.protocol.model.Identity;
 import org.slotmeter.protocol.model.JobRecord;
 import picocli.CommandLine.Model.CommandSpec;
 
@@ -35,7 +36,7 @@ final class Measurements implements UnaryOperator<Job> {
 
     @Override
     public Job apply(Job job) {
-        String cluster = JobQuery.clusterOf(job.id());
+        String cluster = Identity.clusterOf(job.id());
         if (!clusters.containsKey(cluster)) {
             fetch(cluster);
         }
@@ -53,9 +54,8 @@ final class Measurements implements UnaryOperator<Job> {
             clusters.clear();
             held = 0;
         }
-        JobQuery query = new JobQuery(
-                JobQuery.States.ALL, null, null, null, cluster, null, null, null, null, JobQuery.MAX_LIMIT, null);
-        List<JobRecord> records = daemon.jobs(query).limit(MAX_RECORDS).toList();
+        List<JobRecord> records =
+                daemon.jobs(JobQuery.ofCluster(cluster)).limit(MAX_RECORDS).toList();
         boolean whole = records.size() < MAX_RECORDS;
         held += whole ? records.size() + 1 : 1;
         clusters.put(

@@ -7,6 +7,7 @@ import org.jspecify.annotations.Nullable;
 import org.slotmeter.agent.publish.outbox.OutboxConfig;
 import org.slotmeter.protocol.Endpoint;
 import org.slotmeter.protocol.Quantities;
+import org.slotmeter.protocol.model.Sizes;
 import org.slotmeter.protocol.security.Tls;
 import picocli.CommandLine.Option;
 
@@ -14,7 +15,8 @@ import picocli.CommandLine.Option;
 final class OutboxOptions {
     static final class ToSpoolSize extends Converters.Parsing<Long> {
         ToSpoolSize() {
-            super(text -> Converters.within(Quantities::parseSize, text, "128K", "1T"));
+            super(text ->
+                    Converters.within(Quantities::parseSize, text, Sizes.format(OutboxConfig.MIN_SPOOL_BYTES), "1T"));
         }
     }
 

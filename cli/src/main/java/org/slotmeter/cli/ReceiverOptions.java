@@ -1,25 +1,19 @@
 package org.slotmeter.cli;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import java.io.IOException;
-import java.io.InputStream;
 import java.net.URI;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.protocol.Quantities;
 import org.slotmeter.protocol.SlotmeterException;
 import org.slotmeter.protocol.alerts.Receivers;
 import org.slotmeter.protocol.model.Alert;
+import org.slotmeter.protocol.security.SecretFiles;
 import picocli.CommandLine.Option;
 
 /** Where an agent or a collector sends alerts. */
 final class ReceiverOptions {
-    private static final int MAX_URL_FILE_BYTES = 64 * 1024;
 
     static final class ToSeverity extends Converters.Parsing<Alert.Severity> {
         ToSeverity() {
@@ -69,19 +63,9 @@ final class ReceiverOptions {
     }
 
     private static URI readUrl(Path file) {
-        try (InputStream in = Files.newInputStream(file)) {
-            List<String> lines = new String(in.readNBytes(MAX_URL_FILE_BYTES), UTF_8)
-                    .replace("\uFEFF", "")
-                    .lines()
-                    .toList();
-            int first = IntStream.range(0, lines.size())
-                    .filter(i ->
-                            !lines.get(i).isBlank() && !lines.get(i).strip().startsWith("#"))
-                    .findFirst()
-                    .orElseThrow(() -> SlotmeterException.badInput(file + " holds no URL"));
-            return Receivers.parseUrl(lines.get(first), file + ", line " + (first + 1) + ",");
-        } catch (IOException failure) {
-            throw SlotmeterException.badInput("cannot read " + file, failure);
-        }
+        SecretFiles.Line first = SecretFiles.lines(file).stream()
+                .findFirst()
+                .orElseThrow(() -> SlotmeterException.badInput(file + " holds no URL"));
+        return Receivers.parseUrl(first.text(), file + ", line " + first.number() + ",");
     }
 }

@@ -7,8 +7,8 @@ import java.time.LocalDate;
 import java.util.Locale;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
-import org.slotmeter.protocol.Json;
 import org.slotmeter.protocol.SlotmeterException;
+import org.slotmeter.protocol.json.Json;
 import org.slotmeter.protocol.model.UsageReport;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -18,7 +18,6 @@ import picocli.CommandLine.Spec;
 
 @Command(name = "report", description = "Sets memory reserved against memory used, for a period, by owner or group.")
 final class ReportCommand implements Runnable {
-    private static final String LOCAL_COLLECTOR = "http://127.0.0.1:9672";
 
     @Spec
     private CommandSpec command;
@@ -63,7 +62,7 @@ final class ReportCommand implements Runnable {
         }
         String query = "/v1/report?by=" + by.label() + "&from=" + Objects.toString(from, "") + "&to="
                 + Objects.toString(to, "");
-        UsageReport report = api.byDefault(LOCAL_COLLECTOR).get(query, UsageReport.class);
+        UsageReport report = api.byDefault(ApiClient.LOCAL_COLLECTOR).get(query, UsageReport.class);
         PrintWriter out = command.commandLine().getOut();
         if (json) {
             out.println(Json.pretty(report));

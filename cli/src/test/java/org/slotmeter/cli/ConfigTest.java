@@ -13,6 +13,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.slotmeter.agent.AgentSettings;
 import org.slotmeter.agent.detect.AlertSettings;
+import org.slotmeter.agent.publish.status.StatusPorts;
 import org.slotmeter.collector.store.Retention;
 import org.slotmeter.protocol.Endpoint;
 import picocli.CommandLine;
@@ -63,7 +64,7 @@ class ConfigTest {
         assertThat(settings.outbox().collectors()).containsExactly(new Endpoint("localhost", 3));
         assertThat(settings.outbox().stateDirectory()).isEqualTo(directory.resolve("state"));
         assertThat(settings.ports())
-                .extracting(AgentSettings.Ports::hideNames, AgentSettings.Ports::jobLabels)
+                .extracting(StatusPorts.Settings::hideNames, StatusPorts.Settings::jobLabels)
                 .containsExactly(false, true);
         assertThat(settings.alerts())
                 .isEqualTo(AlertSettings.parse(Map.of("wasteful", "off", "near-limit.used", "95%")));

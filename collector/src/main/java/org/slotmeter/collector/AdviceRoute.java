@@ -3,7 +3,6 @@ package org.slotmeter.collector;
 import static org.slotmeter.protocol.model.Sizes.MIB;
 
 import java.util.List;
-import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.collector.store.Store;
@@ -13,9 +12,7 @@ import org.slotmeter.htcondor.advice.Adviser;
 import org.slotmeter.htcondor.advice.Pool;
 import org.slotmeter.htcondor.history.TooMuchInput;
 import org.slotmeter.protocol.Quantities;
-import org.slotmeter.protocol.http.Cursor;
 import org.slotmeter.protocol.http.HttpException;
-import org.slotmeter.protocol.http.JobPage;
 import org.slotmeter.protocol.http.JobQuery;
 import org.slotmeter.protocol.http.Request;
 import org.slotmeter.protocol.model.JobRecord;
@@ -48,30 +45,11 @@ final class AdviceRoute {
         Stream<JobRecord> others = owner == null
                 ? Stream.empty()
                 : runs(store, AdviceQuery.parse(owner, null, null, null, null)).limit(JobQuery.MAX_LIMIT - 1);
-        return Adviser.adviseLike(job, others, Pool.UNKNOWN);
+        return Adviser.adviseLike(job, others, new Pool(largestWorkerMib(store), null, null));
     }
 
     private static Stream<JobRecord> runs(Store store, AdviceQuery advice) {
-        JobQuery query = new JobQuery(
-                JobQuery.States.ENDED,
-                null,
-                advice.owner(),
-                null,
-                null,
-                null,
-                null,
-                advice.from(),
-                null,
-                JobQuery.MAX_LIMIT,
-                null);
-        return Stream.iterate(store.jobs(query), Objects::nonNull, page -> after(page, store, query))
-                .flatMap(page -> page.jobs().stream())
-                .limit(MAX_RUNS);
-    }
-
-    private static @Nullable JobPage after(JobPage page, Store store, JobQuery query) {
-        String cursor = page.nextCursor();
-        return cursor == null ? null : store.jobs(query.withPage(query.limit(), Cursor.parse(cursor)));
+        return JobQuery.endedOf(advice.owner(), advice.from()).all(store::jobs).limit(MAX_RUNS);
     }
 
     /** No slot is larger than its worker. */

@@ -63,9 +63,6 @@ public record CollectorConfig(
         if (limits.connections() < 1 || limits.bytesPerSecond() < 16 * Sizes.KIB) {
             throw SlotmeterException.badInput("--max-agents must be at least 1, and --max-agent-rate at least 16K");
         }
-        if (limits.heartbeat().toMillis() < 100 || limits.heartbeat().toSeconds() > 300) {
-            throw SlotmeterException.badInput("--heartbeat must be from 100ms to 5m");
-        }
     }
 
     /** A collector on loopback with every default. */

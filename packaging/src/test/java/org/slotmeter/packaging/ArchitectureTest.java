@@ -33,7 +33,7 @@ class ArchitectureTest {
         "agent.sample, protocol htcondor agent.kernel agent.work agent.docker agent.discover",
         "agent.correct, protocol.model htcondor agent.kernel agent.work agent.discover agent.sample",
         "agent.detect, protocol htcondor agent.kernel agent.work agent.discover agent.correct",
-        "agent.publish, protocol agent.work agent.correct"
+        "agent.publish, protocol htcondor agent.work agent.correct"
     })
     void eachPartUsesOnlyThoseBeforeIt(String part, String allowed) {
         var forbidden = resideInAPackage("org.slotmeter..");

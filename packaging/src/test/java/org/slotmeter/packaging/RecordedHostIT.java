@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -17,7 +18,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import org.slotmeter.protocol.Json;
+import org.slotmeter.protocol.json.Json;
 
 /** The agent on hosts recorded in the lab VM. {@code make golden} rewrites the expected files. */
 @Tag("golden")
@@ -75,6 +76,6 @@ class RecordedHostIT {
             Stream.of(job, job.path("memory"), job.path("disk")).forEach(part -> ((ObjectNode) part).remove(VARYING));
             ((ObjectNode) job.path("disk")).remove(List.of("used_bytes", "peak_bytes"));
         }
-        return Json.pretty(jobs) + "\n";
+        return Json.pretty(new ObjectMapper().convertValue(jobs, List.class)) + "\n";
     }
 }

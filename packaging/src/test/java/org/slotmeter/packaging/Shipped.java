@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.slotmeter.protocol.model.Sizes.MIB;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.InetAddress;
@@ -14,7 +16,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
-import org.slotmeter.protocol.Json;
+import org.slotmeter.protocol.json.Json;
 
 /** The built program, run through its launcher as a user would. */
 public final class Shipped {
@@ -77,7 +79,9 @@ public final class Shipped {
 
     public static <T> T parse(String json, Class<T> type) {
         try {
-            return Json.read(json.getBytes(UTF_8), type);
+            return type == JsonNode.class
+                    ? type.cast(new ObjectMapper().readTree(json))
+                    : Json.read(json.getBytes(UTF_8), type);
         } catch (IOException e) {
             throw new AssertionError("not a " + type.getSimpleName() + ": " + json, e);
         }

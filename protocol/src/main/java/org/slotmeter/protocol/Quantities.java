@@ -14,11 +14,11 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.protocol.model.Labelled;
+import org.slotmeter.protocol.model.Sizes;
 
 /** Sizes, durations and times as people type them. A mistake is an {@link IllegalArgumentException} that says so. */
 public final class Quantities {
     private static final Pattern NUMBER_AND_UNIT = Pattern.compile("(\\d{1,19}(?:\\.\\d{1,9})?) *([a-z]*)");
-    private static final Pattern SIZE_UNIT = Pattern.compile("b?|([kmgt])(?:i?b?)");
     private static final Map<String, Duration> TIME_UNITS = Map.of(
             "ms", Duration.ofMillis(1),
             "s", Duration.ofSeconds(1),
@@ -33,16 +33,9 @@ public final class Quantities {
 
     /** Reads {@code 4096}, {@code 256M} or {@code 1.5 GiB}. Units are powers of 1024, as in HTCondor. */
     public static long parseSize(String text) {
-        Matcher parts = NUMBER_AND_UNIT.matcher(text.strip().toLowerCase(Locale.ROOT));
-        if (parts.matches()) {
-            Matcher unit = SIZE_UNIT.matcher(parts.group(2));
-            if (unit.matches()) {
-                int power = unit.group(1) == null ? 0 : "kmgt".indexOf(unit.group(1)) + 1;
-                double bytes = Double.parseDouble(parts.group(1)) * (double) (1L << (10 * power));
-                if (bytes < 0x1p62) {
-                    return Math.round(bytes);
-                }
-            }
+        Long bytes = Sizes.parse(text, 1);
+        if (bytes != null) {
+            return bytes;
         }
         throw new IllegalArgumentException("'" + text + "' is not a size, such as 256M or 1.5GiB");
     }

@@ -23,8 +23,10 @@ public final class Endings {
      * The ending that the evidence supports.
      *
      * @param kill an out-of-memory kill at the very end of the run
+     * @param excess one shortly before the end. The node records no subcode, so this is taken for the cause of a hold
      */
-    static Ending of(Epilogue epilogue, @Nullable OomKill kill, Instant at, boolean witnessed) {
+    static Ending of(
+            Epilogue epilogue, @Nullable OomKill kill, @Nullable Excess excess, Instant at, boolean witnessed) {
         FinishedRun run = epilogue.run();
         Hold hold = epilogue.hold();
         Integer status = epilogue.waitStatus();
@@ -52,7 +54,16 @@ public final class Endings {
                     scope);
         }
         if (hold != null) {
-            return new Ending(Ending.Kind.HOLD, at, witnessed, exitCode, signal, holdCode, null, hold.reason(), null);
+            return new Ending(
+                    Ending.Kind.HOLD,
+                    at,
+                    witnessed,
+                    exitCode,
+                    signal,
+                    holdCode,
+                    excess == null ? null : excess.subcode(),
+                    hold.reason(),
+                    null);
         }
         if (run != null && !run.ofItsOwnAccord() && status == null) {
             return new Ending(
@@ -80,6 +91,7 @@ public final class Endings {
         Sample sample = last.sample();
         Ending ending = of(
                 epilogue,
+                null,
                 null,
                 epilogue.run() == null ? sample.measuredAt() : epilogue.run().at(),
                 false);

@@ -1,8 +1,6 @@
 package org.slotmeter.agent.correct;
 
 import static java.util.Objects.requireNonNullElse;
-import static org.slotmeter.protocol.model.Sizes.KIB;
-import static org.slotmeter.protocol.model.Sizes.MIB;
 
 import java.time.Duration;
 import java.util.HashMap;
@@ -40,10 +38,14 @@ public final class JobAccount {
     /** A kill this close to the job's last sign of life is what ended it. */
     private static final Duration FATAL_KILL = Duration.ofSeconds(5);
 
+    /** The hold policy acts on figures up to two minutes old, and the job then has a while to stop. */
+    private static final Duration EXCESS_EXPLAINS_HOLD = Duration.ofMinutes(3);
+
     private final String key;
     private final String node;
     private final Moment started;
     private final @Nullable Identity resumedIdentity;
+    private final Requests requests;
     private final Corrector corrector;
 
     private @Nullable MemoryHistory history;
@@ -56,6 +58,8 @@ public final class JobAccount {
     private boolean alive;
     private Moment lastAliveAt;
     private long samples;
+    private @Nullable Excess excess;
+    private Moment excessAt;
 
     /** What the last report showed while the job had processes, and when. */
     private @Nullable Measurement lastLive;
@@ -73,7 +77,9 @@ public final class JobAccount {
         this.started = started;
         lastAliveAt = started;
         lastLiveAt = started;
+        excessAt = started;
         resumedIdentity = resumed == null ? null : resumed.identity();
+        requests = new Requests(resumed == null ? null : resumed.sample());
         corrector = new Corrector(resumed == null ? List.of() : resumed.corrections());
         if (resumed != null) {
             samples = resumed.samples();
@@ -120,7 +126,13 @@ public final class JobAccount {
             lastLiveAt = now;
         }
         samples++;
-        return record(description, measurement, now, capacity, now, null, null);
+        Report report = record(description, measurement, now, capacity, now, null, null);
+        Excess over = Excess.of(report, false);
+        if (over != null) {
+            excess = over;
+            excessAt = now;
+        }
+        return report;
     }
 
     /**
@@ -137,11 +149,20 @@ public final class JobAccount {
             Moment endedAt,
             boolean isReport) {
         OomKill fatal = kill != null && !lastAliveAt.isAtLeast(FATAL_KILL, kill.at()) ? kill : null;
-        Ending ending = Endings.of(epilogue, fatal, endedAt.wall(), true);
+        Ending ending = Endings.of(
+                epilogue,
+                fatal,
+                endedAt.isAtLeast(EXCESS_EXPLAINS_HOLD, excessAt) ? null : excess,
+                endedAt.wall(),
+                true);
         if (ending.oomScope() == Ending.OomScope.JOB_LIMIT && limit.bytes() != null && limit.bytes() <= capacity) {
             prove(limit.bytes());
         }
         Measurement live = requireNonNullElse(lastLive, last);
+        if (last.disk().footprint() != null) {
+            diskPeak = Sizes.max(diskPeak, last.disk().mostUsed());
+        }
+
         // A walk after the end can find what was written last, or a scratch that has been emptied.
         DiskReading disk = last.disk().usedOrZero() >= live.disk().usedOrZero() ? last.disk() : live.disk();
         Measurement shown = new Measurement(
@@ -169,17 +190,11 @@ public final class JobAccount {
         Map<String, String> unknown = new HashMap<>();
         SlotAd slot = description.slot();
         JobAd ad = description.ad();
-        Long request = request(
-                ad.memoryRequestFollowsUsage(), ad.requestMemoryMib(), slot == null ? null : slot.memoryMib(), MIB);
         Memory memory = MemoryFigures.withPeaks(
-                MemoryFigures.of(measurement, request, limit, measuredAt, unknown),
+                MemoryFigures.of(measurement, requests.memory(description), limit, measuredAt, unknown),
                 history == null ? null : history.peak(),
                 upperBound);
-        Disk disk = disk(
-                measurement.disk(),
-                request(ad.diskRequestFollowsUsage(), ad.requestDiskKib(), slot == null ? null : slot.diskKib(), KIB),
-                now,
-                unknown);
+        Disk disk = disk(measurement.disk(), requests.disk(description), now, unknown);
 
         DiskFootprint walked = measurement.disk().footprint();
         diskSeenAtMost = Math.max(
@@ -253,13 +268,6 @@ public final class JobAccount {
                 requireNonNullElse(resumedIdentity, id).startedAt());
     }
 
-    /** The job's own request. For a default one, which moves with usage, or an unknown one: the slot that it got. */
-    private static @Nullable Long request(boolean isDefault, @Nullable Long asked, @Nullable Long slotSize, long unit) {
-        Long own = Report.bytes(asked, unit);
-        Long slot = Report.bytes(slotSize, unit);
-        return slot != null && (isDefault || own == null) ? slot : own;
-    }
-
     private Disk disk(DiskReading reading, @Nullable Long request, Moment now, Map<String, String> unknown) {
         DiskFootprint walked = reading.footprint();
         if (request == null) {
@@ -269,7 +277,7 @@ public final class JobAccount {
             unknown.put("disk.used_bytes", reading.problem());
             return new Disk(null, diskPeak, null, null, null, null, request, null);
         }
-        diskPeak = Sizes.max(diskPeak, walked.used());
+        diskPeak = Sizes.max(diskPeak, Math.max(walked.used(), reading.mostUsed()));
         Long apparent = walked.apparent() < Counters.BEYOND_ANY_SIZE ? walked.apparent() : null;
         if (apparent == null) {
             unknown.put("disk.apparent_bytes", "the lengths of its sparse files overflow any size");

@@ -8,6 +8,7 @@ import org.slotmeter.agent.kernel.FileSystemStat;
 import org.slotmeter.htcondor.accounting.Charge;
 import org.slotmeter.htcondor.ads.JobAd;
 import org.slotmeter.htcondor.ads.SlotAd;
+import org.slotmeter.htcondor.history.Resource;
 import org.slotmeter.protocol.model.Ending;
 import org.slotmeter.protocol.model.JobRecord;
 import org.slotmeter.protocol.model.Sizes;
@@ -32,7 +33,7 @@ public record Report(
     /** A size above this is a job's own writing in its ad, not something that a slot was cut for. */
     static final long LARGEST_REQUEST = 1L << 50;
 
-    private static final long SLOT_STEP = 128 * MIB;
+    private static final long SLOT_STEP = Resource.MEMORY.step * MIB;
 
     public static Report of(JobRecord record) {
         return new Report(record, JobAd.NONE, null, null, 0, null, null);

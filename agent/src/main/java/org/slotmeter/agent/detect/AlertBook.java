@@ -49,7 +49,7 @@ final class AlertBook {
      * @param identities who each job is, by its key
      */
     void enter(Kind kind, String scope, Verdict verdict, Function<String, @Nullable Identity> identities, Moment now) {
-        if (!verdict.known()) {
+        if (!verdict.known() || (verdict.findings().isEmpty() && firing.isEmpty() && presentSince.isEmpty())) {
             return;
         }
         Set<Topic> found = new HashSet<>();

@@ -8,7 +8,7 @@ import org.slotmeter.protocol.model.Text;
 /**
  * What a rule sees wrong now.
  *
- * @param job the key and identity of the job concerned, where a rule about the node names one
+ * @param job the key of the job concerned, where a rule about the node names one
  */
 record Finding(
         String subject,

@@ -3,11 +3,15 @@ package org.slotmeter.agent.detect;
 import static org.slotmeter.protocol.model.Sizes.MIB;
 
 import org.slotmeter.agent.correct.Endings;
+import org.slotmeter.htcondor.history.Resource;
 import org.slotmeter.protocol.model.Ending;
 import org.slotmeter.protocol.model.Sizes;
 
 /** A kill since the last report, or a run that ended with one. */
 final class OomKilledRule {
+    /** A peak can pass the limit by a little, which should not cost a step. */
+    private static final long OVERSHOOT_MIB = 8;
+
     private OomKilledRule() {}
 
     static Verdict judge(JobView job, AlertSettings settings) {
@@ -27,7 +31,8 @@ final class OomKilledRule {
                 : scope == Ending.OomScope.CHILD_LIMIT
                         ? "Raise the limit that the job itself sets, such as docker run's --memory."
                         : "Resubmit it with request_memory = "
-                                + 2 * Math.max(1, Sizes.orZero(job.memory().peakBytes()) / MIB / 128) * 128
+                                + Resource.MEMORY.slotFor(2.0
+                                        * (double) (Sizes.orZero(job.memory().peakBytes()) / MIB - OVERSHOOT_MIB))
                                 + "; how much more it needed is unknown.";
         return Verdict.of(Finding.of(
                 "",

@@ -1,14 +1,9 @@
 package org.slotmeter.agent.discover;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.nio.file.Path;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.HexFormat;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.agent.kernel.ProcStat;
@@ -16,9 +11,11 @@ import org.slotmeter.agent.kernel.TrackedProcess;
 import org.slotmeter.agent.work.Moment;
 import org.slotmeter.agent.work.Pace;
 import org.slotmeter.protocol.model.Host;
+import org.slotmeter.protocol.security.Sha256;
 
 /** One run, for as long as the process that anchors it lives: a starter, or a watched process. */
 public abstract sealed class Job implements AutoCloseable permits StarterJob, WatchedJob {
+    private static final int KEY_LENGTH = 24;
     private static final Duration CLOCK_ERROR = Duration.ofSeconds(2);
 
     final Machine machine;
@@ -41,17 +38,13 @@ public abstract sealed class Job implements AutoCloseable permits StarterJob, Wa
     }
 
     private static String keyOf(Host host, ProcStat anchor) {
-        try {
-            String parts = String.join(
-                    "\n",
-                    host.name(),
-                    host.bootId(),
-                    Integer.toString(anchor.pid()),
-                    Long.toString(anchor.startTicks()));
-            return HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(parts.getBytes(UTF_8)), 0, 12);
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException("every JVM has SHA-256", e);
-        }
+        return Sha256.hexOf(String.join(
+                        "\n",
+                        host.name(),
+                        host.bootId(),
+                        Integer.toString(anchor.pid()),
+                        Long.toString(anchor.startTicks())))
+                .substring(0, KEY_LENGTH);
     }
 
     public String key() {

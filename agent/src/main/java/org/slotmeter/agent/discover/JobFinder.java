@@ -3,11 +3,14 @@ package org.slotmeter.agent.discover;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.agent.docker.Engines;
 import org.slotmeter.agent.kernel.ProcStat;
+import org.slotmeter.agent.work.Guard;
 import org.slotmeter.agent.work.Moment;
 import org.slotmeter.agent.work.Pace;
 import org.slotmeter.agent.work.SourceHealth;
@@ -52,7 +55,8 @@ public final class JobFinder implements AutoCloseable {
         return job;
     }
 
-    public Changes update(Moment now, Pace pace) {
+    /** What has begun or ended is returned whatever else fails, since it is not found a second time. */
+    public Changes update(Moment now, Pace pace, Guard guard) {
         boolean reportDue = pace == Pace.REPORT;
         List<ProcStat> newborn = processes.newborn(now);
         List<Job> ended = new ArrayList<>();
@@ -62,32 +66,34 @@ public final class JobFinder implements AutoCloseable {
             }
         }
         jobs.removeAll(ended);
-        ended.forEach(leftovers::noteEndOf);
+        guard.forEach(ended, leftovers::noteEndOf);
+
         List<Job> begun = new ArrayList<>();
         if (starters != null && (!newborn.isEmpty() || starters.hasCandidates())) {
-            begun.addAll(starters.find(
-                    newborn, jobs.stream().map(job -> job.anchor.stat().pid()).collect(Collectors.toSet()), now));
+            Set<Integer> anchors =
+                    jobs.stream().map(job -> job.anchor.stat().pid()).collect(Collectors.toSet());
+            guard.run(() -> starters.find(newborn, anchors, now, begun::add));
         }
         jobs.addAll(begun);
         // A starter that took more than a tick to be recognised may have had children meanwhile.
         boolean late = begun.stream().anyMatch(job -> newborn.stream().noneMatch(job.anchor.stat()::isSameProcess));
         List<ProcStat> sinceTheyBegan = late ? processes.all() : newborn;
-        for (Job job : jobs) {
-            job.update(begun.contains(job) ? sinceTheyBegan : newborn, now, reportDue);
-        }
+        guard.forEach(jobs, job -> job.update(begun.contains(job) ? sinceTheyBegan : newborn, now, reportDue));
         if (starters != null) {
-            starters.query(jobs, now, reportDue);
+            guard.run(() -> starters.query(jobs, now, reportDue));
         }
-        if (reportDue || !begun.isEmpty()) {
-            engines.lookForSockets();
-        }
-        containers.update(jobs, !begun.isEmpty(), now);
+        guard.run(() -> {
+            if (reportDue || !begun.isEmpty()) {
+                engines.lookForSockets();
+            }
+            containers.update(jobs, !begun.isEmpty(), now);
+        });
         return new Changes(begun, ended);
     }
 
-    /** What the startd's files say of a job that ended while no agent ran. */
-    public Epilogue epilogueOf(Identity job) {
-        return starters == null ? Epilogue.NONE : starters.logs().endedEarlier(job);
+    /** What the startd's files say of jobs that ended while no agent ran. */
+    public Map<Identity, Epilogue> epiloguesOf(List<Identity> ended) {
+        return starters == null ? Map.of() : starters.logs().endedEarlier(ended);
     }
 
     /** Whether a starter has been seen that is not a job yet. */
@@ -116,6 +122,7 @@ public final class JobFinder implements AutoCloseable {
     @Override
     public void close() {
         jobs.forEach(Job::close);
+        processes.close();
         engines.close();
     }
 }

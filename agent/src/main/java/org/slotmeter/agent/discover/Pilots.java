@@ -32,6 +32,15 @@ public final class Pilots {
 
     /** Each payload, with the memory of its starter's descendants. */
     public List<Payload> payloads(List<ProcStat> processes, ToLongFunction<ProcStat> usedBytes) {
+        for (ProcStat process : processes) {
+            if (process.name().equals("condor_startd")) {
+                return ofPilot(processes, usedBytes);
+            }
+        }
+        return List.of();
+    }
+
+    private List<Payload> ofPilot(List<ProcStat> processes, ToLongFunction<ProcStat> usedBytes) {
         Map<Integer, List<ProcStat>> children = processes.stream().collect(Collectors.groupingBy(ProcStat::parent));
         List<ProcStat> starters = processes.stream()
                 .filter(process -> process.name().equals("condor_startd"))

@@ -54,10 +54,12 @@ public final class ProcessTree implements AutoCloseable {
         definedByCgroup = own != null && definesMembers;
     }
 
-    /** As of the last refresh. */
+    /** A new list, as of the last refresh. */
     public List<ProcStat> processes() {
         List<ProcStat> processes = new ArrayList<>(members.size());
-        members.values().forEach(member -> processes.add(member.stat()));
+        for (TrackedProcess member : members.values()) {
+            processes.add(member.stat());
+        }
         return processes;
     }
 

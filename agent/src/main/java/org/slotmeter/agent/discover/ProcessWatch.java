@@ -2,38 +2,39 @@ package org.slotmeter.agent.discover;
 
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
+import org.slotmeter.agent.kernel.Counters;
+import org.slotmeter.agent.kernel.KernelFile;
 import org.slotmeter.agent.kernel.ProcFs;
 import org.slotmeter.agent.kernel.ProcStat;
 import org.slotmeter.agent.work.Moment;
 
 /** Finds new processes at a cost that follows how many were born, not how many exist. */
-final class ProcessWatch {
+final class ProcessWatch implements AutoCloseable {
     /** Past this many new ids, listing /proc is cheaper than trying each. */
     private static final int MOST_TO_TRY = 500;
 
     private static final Duration FULL_SCAN_PERIOD = Duration.ofMinutes(30);
 
-    private static final Comparator<ProcStat> OLDEST_FIRST =
-            Comparator.comparingLong(ProcStat::startTicks).thenComparingInt(ProcStat::pid);
-
     private final ProcFs proc;
+    private final @Nullable KernelFile loadAverage;
     private @Nullable Long lastPid;
     private @Nullable Moment lastFullScan;
     private List<Integer> secondChance = List.of();
 
     ProcessWatch(ProcFs proc) {
         this.proc = proc;
+        this.loadAverage = proc.openLoadAverage();
     }
 
     /** At least every process born since the last call, oldest first. Now and then, all of them. */
     List<ProcStat> newborn(Moment now) {
         Long from = lastPid;
-        Long to = proc.lastPid();
+        String load = loadAverage == null ? null : loadAverage.text();
+        Long to = load == null ? null : Counters.parse(load.substring(load.lastIndexOf(' ') + 1));
         lastPid = to;
         if (to != null && to.equals(from) && secondChance.isEmpty()) {
             return List.of();
@@ -63,7 +64,7 @@ final class ProcessWatch {
             }
         }
         secondChance = missing;
-        found.sort(OLDEST_FIRST);
+        found.sort(ProcStat.OLDEST_FIRST);
         return found;
     }
 
@@ -71,7 +72,14 @@ final class ProcessWatch {
         return proc.pids().stream()
                 .map(proc::stat)
                 .filter(Objects::nonNull)
-                .sorted(OLDEST_FIRST)
+                .sorted(ProcStat.OLDEST_FIRST)
                 .toList();
+    }
+
+    @Override
+    public void close() {
+        if (loadAverage != null) {
+            loadAverage.close();
+        }
     }
 }

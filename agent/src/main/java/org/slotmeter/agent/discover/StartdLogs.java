@@ -1,6 +1,7 @@
 package org.slotmeter.agent.discover;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static org.slotmeter.protocol.model.Sizes.MIB;
 
@@ -15,6 +16,10 @@ import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.agent.kernel.HostRoot;
 import org.slotmeter.htcondor.accounting.Version;
@@ -26,6 +31,7 @@ import org.slotmeter.protocol.model.Identity;
 /** The files in HTCondor's log directory that tell where the startd listens and how its jobs ended. */
 public final class StartdLogs {
     private static final String USUAL_DIRECTORY = "/var/log/condor";
+    private static final String GLOBAL_ID = "GlobalJobId";
     private static final long RECENT_BYTES = MIB;
     private static final long ALL_BYTES = 64 * MIB;
     private static final int MAX_AD_CHARACTERS = 4 * 1024 * 1024;
@@ -52,43 +58,56 @@ public final class StartdLogs {
 
     Epilogue justEnded(Identity job, @Nullable String logSuffix, int starterPid) {
         StarterLog log = StarterLog.of(starterLog(logSuffix), starterPid);
-        return new Epilogue(run(job, RECENT_BYTES), log.hold(), log.waitStatus());
+        return new Epilogue(runs(List.of(job), RECENT_BYTES).get(job), log.hold(), log.waitStatus());
     }
 
-    /** For a job that ended while no agent ran, whose starter is known only by the process that it started. */
-    Epilogue endedEarlier(Identity job) {
-        String text = starterLog(job.slot() != null && job.slot().matches("[\\w.-]+") ? job.slot() : null);
-        StarterLog log = job.pid() == null ? StarterLog.SILENT : StarterLog.ofStarterOf(text, job.pid());
-        return new Epilogue(run(job, ALL_BYTES), log.hold(), log.waitStatus());
+    /** For jobs that ended while no agent ran, whose starters are known only by the processes that they started. */
+    Map<Identity, Epilogue> endedEarlier(List<Identity> jobs) {
+        Map<Identity, FinishedRun> runs = runs(jobs, ALL_BYTES);
+        Map<Identity, Epilogue> epilogues = new HashMap<>();
+        for (Identity job : jobs) {
+            String text = starterLog(job.slot() != null && job.slot().matches("[\\w.-]+") ? job.slot() : null);
+            StarterLog log = job.pid() == null ? StarterLog.SILENT : StarterLog.ofStarterOf(text, job.pid());
+            epilogues.put(job, new Epilogue(runs.get(job), log.hold(), log.waitStatus()));
+        }
+        return epilogues;
     }
 
     private String starterLog(@Nullable String suffix) {
         return tail(suffix == null ? "StarterLog" : "StarterLog." + suffix, RECENT_BYTES);
     }
 
-    /** The job's first run on its slot to end after this one began. */
-    private @Nullable FinishedRun run(Identity job, long window) {
-        if (job.globalId() == null) {
-            return null;
-        }
+    /** Each job's first run on its slot to end after this one began, in one pass for them all. */
+    private Map<Identity, FinishedRun> runs(List<Identity> jobs, long window) {
+        List<Identity> sought = new ArrayList<>(jobs);
+        sought.removeIf(job -> job.globalId() == null);
+        Map<Identity, FinishedRun> found = new HashMap<>();
         try (BufferedReader lines = new BufferedReader(new InputStreamReader(open("startd_history", window), UTF_8))) {
             StringBuilder ad = new StringBuilder();
-            for (String line; (line = lines.readLine()) != null; ) {
+            boolean wanted = false;
+            for (String line; !sought.isEmpty() && (line = lines.readLine()) != null; ) {
                 if (line.startsWith("***")) {
-                    FinishedRun run =
-                            ad.indexOf(job.globalId()) < 0 ? null : FinishedRun.of(LongAds.parseOne(ad.toString()));
-                    if (run != null && run.isOf(job)) {
-                        return run;
+                    if (wanted) {
+                        FinishedRun run = FinishedRun.of(LongAds.parseOne(ad.toString()));
+                        sought.stream().filter(run::isOf).forEach(job -> found.put(job, run));
+                        sought.removeIf(found::containsKey);
                     }
                     ad.setLength(0);
+                    wanted = false;
                 } else if (ad.length() < MAX_AD_CHARACTERS) {
                     ad.append(line).append('\n');
+                    wanted |= namesOneOf(sought, line);
                 }
             }
         } catch (IOException absent) {
-            // The ending stays unknown.
+            // The endings stay unknown.
         }
-        return null;
+        return found;
+    }
+
+    private static boolean namesOneOf(List<Identity> jobs, String line) {
+        return line.regionMatches(true, 0, GLOBAL_ID, 0, GLOBAL_ID.length())
+                && jobs.stream().anyMatch(job -> line.contains(requireNonNull(job.globalId())));
     }
 
     private String tail(String name, long window) {

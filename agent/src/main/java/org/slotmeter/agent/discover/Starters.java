@@ -3,13 +3,13 @@ package org.slotmeter.agent.discover;
 import static java.util.Objects.requireNonNullElse;
 
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.agent.kernel.ProcStat;
 import org.slotmeter.agent.kernel.ProcStatus;
@@ -58,13 +58,13 @@ final class Starters {
     }
 
     /**
-     * Returns the jobs that have begun.
+     * Passes on the jobs that have begun.
      *
      * @param anchors the anchoring processes of the jobs already known
      */
-    List<StarterJob> find(List<ProcStat> newborn, Set<Integer> anchors, Moment now) {
+    void find(List<ProcStat> newborn, Set<Integer> anchors, Moment now, Consumer<StarterJob> found) {
         Set<Integer> taken = new HashSet<>(anchors);
-        List<StarterJob> found = new ArrayList<>();
+
         for (ProcStat process : newborn) {
             Startd parent = process.name().equals(STARTER)
                     ? startdAt(machine.proc().stat(process.parent()), taken)
@@ -79,11 +79,10 @@ final class Starters {
             }
         }
         candidates.values().removeIf(candidate -> decide(candidate, found, now));
-        return found;
     }
 
     /** Returns whether the matter is settled. */
-    private boolean decide(Candidate candidate, List<StarterJob> found, Moment now) {
+    private boolean decide(Candidate candidate, Consumer<StarterJob> found, Moment now) {
         ProcStat process = machine.proc().stat(candidate.process().pid());
         if (process == null || !process.isSameProcess(candidate.process()) || process.hasExited()) {
             return true;
@@ -95,7 +94,7 @@ final class Starters {
         }
         if (details.arguments().runsJob() && candidate.parent().isDaemonUser(status.realUid())) {
             candidate.parent().expectNewJob();
-            found.add(
+            found.accept(
                     new StarterJob(machine, candidate.parent(), process, details.arguments(), details.scratch(), now));
         }
         return true;

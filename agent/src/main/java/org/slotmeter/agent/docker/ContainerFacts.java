@@ -29,7 +29,7 @@ public record ContainerFacts(
     /** A wrapper can name its job with {@code --label org.slotmeter.scratch="$_CONDOR_SCRATCH_DIR"}. */
     public static final String SCRATCH_LABEL = "org.slotmeter.scratch";
 
-    public static ContainerFacts of(JsonNode inspected) {
+    static ContainerFacts of(JsonNode inspected) {
         JsonNode config = inspected.path("Config");
         JsonNode memory = inspected.path("HostConfig").path("Memory");
         return new ContainerFacts(

@@ -21,7 +21,7 @@ public final class LiveContainer {
     private volatile @Nullable Long layerBytes;
     private volatile long layerDueNanos = System.nanoTime();
 
-    public LiveContainer(ContainerFacts facts, Runnable wakeEngine) {
+    LiveContainer(ContainerFacts facts, Runnable wakeEngine) {
         this.facts = facts;
         this.wakeEngine = wakeEngine;
     }

@@ -10,10 +10,10 @@ import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.agent.AgentSettings;
-import org.slotmeter.agent.AgentStatus;
 import org.slotmeter.agent.docker.Engines;
 import org.slotmeter.agent.kernel.HostRoot;
 import org.slotmeter.agent.publish.DeliveryStatus;
+import org.slotmeter.agent.publish.status.AgentStatus;
 import org.slotmeter.agent.work.SourceHealth;
 import org.slotmeter.protocol.Endpoint;
 

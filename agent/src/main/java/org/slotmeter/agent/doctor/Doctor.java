@@ -3,9 +3,9 @@ package org.slotmeter.agent.doctor;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.agent.AgentSettings;
-import org.slotmeter.agent.AgentStatus;
 import org.slotmeter.agent.kernel.CgroupFs;
 import org.slotmeter.agent.kernel.ProcFs;
+import org.slotmeter.agent.publish.status.AgentStatus;
 
 /** Runs every check. What matters is what the service may do, so the running agent's word comes before our own. */
 public final class Doctor {

@@ -55,8 +55,8 @@ public final class KernelFile implements AutoCloseable {
                     return Math.max(0, in.read(content));
                 }
             }
-            ByteBuffer buffer = BUFFER.get().clear();
-            int length = Math.max(0, Math.min(channel.read(buffer, 0), content.length));
+            ByteBuffer buffer = read(channel);
+            int length = Math.min(buffer.remaining(), content.length);
             buffer.get(0, content, 0, length);
             return length;
         } catch (IOException gone) {
@@ -64,23 +64,24 @@ public final class KernelFile implements AutoCloseable {
         }
     }
 
-    byte @Nullable [] bytes() {
+    public @Nullable String text() {
         if (channel == null) {
-            return bytes(path);
+            return text(path);
         }
         try {
-            ByteBuffer buffer = BUFFER.get().clear();
-            channel.read(buffer, 0);
-            byte[] content = new byte[buffer.flip().remaining()];
+            ByteBuffer buffer = read(channel);
+            byte[] content = new byte[buffer.remaining()];
             buffer.get(content);
-            return content;
+            return decode(content);
         } catch (IOException gone) {
             return null;
         }
     }
 
-    public @Nullable String text() {
-        return decode(bytes());
+    private static ByteBuffer read(FileChannel open) throws IOException {
+        ByteBuffer buffer = BUFFER.get().clear();
+        open.read(buffer, 0);
+        return buffer.flip();
     }
 
     /** The file's one counter, or null if it is gone, unlimited or no size. */

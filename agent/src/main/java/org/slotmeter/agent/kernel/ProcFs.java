@@ -57,7 +57,8 @@ public final class ProcFs {
     public @Nullable ProcStatus status(ProcStat process) {
         Path directory = liveDirectory(process);
         return ProcStatus.parse(
-                KernelFile.text(directory.resolve("status")), () -> KernelFile.text(directory.resolve("statm")));
+                KernelFile.text(directory.resolve("status")),
+                () -> Statm.parse(KernelFile.bytes(directory.resolve("statm"))));
     }
 
     /** Can block. */
@@ -102,10 +103,9 @@ public final class ProcFs {
                 && a.virtualBytes() == b.virtualBytes();
     }
 
-    /** The id that the kernel gave out last, from {@code /proc/loadavg}; null in a recording. */
-    public @Nullable Long lastPid() {
-        String load = root.isLive() ? KernelFile.text(proc.resolve("loadavg")) : null;
-        return load == null ? null : Counters.parse(load.substring(load.lastIndexOf(' ') + 1));
+    /** Its last field is the id that the kernel gave out last. Null in a recording. */
+    public @Nullable KernelFile openLoadAverage() {
+        return root.isLive() ? new KernelFile(root, proc.resolve("loadavg")) : null;
     }
 
     /** A number that changes when pages go to swap or come back; null where that cannot be told. */

@@ -2,6 +2,8 @@ package org.slotmeter.agent.kernel;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.util.Arrays;
+import java.util.Comparator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,16 +37,22 @@ public record ProcStat(
 
     public static final long MILLIS_PER_TICK = 10;
 
+    public static final Comparator<ProcStat> OLDEST_FIRST =
+            Comparator.comparingLong(ProcStat::startTicks).thenComparingInt(ProcStat::pid);
+
     private static final int PF_FORKNOEXEC = 0x40;
     private static final int LAST_FIELD = 52;
+    static final int FIELDS = LAST_FIELD + 1;
 
     /** Null if the line is cut short, as when the process ends during the read. */
     public static @Nullable ProcStat parse(byte @Nullable [] line) {
-        if (line == null) {
-            return null;
-        }
+        return line == null ? null : parse(line, line.length, new long[FIELDS]);
+    }
+
+    /** Takes a buffer and room for {@link #FIELDS} numbers, so that a process that is read again and again makes no garbage. */
+    static @Nullable ProcStat parse(byte[] line, int length, long[] field) {
         // The process chooses its name, which may hold any byte: only the last parenthesis can be trusted.
-        int close = line.length - 1;
+        int close = length - 1;
         while (close >= 0 && line[close] != ')') {
             close--;
         }
@@ -53,8 +61,8 @@ public record ProcStat(
         for (; open < close && line[open] != '('; open++) {
             pid = line[open] >= '0' && line[open] <= '9' ? pid * 10 + line[open] - '0' : pid;
         }
-        long[] field = new long[LAST_FIELD + 1];
-        if (open >= close || readNumbers(line, close + 4, field) < 24) {
+        Arrays.fill(field, 0);
+        if (open >= close || readNumbers(line, close + 4, length, field) < 24) {
             return null;
         }
         long layout = field[28] == 0 ? 0 : ((field[28] * 31 + field[26]) * 31 + field[47]) * 31 + field[48];
@@ -100,13 +108,13 @@ public record ProcStat(
     }
 
     /** Fills fields 4 and up, and returns the number of the last one. */
-    private static int readNumbers(byte[] line, int start, long[] field) {
+    private static int readNumbers(byte[] line, int start, int length, long[] field) {
         int index = 3;
         int at = start;
-        while (at < line.length && line[at] > ' ' && index < LAST_FIELD) {
+        while (at < length && line[at] > ' ' && index < LAST_FIELD) {
             boolean negative = line[at] == '-';
             long value = 0;
-            for (at += negative ? 1 : 0; at < line.length && line[at] > ' '; at++) {
+            for (at += negative ? 1 : 0; at < length && line[at] > ' '; at++) {
                 value = value * 10 + line[at] - '0';
             }
             field[++index] = negative ? -value : value;

@@ -1,12 +1,9 @@
 package org.slotmeter.agent.kernel;
 
-import static java.util.Objects.requireNonNullElse;
-
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
-import org.slotmeter.protocol.model.Sizes;
 
 /**
  * {@code /proc/PID/status}: {@code RssAnon: 1824 kB}, here in bytes. The counters are cheap, and count a shared page in
@@ -31,7 +28,7 @@ public record ProcStatus(
      *
      * @param statm asked for only before Linux 4.5, where RSS is not divided by kind
      */
-    public static @Nullable ProcStatus parse(@Nullable String text, Supplier<@Nullable String> statm) {
+    public static @Nullable ProcStatus parse(@Nullable String text, Supplier<@Nullable Statm> statm) {
         Matcher uids = UIDS.matcher(text == null ? "" : text);
         if (text == null || !uids.find()) {
             return null;
@@ -56,12 +53,10 @@ public record ProcStatus(
                 status.orZero("VmSize"));
     }
 
-    private static long anonymousPart(long rss, @Nullable String statm) {
-        String[] pages = requireNonNullElse(statm, "").split(" ", 4);
-        long resident = pages.length < 4 ? 0 : Sizes.orZero(Counters.parse(pages[1]));
-        return resident == 0
+    private static long anonymousPart(long rss, @Nullable Statm pages) {
+        return pages == null || pages.resident() == 0
                 ? rss
-                : (long) (rss * Math.max(0, 1 - (double) Sizes.orZero(Counters.parse(pages[2])) / resident));
+                : (long) (rss * Math.max(0, 1 - (double) pages.notAnonymous() / pages.resident()));
     }
 
     /** As it stands after this many more anonymous bytes, with nothing else changed. */

@@ -19,8 +19,10 @@ public final class ScratchWalk {
     /** Below this depth, the walk holds one descriptor and climbs back through a checked {@code ..}. */
     private static final int HELD_LEVELS = 64;
 
-    /** Bounds the memory for directories yet to be visited, and that for files with several names. */
-    private static final int MAX_REMEMBERED = 250_000;
+    // What each takes of the heap: a directory that is being walked, one that waits, and a file with several names.
+    private static final int LEVEL_BYTES = 200;
+    private static final int NAME_BYTES = 32;
+    private static final int LINK_BYTES = 96;
 
     /**
      * What a walk found.
@@ -31,7 +33,7 @@ public final class ScratchWalk {
 
     private static final class Level {
         final Inode inode;
-        final Deque<byte[]> subdirectories = new ArrayDeque<>();
+        final Deque<byte[]> subdirectories = new ArrayDeque<>(1);
 
         @Nullable
         Directory directory;
@@ -45,8 +47,8 @@ public final class ScratchWalk {
     private final byte[] buffer = new byte[16 * 1024];
     private final Deque<Level> path = new ArrayDeque<>();
     private final Map<Long, Long> namesStillToCome = new HashMap<>();
+    private final WalkMemory memory;
     private long device;
-    private int waiting;
     private long allocated;
     private long apparent;
     private long holes;
@@ -55,11 +57,18 @@ public final class ScratchWalk {
     private long entries;
     private long skipped;
 
-    private ScratchWalk() {}
+    private ScratchWalk(WalkMemory memory) {
+        this.memory = memory;
+    }
 
     public static Result of(Path top) throws IOException {
-        ScratchWalk walk = new ScratchWalk();
-        try (Directory directory = Directory.open(top)) {
+        return of(top, new WalkMemory());
+    }
+
+    static Result of(Path top, WalkMemory memory) throws IOException {
+        ScratchWalk walk = new ScratchWalk(memory);
+        try (memory;
+                Directory directory = Directory.open(top)) {
             walk.run(directory.child("."));
             DiskFootprint footprint = new DiskFootprint(
                     walk.allocated, walk.apparent, walk.holes, walk.linked, walk.repeated, walk.entries, 0, 0);
@@ -81,9 +90,10 @@ public final class ScratchWalk {
             Level level = path.element();
             byte[] next = level.subdirectories.poll();
             if (next == null) {
+                memory.giveBack(LEVEL_BYTES);
                 leave();
             } else {
-                waiting--;
+                memory.giveBack(NAME_BYTES + next.length);
                 descend(level, next);
             }
         }
@@ -95,7 +105,10 @@ public final class ScratchWalk {
         try {
             child = above.child(name);
             Inode inode = child.stat();
-            if (inode.device() == device) {
+            boolean isInside = inode.device() == device;
+            if (isInside && !memory.take(LEVEL_BYTES)) {
+                skipped++;
+            } else if (isInside) {
                 if (path.size() > HELD_LEVELS) {
                     above.close();
                     parent.directory = null;
@@ -147,8 +160,7 @@ public final class ScratchWalk {
         }
         entries++;
         if (inode.isDirectory()) {
-            if (waiting < MAX_REMEMBERED) {
-                waiting++;
+            if (memory.take(NAME_BYTES + name.length)) {
                 level.subdirectories.add(name);
             } else {
                 skipped++;
@@ -163,12 +175,15 @@ public final class ScratchWalk {
     private void countLinked(Inode inode) {
         long length = inode.isRegular() ? inode.length() : 0;
         if (namesStillToCome.containsKey(inode.number())) {
-            namesStillToCome.computeIfPresent(inode.number(), (number, names) -> names > 1 ? names - 1 : null);
+            if (namesStillToCome.computeIfPresent(inode.number(), (number, names) -> names > 1 ? names - 1 : null)
+                    == null) {
+                memory.giveBack(LINK_BYTES);
+            }
             repeated = Sizes.saturatedSum(repeated, length);
             return;
         }
         long share = 1;
-        if (namesStillToCome.size() < MAX_REMEMBERED) {
+        if (memory.take(LINK_BYTES)) {
             namesStillToCome.put(inode.number(), inode.links() - 1);
         } else {
             share = inode.links(); // Each name takes its share, which is exact when all of them are in the tree.

@@ -13,10 +13,14 @@ public record Statm(long resident, long notAnonymous) {
 
     /** Null if it is gone, or has no address space. */
     public static @Nullable Statm parse(byte @Nullable [] line) {
+        return line == null ? null : parse(line, line.length);
+    }
+
+    static @Nullable Statm parse(byte[] line, int length) {
         long[] fields = new long[3];
         int field = 0;
         int digits = 0;
-        for (int at = 0; line != null && at < line.length && field < fields.length; at++) {
+        for (int at = 0; at < length && field < fields.length; at++) {
             if (line[at] == ' ') {
                 field++;
                 digits = 0;

@@ -69,7 +69,7 @@ public final class Syscalls {
 
     static native String strerror(int code);
 
-    public static boolean isSupported() {
+    static boolean isSupported() {
         return Platform.isLinux() && Platform.is64Bit() && (X86 || Platform.isARM());
     }
 

@@ -1,7 +1,6 @@
 package org.slotmeter.agent.kernel;
 
 import java.nio.file.Path;
-import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class TrackedProcess implements AutoCloseable {
     /** Too short to write more than a few MiB. It adds up from one reading of {@code stat} to the next. */
-    private static final long NEGLIGIBLE_NANOS = 250_000;
+    private static final long NEGLIGIBLE_NANOS = 500_000;
 
     /** A new process may yet leave its session, which takes no time and marks its children. */
     private static final int SETTLING_REFRESHES = 10;
@@ -22,6 +21,7 @@ public final class TrackedProcess implements AutoCloseable {
     private static final int READS_WHILE_BUSY = 8;
 
     private static final ThreadLocal<byte[]> LINE = ThreadLocal.withInitial(() -> new byte[2048]);
+    private static final ThreadLocal<long[]> FIELDS = ThreadLocal.withInitial(() -> new long[ProcStat.FIELDS]);
 
     private final HostRoot root;
     private final Path directory;
@@ -59,7 +59,7 @@ public final class TrackedProcess implements AutoCloseable {
         if (!evenIfAsleep && fingerprint == previous && fingerprint != 0) {
             return running;
         }
-        ProcStat now = ProcStat.parse(Arrays.copyOf(line, length));
+        ProcStat now = ProcStat.parse(line, length, FIELDS.get());
         running = now != null && latest.isSameProcess(now) && !now.hasExited();
         if (now != null && latest.isSameProcess(now)) {
             latest = now;
@@ -104,7 +104,8 @@ public final class TrackedProcess implements AutoCloseable {
         if (statm == null) {
             statm = new KernelFile(root, directory.resolve("statm"));
         }
-        return Statm.parse(statm.bytes());
+        byte[] line = LINE.get();
+        return Statm.parse(line, statm.readInto(line));
     }
 
     @Override

@@ -3,7 +3,6 @@ package org.slotmeter.agent.publish;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -19,9 +18,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.slotmeter.protocol.Json;
 import org.slotmeter.protocol.SlotmeterException;
 import org.slotmeter.protocol.alerts.AlertSource;
+import org.slotmeter.protocol.json.Json;
 import org.slotmeter.protocol.model.Alert;
 import org.slotmeter.protocol.model.JobRecord;
 
@@ -39,6 +38,8 @@ public final class AlertBoard implements AlertSource, AutoCloseable {
      * @param announced the state that the webhook was last told, by id
      */
     record Saved(int version, List<Alert> alerts, Map<String, Alert.State> announced) {}
+
+    private record AnyFormat(int version) {}
 
     private final Map<String, Alert> alerts = new LinkedHashMap<>();
     private final Map<String, Alert.State> announced = new HashMap<>();
@@ -63,7 +64,7 @@ public final class AlertBoard implements AlertSource, AutoCloseable {
         }
         try (InputStream in = Files.newInputStream(path)) {
             byte[] content = in.readNBytes(MAX_FILE_BYTES);
-            if (Json.read(content, JsonNode.class).path("version").asInt() > FORMAT) {
+            if (Json.read(content, AnyFormat.class).version() > FORMAT) {
                 LOG.warn("{} is from a newer slotmeter and is left untouched; alerts will not survive a restart", path);
                 return false;
             }
@@ -122,6 +123,14 @@ public final class AlertBoard implements AlertSource, AutoCloseable {
     @Override
     public synchronized List<Alert> alerts(int limit) {
         return sorted().limit(limit).toList();
+    }
+
+    @Override
+    public synchronized List<Alert> current(Instant resolvedAfter, int limit) {
+        return sorted().filter(alert ->
+                        alert.resolvedAt() == null || alert.resolvedAt().isAfter(resolvedAfter))
+                .limit(limit)
+                .toList();
     }
 
     @Override

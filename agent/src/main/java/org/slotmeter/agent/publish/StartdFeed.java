@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import org.slotmeter.agent.correct.Excess;
 import org.slotmeter.agent.correct.Report;
 import org.slotmeter.protocol.model.Alert;
 import org.slotmeter.protocol.model.Identity;
@@ -27,8 +28,6 @@ public final class StartdFeed implements AutoCloseable {
     private static final Pattern SLOT = Pattern.compile("[A-Za-z][\\w.-]{0,99}");
     private static final Pattern JOB_ID = Pattern.compile("\\d{1,12}\\.\\d{1,12}");
     private static final Pattern GLOBAL_ID = Pattern.compile("[\\w.@#:/+-]{1,400}");
-
-    private record Excess(int subcode, String reason) {}
 
     private final LatestFile file;
 
@@ -86,7 +85,7 @@ public final class StartdFeed implements AutoCloseable {
                 .sorted()
                 .toList();
         Sample sample = job.sample();
-        Excess excess = excess(report, kinds);
+        Excess excess = Excess.of(report, kinds.contains("thrashing"));
         Excess audited = excess == null ? lastExcess.get(job.key()) : excess;
         if (excess != null) {
             lastExcess.put(job.key(), excess);
@@ -117,33 +116,6 @@ public final class StartdFeed implements AutoCloseable {
                 ? "TARGET.GlobalJobId =?= " + quoted(id.globalId())
                 : "TARGET.JobId =?= " + quoted(id.id());
         return job + " && splitSlotName(TARGET.Name)[0] =?= " + quoted(slot);
-    }
-
-    /** The slot's size comes from the startd: a request in the job's own ad decides nothing. */
-    private static @Nullable Excess excess(Report report, List<String> alerts) {
-        Sample sample = report.record().sample();
-        long memory = Sizes.orZero(sample.memory().usedBytes());
-        long disk = Sizes.orZero(sample.disk().usedBytes());
-        Long slotMemory = report.slotMemoryBytes();
-        Long slotDisk = report.slotDiskBytes();
-        boolean thrashes = alerts.contains("thrashing") && report.isAtItsLimit();
-        if (slotMemory != null && (thrashes || memory > slotMemory)) {
-            long swap = Sizes.orZero(sample.memory().swapBytes());
-            return new Excess(
-                    102,
-                    "slotmeter: the job " + (thrashes ? "thrashes, and " : "") + "holds " + Sizes.format(memory)
-                            + (swap < MIB ? "" : " (" + Sizes.format(swap) + " in swap)") + " in a slot of "
-                            + Sizes.format(slotMemory) + ". Resubmit it with request_memory = "
-                            + Math.max(report.suggestedMemoryMib(), slotMemory / MIB + 128));
-        }
-        // A default request is only the size of the input, and leaves no room even for blocks and directories.
-        if (slotDisk != null && disk > slotDisk + 16 * MIB) {
-            return new Excess(
-                    104,
-                    "slotmeter: the job holds " + Sizes.format(disk) + " of disk in a slot of " + Sizes.format(slotDisk)
-                            + ". Resubmit it with request_disk = " + report.suggestedDiskMib() + "M");
-        }
-        return null;
     }
 
     private static @Nullable Long inUnits(@Nullable Long bytes, long unit) {

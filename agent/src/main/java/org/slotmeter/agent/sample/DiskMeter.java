@@ -1,5 +1,7 @@
 package org.slotmeter.agent.sample;
 
+import static org.slotmeter.protocol.model.Sizes.MIB;
+
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -14,6 +16,7 @@ import org.slotmeter.agent.kernel.Syscalls;
 import org.slotmeter.agent.work.Budget;
 import org.slotmeter.agent.work.Errand;
 import org.slotmeter.agent.work.Moment;
+import org.slotmeter.htcondor.accounting.DiskFootprint;
 import org.slotmeter.protocol.SlotmeterException;
 
 /** Walks a job's scratch and looks through its open files, as often as the cost of doing so allows. */
@@ -23,7 +26,8 @@ final class DiskMeter {
     /** Time spent waiting for the disk costs the jobs too, though less than time on a processor. */
     private static final int WAITING_DISCOUNT = 10;
 
-    private static final int WALKS_PER_LOOK = 3;
+    private static final int FIRST_WALKS = 3;
+    private static final int WALKS_PER_LOOK = 6;
 
     private record Result(
             ScratchWalk.@Nullable Result walk, String problem, OpenFiles open, Moment startedAt, long costNanos) {}
@@ -35,6 +39,9 @@ final class DiskMeter {
     private DiskReading reading = DiskReading.none("scratch has not been walked yet");
     private OpenFiles open = OpenFiles.NONE;
     private int walks;
+
+    /** What has gone from scratch may still be open. */
+    private boolean hasShrunk;
 
     DiskMeter(Instruments instruments) {
         this.instruments = instruments;
@@ -63,7 +70,8 @@ final class DiskMeter {
                 && instruments.walkBudget.allows(now.nanos());
         if (errand.isIdle() && (awaitingFirst || due)) {
             // Few jobs hold such files, and looking costs a call for each descriptor.
-            boolean looksAtOpenFiles = walks < WALKS_PER_LOOK
+            boolean looksAtOpenFiles = walks < FIRST_WALKS
+                    || hasShrunk
                     || walks % WALKS_PER_LOOK == job.key().charAt(0) % WALKS_PER_LOOK
                     || !open.equals(OpenFiles.NONE);
             walks++;
@@ -98,8 +106,11 @@ final class DiskMeter {
         open = result.open();
         ScratchWalk.Result walk = result.walk();
         if (walk != null) {
+            DiskFootprint footprint = walk.footprint().withOutsideScratch(open.deletedBytes(), 0);
+            hasShrunk = footprint.used() < reading.usedOrZero() - MIB;
             reading = new DiskReading(
-                    walk.footprint().withOutsideScratch(open.deletedBytes(), 0),
+                    footprint,
+                    Math.max(reading.mostUsed(), footprint.used()),
                     result.startedAt(),
                     walk.fileSystem(),
                     walk.skipped() == 0,

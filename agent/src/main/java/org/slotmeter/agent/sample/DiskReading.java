@@ -9,10 +9,12 @@ import org.slotmeter.htcondor.accounting.DiskFootprint;
  * The latest walk of a job's scratch.
  *
  * @param footprint null before the first walk, or with no scratch
+ * @param mostUsed by any walk so far, including those that no report showed
  * @param problem why there is no footprint
  */
 public record DiskReading(
         @Nullable DiskFootprint footprint,
+        long mostUsed,
         @Nullable Moment walkedAt,
         @Nullable FileSystemStat fileSystem,
         boolean complete,
@@ -22,6 +24,6 @@ public record DiskReading(
     }
 
     static DiskReading none(String problem) {
-        return new DiskReading(null, null, null, true, problem);
+        return new DiskReading(null, 0, null, null, true, problem);
     }
 }

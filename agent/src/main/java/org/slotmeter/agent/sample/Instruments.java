@@ -19,7 +19,7 @@ public final class Instruments implements AutoCloseable {
     final Budget shareBudget = new Budget(0.005, Duration.ofSeconds(4));
 
     /** For the passes that can wait. */
-    final Budget spareShareBudget = new Budget(0.002, Duration.ofSeconds(1));
+    final Budget spareShareBudget = new Budget(0.001, Duration.ofSeconds(1));
 
     final Budget walkBudget = new Budget(0.02, Duration.ofSeconds(20));
 

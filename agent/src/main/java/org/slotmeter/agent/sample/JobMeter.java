@@ -5,11 +5,12 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Stream;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.agent.discover.Container;
 import org.slotmeter.agent.discover.Job;
@@ -28,6 +29,8 @@ import org.slotmeter.protocol.model.Sizes;
 /** Measures one job: its own processes, its containers and its disk. */
 public final class JobMeter implements AutoCloseable {
     private static final int LARGEST_PROCESSES = 5;
+    private static final Comparator<ProcessUse> LARGEST_FIRST =
+            Comparator.comparingLong(ProcessUse::usedBytes).reversed();
 
     /** An engine's word that a container was killed for memory can come after the container has gone. */
     private static final Duration AFTER_STOP = Duration.ofSeconds(2);
@@ -37,8 +40,13 @@ public final class JobMeter implements AutoCloseable {
     private final PartMeter own;
     private final Map<Container, PartMeter> containers = new LinkedHashMap<>();
     private final Map<Container, Moment> stoppedAt = new HashMap<>();
+
+    /** Those that are counted with the job's own processes. Once one has stopped, that cannot be told any more. */
+    private final Set<Container> inside = new HashSet<>();
+
     private final DiskMeter disk;
     private final Pilots pilots;
+    private final Supplier<List<ProcStat>> allProcesses = this::allProcesses;
     private Activity ofStoppedContainers = Activity.UNKNOWN;
     private Activity activity = Activity.UNKNOWN;
     private MemoryReading memory = new MemoryReading(List.of(), null);
@@ -60,7 +68,7 @@ public final class JobMeter implements AutoCloseable {
         hasHadProcesses |= own.processes().totals().count() > 0;
         hasHadCgroup |= own.hasCgroup();
         changed |= !job.containers().isEmpty() && updateContainers(now, pace);
-        disk.update(job, this::allProcesses, now, pace == Pace.REPORT);
+        disk.update(job, allProcesses, now, pace == Pace.REPORT);
         if (!changed) {
             return null;
         }
@@ -93,10 +101,15 @@ public final class JobMeter implements AutoCloseable {
             PartMeter meter =
                     containers.computeIfAbsent(container, each -> new PartMeter(instruments, each.tree(), each));
             changed |= meter.update(now, pace, 0);
+            if (container.isInside(job.tree())) {
+                inside.add(container);
+            }
             if (!container.live().isRunning()) {
                 changed |= stoppedAt.putIfAbsent(container, now) == null;
                 if (now.isAtLeast(AFTER_STOP, stoppedAt.getOrDefault(container, now)) && !changed) {
-                    ofStoppedContainers = Activities.sum(ofStoppedContainers, meter.activity());
+                    if (!inside.remove(container)) {
+                        ofStoppedContainers = Activities.sum(ofStoppedContainers, meter.activity());
+                    }
                     meter.close();
                     container.close();
                     containers.remove(container);
@@ -108,14 +121,10 @@ public final class JobMeter implements AutoCloseable {
         return changed;
     }
 
-    private Stream<PartMeter> meters() {
-        return Stream.concat(Stream.of(own), containers.values().stream());
-    }
-
     private List<ProcStat> allProcesses() {
-        return Stream.concat(Stream.of(job.tree()), job.containers().stream().map(Container::tree))
-                .flatMap(tree -> tree.processes().stream())
-                .toList();
+        List<ProcStat> processes = job.tree().processes();
+        job.containers().forEach(container -> processes.addAll(container.tree().processes()));
+        return processes;
     }
 
     /** Whether its figures suffer because the agent may not read its processes. */
@@ -134,25 +143,28 @@ public final class JobMeter implements AutoCloseable {
     }
 
     public Measurement measurement() {
-        activity = Activities.updated(
-                activity, meters().map(PartMeter::activity).reduce(ofStoppedContainers, Activities::sum));
+        Activity sum = Activities.sum(ofStoppedContainers, own.activity());
+        List<ProcessUse> processes = own.processes().processes();
         List<ContainerUse> uses = new ArrayList<>();
-        containers.forEach((container, meter) -> {
-            Charge charge = meter.reading().charge();
-            if (container.live().isRunning()) {
-                uses.add(container.describe(charge == null ? null : charge.used()));
+        for (Map.Entry<Container, PartMeter> each : containers.entrySet()) {
+            PartMeter meter = each.getValue();
+            if (!inside.contains(each.getKey())) {
+                sum = Activities.sum(sum, meter.activity());
+                processes.addAll(meter.processes().processes());
             }
-        });
-        List<ProcessUse> largest = meters().flatMap(meter -> meter.processes().processes())
-                .sorted(Comparator.comparingLong(ProcessUse::usedBytes).reversed())
-                .limit(LARGEST_PROCESSES)
-                .toList();
+            if (each.getKey().live().isRunning()) {
+                Charge charge = meter.reading().charge();
+                uses.add(each.getKey().describe(charge == null ? null : charge.used()));
+            }
+        }
+        activity = Activities.updated(activity, sum);
+        processes.sort(LARGEST_FIRST);
         return new Measurement(
                 memory,
                 withLayers(disk.reading(), uses),
                 activity,
                 mode(),
-                largest,
+                List.copyOf(processes.subList(0, Math.min(LARGEST_PROCESSES, processes.size()))),
                 uses,
                 pilots.payloads(job.tree().processes(), own.processes()::usedBy),
                 blindSpots());
@@ -160,16 +172,18 @@ public final class JobMeter implements AutoCloseable {
 
     private static DiskReading withLayers(DiskReading reading, List<ContainerUse> uses) {
         DiskFootprint scratch = reading.footprint();
+        if (scratch == null || uses.isEmpty()) {
+            return reading;
+        }
         long layers =
                 uses.stream().mapToLong(use -> Sizes.orZero(use.layerBytes())).sum();
-        return scratch == null
-                ? reading
-                : new DiskReading(
-                        scratch.withOutsideScratch(scratch.deleted(), layers),
-                        reading.walkedAt(),
-                        reading.fileSystem(),
-                        reading.complete(),
-                        "");
+        return new DiskReading(
+                scratch.withOutsideScratch(scratch.deleted(), layers),
+                reading.mostUsed(),
+                reading.walkedAt(),
+                reading.fileSystem(),
+                reading.complete(),
+                "");
     }
 
     private Set<BlindSpot> blindSpots() {
@@ -200,6 +214,7 @@ public final class JobMeter implements AutoCloseable {
 
     @Override
     public void close() {
-        meters().forEach(PartMeter::close);
+        own.close();
+        containers.values().forEach(PartMeter::close);
     }
 }

@@ -1,11 +1,14 @@
 package org.slotmeter.agent.sample;
 
+import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.agent.discover.ProcessTree;
 import org.slotmeter.agent.kernel.ProcFs;
@@ -104,12 +107,13 @@ final class ProcessMeter {
         boolean changed = false;
         long ofFaults = 0;
         long ofMembers = 0;
+        List<ProcessShare> departed = new ArrayList<>();
         round++;
         for (TrackedProcess member : members) {
             ProcStat process = member.stat();
             ProcessShare share = shares.get(process.pid());
             if (share != null && !share.stat.isSameProcess(process)) {
-                ofMembers += depart(share);
+                departed.add(share);
                 shares.remove(process.pid());
                 share = null;
                 changed = true;
@@ -145,23 +149,30 @@ final class ProcessMeter {
             ProcessShare share = each.next();
             if (share.seenInRound != round) {
                 changed = true;
-                ofMembers += depart(share);
+                departed.add(share);
                 each.remove();
             }
         }
-        planner.addDoubt(ofFaults, ofMembers);
+        planner.addDoubt(ofFaults, departed.isEmpty() ? ofMembers : ofMembers + depart(departed));
         return changed;
     }
 
-    /** Returns the doubt that its going leaves. */
-    private long depart(ProcessShare share) {
-        // A member that waits for it takes over its counters; otherwise they would be lost.
-        ProcessShare parent = shares.get(share.stat.parent());
-        if (parent == null || parent.seenInRound != round) {
-            departedCpuTicks += share.stat.cpuTicks();
-            departedFaults += share.stat.majorFaults();
+    /** Returns the doubt that their going leaves. */
+    private long depart(List<ProcessShare> departed) {
+        // A member that waits for them takes over their counters, however many generations went at once.
+        Set<Integer> inherited = new HashSet<>(shares.keySet());
+        departed.sort(Comparator.comparing(share -> share.stat, ProcStat.OLDEST_FIRST));
+        long doubt = 0;
+        for (ProcessShare share : departed) {
+            if (inherited.contains(share.stat.parent())) {
+                inherited.add(share.stat.pid());
+            } else {
+                departedCpuTicks += share.stat.cpuTicks();
+                departedFaults += share.stat.majorFaults();
+            }
+            doubt += share.status.anonymousOrSwapped() + share.status.shared();
         }
-        return share.status.anonymousOrSwapped() + share.status.shared();
+        return doubt;
     }
 
     private long pageBytes() {
@@ -245,9 +256,13 @@ final class ProcessMeter {
         return share == null ? 0 : share.used();
     }
 
-    Stream<ProcessUse> processes() {
-        return shares.values().stream()
-                .map(share -> new ProcessUse(
-                        share.stat.pid(), Text.printable(share.stat.name()), share.used(), share.status.rss()));
+    /** A new list. */
+    List<ProcessUse> processes() {
+        List<ProcessUse> processes = new ArrayList<>();
+        for (ProcessShare share : shares.values()) {
+            processes.add(new ProcessUse(
+                    share.stat.pid(), Text.printable(share.stat.name()), share.used(), share.status.rss()));
+        }
+        return processes;
     }
 }

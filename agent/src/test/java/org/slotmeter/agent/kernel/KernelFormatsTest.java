@@ -99,7 +99,9 @@ class KernelFormatsTest {
 
     @Test
     void anOldKernelsRssIsDividedByStatm() {
-        assertThat(ProcStatus.parse("Name:\tx\nUid:\t1\t1\t1\t1\nVmRSS:\t4096 kB\n", () -> "100 64 16 1 0 50 0"))
+        assertThat(ProcStatus.parse(
+                        "Name:\tx\nUid:\t1\t1\t1\t1\nVmRSS:\t4096 kB\n",
+                        () -> Statm.parse("100 64 16 1 0 50 0".getBytes(UTF_8))))
                 .extracting(ProcStatus::anonymous, ProcStatus::file)
                 .containsExactly(3 * MIB, MIB);
     }

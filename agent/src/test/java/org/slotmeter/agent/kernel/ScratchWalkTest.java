@@ -8,6 +8,7 @@ import static org.slotmeter.protocol.model.Sizes.MIB;
 
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.slotmeter.htcondor.accounting.DiskFootprint;
@@ -62,5 +63,19 @@ class ScratchWalkTest {
         shell("mkdir elsewhere; ln -s elsewhere scratch");
 
         assertThatThrownBy(() -> ScratchWalk.of(outside.resolve("scratch"))).isInstanceOf(IOException.class);
+    }
+
+    @Test
+    void aTreeTooDeepOrTooWideForItsMemoryIsCutShortAndSaysSo() throws Exception {
+        shell(
+                "mkdir -p deep/$(printf 'd/%.0s' $(seq 100)) wide; cd wide; for i in $(seq 100); do mkdir $i; echo >$i/f; done");
+        for (String tree : List.of("deep", "wide")) {
+            ScratchWalk.Result whole = ScratchWalk.of(outside.resolve(tree));
+            ScratchWalk.Result cut = ScratchWalk.of(outside.resolve(tree), new WalkMemory(2000));
+            assertThat(whole.skipped()).isZero();
+            assertThat(cut.skipped()).isPositive();
+            assertThat(cut.footprint().entries())
+                    .isBetween(5L, whole.footprint().entries() - 1);
+        }
     }
 }

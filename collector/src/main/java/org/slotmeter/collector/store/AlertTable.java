@@ -4,6 +4,7 @@ import com.google.protobuf.InvalidProtocolBufferException;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -80,6 +81,13 @@ final class AlertTable {
 
     List<Alert> latest(int limit) throws SQLException {
         return sql.list(SELECT + " order by firing desc, changed_at desc limit ?", AlertTable::read, (long) limit);
+    }
+
+    List<Alert> current(long resolvedAfter, int limit) throws SQLException {
+        String query = SELECT + " where firing = ? and changed_at > ? order by changed_at desc limit ?";
+        List<Alert> alerts = new ArrayList<>(sql.list(query, AlertTable::read, 1L, Long.MIN_VALUE, (long) limit));
+        alerts.addAll(sql.list(query, AlertTable::read, 0L, resolvedAfter, (long) limit - alerts.size()));
+        return alerts;
     }
 
     List<Alert> ofNode(String node) throws SQLException {

@@ -19,11 +19,11 @@ final class FoldedJob {
     /** A gap this short counts as measured even across an agent's restart or a dropped report. */
     private static final long BRIDGED_MILLIS = TimeUnit.MINUTES.toMillis(1);
 
+    /** A job that the startd has not named by this age counts for whoever it seems to belong to. */
+    private static final long NAMING_MILLIS = TimeUnit.MINUTES.toMillis(1);
+
     /** A worker's clock that is further behind than this is not believed. */
     private static final long OLDEST_REPORT_MILLIS = TimeUnit.DAYS.toMillis(90);
-
-    private static final int OUT_OF_RESOURCES_HOLD = 34;
-    private static final int MEMORY_SUBCODE = 102;
 
     private final long id;
     private final String node;
@@ -81,9 +81,13 @@ final class FoldedJob {
         takeChangedParts(report);
         Sample sample = SampleCodec.decode(report.getSample());
         long at = believableTime(sample, receivedAt);
-        DailyTotals.Account account = new DailyTotals.Account(progress.getOwner(), progress.getGroup());
-        if (first) {
-            daily.addRun(account, at, sample.runMillis());
+        DailyTotals.Account account = account();
+        if (first || progress.getUncounted()) {
+            progress.setUncounted(
+                    !report.getIdentity().getVerified() && !report.hasEnding() && sample.runMillis() < NAMING_MILLIS);
+            if (!progress.getUncounted()) {
+                daily.addRun(account, at, sample.runMillis());
+            }
         }
         long elapsed = sample.runMillis() - Math.max(0, progress.getSample().getRunMillis());
         boolean follows = stream == progress.getStream() && report.getNumber() == progress.getNumber() + 1;
@@ -104,10 +108,17 @@ final class FoldedJob {
     }
 
     /** Ends a job that nobody reports any more. A later report undoes it. */
-    void presumeEnded(String reason, long now) {
+    void presumeEnded(String reason, long now, DailyTotals daily) {
+        Sample last = SampleCodec.decode(progress.getSample());
         heardAt = now;
-        ending = JobCodec.encodeEnding(
-                Ending.unknown(SampleCodec.decode(progress.getSample()).measuredAt(), false, reason));
+        ending = JobCodec.encodeEnding(Ending.unknown(last.measuredAt(), false, reason));
+        if (progress.getUncounted()) {
+            daily.addRun(account(), believableTime(last, now), last.runMillis());
+        }
+    }
+
+    private DailyTotals.Account account() {
+        return new DailyTotals.Account(progress.getOwner(), progress.getGroup());
     }
 
     void save(Sql sql, Totals change) throws SQLException, InvalidProtocolBufferException {
@@ -193,10 +204,7 @@ final class FoldedJob {
         return measuredAt > receivedAt || measuredAt < receivedAt - OLDEST_REPORT_MILLIS ? receivedAt : measuredAt;
     }
 
-    /** The kernel's kill, or HTCondor's hold for memory. Older versions give that hold no subcode. */
     private static boolean isMemoryKill(Wire.Ending ending) {
-        return ending.getKind().equals(Ending.Kind.OUT_OF_MEMORY.label())
-                || ending.getHoldSubcode() == MEMORY_SUBCODE
-                || (ending.getHoldCode() == OUT_OF_RESOURCES_HOLD && ending.getHoldSubcode() == 0);
+        return JobCodec.decodeEnding(ending).ranOutOfMemory();
     }
 }

@@ -19,6 +19,7 @@ import org.slotmeter.protocol.http.HttpException;
 import org.slotmeter.protocol.http.JobPage;
 import org.slotmeter.protocol.http.JobQuery;
 import org.slotmeter.protocol.model.Cause;
+import org.slotmeter.protocol.model.Identity;
 import org.slotmeter.protocol.model.JobRecord;
 import org.slotmeter.protocol.model.JobState;
 import org.slotmeter.protocol.model.Sample;
@@ -27,8 +28,9 @@ import org.slotmeter.protocol.wire.Wire;
 
 /** Answers questions about jobs. Each list is read from an index in the order shown, so a page costs only its rows. */
 record JobReader(Sql sql, Dialect dialect) {
-    private static final String COLUMNS = "select j.id, j.started_at, j.node, j.record, r.progress from ";
-    private static final String WITH_PROGRESS = " left join running r on r.node = j.node and r.job_key = j.job_key";
+    /** Subqueries here and below leave a planner no join to get wrong, whatever its statistics say. */
+    private static final String COLUMNS =
+            "select j.id, j.started_at, j.node, j.record, case when j.ended = 0 then (select r.progress from running r where r.node = j.node and r.job_key = j.job_key) end from ";
 
     @SuppressWarnings("ArrayRecordComponent") // never compared
     private record Found(long id, long startedAt, String node, byte[] record, byte @Nullable [] progress) {
@@ -85,7 +87,7 @@ record JobReader(Sql sql, Dialect dialect) {
     }
 
     private Optional<Found> find(String key) throws SQLException {
-        return sql.first(COLUMNS + "jobs j" + WITH_PROGRESS + " where j.job_key = ?", Found::read, key);
+        return sql.first(COLUMNS + "jobs j where j.job_key = ?", Found::read, key);
     }
 
     private List<Found> matches(JobQuery query, JobState state) throws SQLException {
@@ -103,7 +105,7 @@ record JobReader(Sql sql, Dialect dialect) {
             where.add(
                     byCause
                             ? "c.cause = ?"
-                            : "exists (select 1 from job_causes c where c.cause = ? and c.ended = j.ended and c.started_at = j.started_at and c.job = j.id)",
+                            : "(select 1 from job_causes c where c.cause = ? and c.ended = j.ended and c.started_at = j.started_at and c.job = j.id) = 1",
                     cause.label());
         }
         Optional.ofNullable(query.from()).ifPresent(from -> where.add(start + " >= ?", from.toEpochMilli()));
@@ -118,8 +120,7 @@ record JobReader(Sql sql, Dialect dialect) {
         String tables = byCause ? "job_causes c cross join jobs j" : "jobs j" + dialect.using(index);
         where.arguments.add(query.limit() + 1L);
         return sql.list(
-                COLUMNS + tables + WITH_PROGRESS + " where " + where.text + " order by " + start + " desc, " + id
-                        + " desc limit ?",
+                COLUMNS + tables + " where " + where.text + " order by " + start + " desc, " + id + " desc limit ?",
                 Found::read,
                 where.arguments.toArray());
     }
@@ -129,7 +130,7 @@ record JobReader(Sql sql, Dialect dialect) {
         Map<String, String> filters = new LinkedHashMap<>();
         Optional<String> id = Optional.ofNullable(query.id());
         Optional.ofNullable(query.cluster())
-                .or(() -> id.map(JobQuery::clusterOf))
+                .or(() -> id.map(Identity::clusterOf))
                 .ifPresent(value -> filters.put("cluster_id", value));
         id.ifPresent(value -> filters.put("job_id", value));
         Optional.ofNullable(query.node()).ifPresent(value -> filters.put("node", value));

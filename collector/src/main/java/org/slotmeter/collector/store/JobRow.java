@@ -10,7 +10,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
-import org.slotmeter.protocol.http.JobQuery;
 import org.slotmeter.protocol.model.Cause;
 import org.slotmeter.protocol.model.Identity;
 import org.slotmeter.protocol.wire.JobCodec;
@@ -52,7 +51,7 @@ record JobRow(
                 record.getKey(),
                 node,
                 facets.jobId(),
-                JobQuery.clusterOf(facets.jobId()),
+                Identity.clusterOf(facets.jobId()),
                 facets.owner(),
                 facets.batchName(),
                 facets.ended(),
@@ -75,7 +74,7 @@ record JobRow(
         sql.defer(
                 "update jobs set job_id = ?, cluster_id = ?, owner = ?, batch_name = ?, ended = ?, started_at = ?, closed_at = ?, record = ? where id = ?",
                 facets.jobId(),
-                JobQuery.clusterOf(facets.jobId()),
+                Identity.clusterOf(facets.jobId()),
                 facets.owner(),
                 facets.batchName(),
                 facets.ended(),

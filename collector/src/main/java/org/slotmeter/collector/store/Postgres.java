@@ -51,6 +51,8 @@ final class Postgres implements Dialect {
             // Every query has its index, and statistics lag far behind tables that turn over in a minute.
             statement.execute("set enable_seqscan = off; set enable_bitmapscan = off; set jit = off");
             statement.execute(
+                    "set enable_hashjoin = off; set enable_mergejoin = off; set max_parallel_workers_per_gather = 0");
+            statement.execute(
                     forWriting
                             ? "set default_transaction_isolation = 'read committed'"
                             : "set default_transaction_isolation = 'repeatable read'; set statement_timeout = '30s'; set plan_cache_mode = force_custom_plan");

@@ -29,9 +29,10 @@ record RunningReader(Sql sql, Dialect dialect) {
         String direction = query.ascending() ? " asc" : " desc";
         List<String> keys = sql.list(
                 "select job_key" + where + " order by " + query.sort().label() + direction + ", job_key" + direction
-                        + " limit " + query.limit() + " offset " + query.offset(),
+                        + " limit ? offset ?",
                 row -> row.getString(1),
-                arguments.toArray());
+                Stream.concat(arguments.stream(), Stream.of((long) query.limit(), (long) query.offset()))
+                        .toArray());
         List<JobRecord> jobs = new ArrayList<>();
         for (String key : keys) {
             new JobReader(sql, dialect).job(key).ifPresent(jobs::add);

@@ -3,6 +3,9 @@ package org.slotmeter.collector.store;
 import static java.util.Objects.requireNonNullElse;
 
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
 import org.slotmeter.protocol.http.RunningQuery;
 import org.slotmeter.protocol.model.Identity;
 import org.slotmeter.protocol.model.Sample;
@@ -14,39 +17,38 @@ import org.slotmeter.protocol.wire.JobCodec;
 record RunningRows(Sql sql) {
     void insert(JobRow job, long heardAt, Sample sample, byte[] progress) throws SQLException {
         Identity identity = JobCodec.decodeIdentity(job.record().getIdentity());
-        Usage usage = Usage.of(null, sample);
         sql.defer(
-                "insert into running values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                job.node(),
-                job.record().getKey(),
-                job.id(),
-                heardAt,
-                usage.usedBytes(),
-                Sizes.orZero(sample.memory().peakBytes()),
-                usage.requestBytes(),
-                usage.unusedBytes(),
-                usage.htcondorBytes(),
-                usage.diskUsedBytes(),
-                identity.startedAt().toEpochMilli(),
-                requireNonNullElse(identity.owner(), ""),
-                RunningQuery.searchText(job.node(), identity),
-                progress);
+                "insert into running (heard_at, used, peak, request, unused, htcondor, disk, progress, node, job_key, job, started, owner, search) values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                figuresThen(
+                        heardAt,
+                        sample,
+                        progress,
+                        job.node(),
+                        job.record().getKey(),
+                        job.id(),
+                        identity.startedAt().toEpochMilli(),
+                        requireNonNullElse(identity.owner(), ""),
+                        RunningQuery.searchText(job.node(), identity)));
     }
 
     void update(String node, String key, long heardAt, Sample sample, byte[] progress) throws SQLException {
-        Usage usage = Usage.of(null, sample);
         sql.defer(
                 "update running set heard_at = ?, used = ?, peak = ?, request = ?, unused = ?, htcondor = ?, disk = ?, progress = ? where node = ? and job_key = ?",
+                figuresThen(heardAt, sample, progress, node, key));
+    }
+
+    private static Object[] figuresThen(long heardAt, Sample sample, Object... rest) {
+        Usage usage = Usage.of(null, sample);
+        List<Object> values = new ArrayList<>(List.of(
                 heardAt,
                 usage.usedBytes(),
                 Sizes.orZero(sample.memory().peakBytes()),
                 usage.requestBytes(),
                 usage.unusedBytes(),
                 usage.htcondorBytes(),
-                usage.diskUsedBytes(),
-                progress,
-                node,
-                key);
+                usage.diskUsedBytes()));
+        Collections.addAll(values, rest);
+        return values.toArray();
     }
 
     void rename(String node, String key, Identity identity) throws SQLException {

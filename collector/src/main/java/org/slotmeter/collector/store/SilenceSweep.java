@@ -30,6 +30,7 @@ final class SilenceSweep {
         position = slice.size() < SLICE ? START : slice.get(SLICE - 1);
         long silentBefore = now - retention.silentAfter().toMillis();
         Totals change = new Totals();
+        DailyTotals daily = new DailyTotals();
         for (Heard heard : slice) {
             if (heard.at() < silentBefore && !hasUnfoldedReports(sql, heard.node(), heard.at())) {
                 boolean nodeSilent =
@@ -41,10 +42,11 @@ final class SilenceSweep {
                                 heard.key())
                         .orElseThrow();
                 FoldedJob job = FoldedJob.running(heard.job(), heard.node(), heard.key(), progress);
-                job.presumeEnded(nodeSilent ? "its node went silent" : "its agent stopped reporting it", now);
+                job.presumeEnded(nodeSilent ? "its node went silent" : "its agent stopped reporting it", now, daily);
                 job.save(sql, change);
             }
         }
+        daily.save(sql);
         change.add(sql);
         if (position.equals(START)) {
             sql.update(

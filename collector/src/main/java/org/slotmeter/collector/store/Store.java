@@ -27,6 +27,8 @@ import org.slotmeter.protocol.stream.Delivery;
 public final class Store implements AutoCloseable {
     public static final int READERS = 4;
 
+    private static final String QUERY_TIMED_OUT = "57014";
+
     /** Reports that were new, and those that had been applied before. */
     public record Appended(long reports, long repeats) {}
 
@@ -194,6 +196,9 @@ public final class Store implements AutoCloseable {
         try {
             return reader.transaction(work);
         } catch (SlotmeterException perhapsStale) {
+            if (perhapsStale.getCause() instanceof SQLException cause && QUERY_TIMED_OUT.equals(cause.getSQLState())) {
+                throw perhapsStale;
+            }
             // An idle connection learns that its database has restarted only by failing.
             return reader.transaction(work);
         } finally {

@@ -1,5 +1,6 @@
 package org.slotmeter.collector.store;
 
+import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
@@ -45,6 +46,11 @@ public final class StoredAlerts implements AlertSource {
     @Override
     public List<Alert> alerts(int limit) {
         return store.read(sql -> new AlertTable(sql).latest(limit));
+    }
+
+    @Override
+    public List<Alert> current(Instant resolvedAfter, int limit) {
+        return store.read(sql -> new AlertTable(sql).current(resolvedAfter.toEpochMilli(), limit));
     }
 
     @Override

@@ -2,6 +2,7 @@ package org.slotmeter.collector.store;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.tuple;
 import static org.assertj.core.api.Assertions.within;
 
 import java.time.Duration;
@@ -249,6 +250,22 @@ abstract class StoreContract {
     }
 
     @Test
+    void aRunCountsOnceAndForWhoeverItTurnsOutToBelongTo() {
+        Identity unnamed =
+                new Identity("starter-7", null, null, false, null, null, null, null, null, null, null, Jobs.START);
+        report(
+                job("a", unnamed, Jobs.sample(Jobs.START, 0, 0), 1),
+                job("lost", unnamed, Jobs.sample(Jobs.START, 0, 0), 1));
+        report(at("a", 2, 10_000, 1));
+        report(at("a", 3, 20_000, 1));
+        after(Duration.ofHours(1));
+
+        assertThat(usage(0, 2).rows())
+                .extracting(UsageReport.Row::name, UsageReport.Row::runs)
+                .containsExactly(tuple("ada", 1L), tuple(null, 1L));
+    }
+
+    @Test
     void aKindOfReportFromANewerAgentIsSkipped() {
         Wire.Batch batch = batch(Jobs.running("a", 1), Jobs.running("b", 1));
 
@@ -374,7 +391,7 @@ abstract class StoreContract {
                     sometimes(random, identity.id()),
                     sometimes(random, identity.owner()),
                     sometimes(random, like.node()),
-                    sometimes(random, JobQuery.clusterOf(identity.id())),
+                    sometimes(random, Identity.clusterOf(identity.id())),
                     sometimes(random, random.nextInt(4) == 0 ? "other" : "fits"),
                     sometimes(random, causes.get(random.nextInt(3))),
                     sometimes(random, identity.startedAt()),
@@ -505,7 +522,7 @@ abstract class StoreContract {
         // From 08:00, with 2 GiB reserved: 1 GiB used for 20 hours, then 4 hours with no agent, then a kill.
         report(at("a", 1, 0, Sizes.GIB), at("a", 2, 20 * hour, Sizes.GIB));
         restartAgent("node7", 2);
-        report(Jobs.ended(at("a", 3, 24 * hour, Sizes.GIB), Ending.Kind.OUT_OF_MEMORY), Jobs.sparse());
+        report(Jobs.ended(at("a", 3, 24 * hour, Sizes.GIB), Ending.Kind.OUT_OF_MEMORY), exited(Jobs.sparse()));
 
         assertThat(usage(0, 0).rows())
                 .containsExactly(

@@ -1,21 +1,16 @@
 package org.slotmeter.htcondor.advice;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
+import static org.slotmeter.protocol.model.Sizes.MIB;
 
-import java.net.URLEncoder;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Locale;
-import java.util.StringJoiner;
-import java.util.function.BiConsumer;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.htcondor.accounting.Version;
 import org.slotmeter.protocol.model.Labelled;
+import org.slotmeter.protocol.model.QueryString;
+import org.slotmeter.protocol.model.Sizes;
 
 /**
  * What is asked of {@code slotmeter advise} or {@code /v1/advice}.
@@ -30,9 +25,6 @@ public record AdviceQuery(
         Pool pool,
         @Nullable Instant from) {
     public static final AdviceQuery DEFAULT = new AdviceQuery(null, GroupBy.DEFAULT, Pool.UNKNOWN, null);
-
-    private static final Pattern SIZE =
-            Pattern.compile("(?i)\\s*+(\\d{1,9}(?:\\.\\d{1,9})?)\\s*+(?:([KMGT])(?:i?B)?)?\\s*+");
 
     /**
      * Reads the values as people type them.
@@ -59,18 +51,13 @@ public record AdviceQuery(
     }
 
     public String toUri() {
-        StringJoiner uri = new StringJoiner("&", "/v1/advice?", "");
-        BiConsumer<String, @Nullable Object> add = (name, value) -> {
-            if (value != null) {
-                uri.add(name + "=" + URLEncoder.encode(value.toString(), UTF_8));
-            }
-        };
-        add.accept("group_by", groupBy.stream().map(GroupBy::label).collect(Collectors.joining(",")));
-        add.accept("owner", owner);
-        add.accept("largest_slot", pool.largestMemoryMib());
-        add.accept("htcondor", Advice.spelt(pool.version()));
-        add.accept("from", from);
-        return uri.toString();
+        return new QueryString("/v1/advice")
+                .with("group_by", groupBy.stream().map(GroupBy::label).collect(Collectors.joining(",")))
+                .with("owner", owner)
+                .with("largest_slot", pool.largestMemoryMib())
+                .with("htcondor", Advice.spelt(pool.version()))
+                .with("from", from)
+                .toString();
     }
 
     private static GroupBy key(String text) {
@@ -81,21 +68,12 @@ public record AdviceQuery(
 
     /** As in {@code request_memory}, a bare number is MiB. */
     private static long mib(String text) {
-        Matcher size = SIZE.matcher(text);
-        double mib = size.matches()
-                ? Double.parseDouble(size.group(1))
-                        * Math.pow(
-                                1024,
-                                "KMGT"
-                                                .indexOf(requireNonNullElse(size.group(2), "M")
-                                                        .toUpperCase(Locale.ROOT))
-                                        - 1)
-                : 0;
+        long mib = Sizes.orZero(Sizes.parse(text, MIB)) / MIB;
         if (mib < 1) {
             throw new IllegalArgumentException(
                     "the largest slot, '" + text + "', is not a size such as 64G or 2048 (MiB)");
         }
-        return (long) mib;
+        return mib;
     }
 
     private static Version version(String text) {

@@ -2,9 +2,7 @@ package org.slotmeter.htcondor.advice;
 
 import static java.util.Objects.requireNonNullElse;
 
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
-import org.slotmeter.htcondor.ads.Hold;
 import org.slotmeter.htcondor.files.Field;
 import org.slotmeter.htcondor.history.Evidence;
 import org.slotmeter.htcondor.history.Kill;
@@ -61,14 +59,15 @@ public record Outcome(
     public static Outcome of(JobRecord run) {
         Memory memory = run.sample().memory();
         Ending ending = run.ending();
-        boolean killed = ending != null && atMemoryLimit(ending);
+        boolean killed = ending != null && ending.reachedItsMemoryLimit();
         Long bytes = memory.peakBytes() == null ? null : Sizes.sum(memory.peakBytes(), memory.mappedFileBytes());
         if (killed) {
             bytes = Sizes.max(bytes, memory.limitBytes() == null ? memory.requestBytes() : memory.limitBytes());
         }
-        // Without a startd, or its history, an agent sees a job end but not how.
+        // Without a startd, or its history, an agent sees a job end but not how. One that nobody saw end may have been
+        // lost with its node.
         boolean finished = ending != null
-                && (ending.kind() == Ending.Kind.UNKNOWN
+                && ((ending.kind() == Ending.Kind.UNKNOWN && ending.witnessed())
                         || (ending.kind() == Ending.Kind.EXIT
                                 && ending.signal() == null
                                 && requireNonNullElse(ending.exitCode(), 0) == 0));
@@ -97,16 +96,6 @@ public record Outcome(
                 reservedMibSeconds + other.reservedMibSeconds,
                 Sizes.max(diskKib, other.diskKib),
                 sampled || other.sampled);
-    }
-
-    private static boolean atMemoryLimit(Ending ending) {
-        if (ending.oomScope() != null) {
-            return ending.oomScope() == Ending.OomScope.JOB_LIMIT;
-        }
-        int subcode = requireNonNullElse(ending.holdSubcode(), 0);
-        return ending.kind() == Ending.Kind.OUT_OF_MEMORY
-                || subcode == 102
-                || (Objects.equals(ending.holdCode(), Hold.OUT_OF_RESOURCES) && subcode != 104);
     }
 
     private static Outcome ofFiles(Evidence evidence) {

@@ -1,5 +1,8 @@
 package org.slotmeter.htcondor.history;
 
+import static org.slotmeter.protocol.model.Ending.DISK_SUBCODE;
+import static org.slotmeter.protocol.model.Ending.MEMORY_SUBCODE;
+
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -14,8 +17,7 @@ import org.slotmeter.htcondor.files.Field;
  * @param enforced true where the limit was certainly reached; false for a policy, which may have tested anything
  */
 public record Kill(Run run, @Nullable Long limit, boolean enforced) {
-    private static final long MEMORY_SUBCODE = 102;
-    private static final long DISK_SUBCODE = 104;
+
     private static final Set<Long> POLICY_CODES = Set.of(0L, 3L, 21L, 26L);
     private static final Pattern MEMORY_WORDS = words("memory|ResidentSetSize|\\bOOM\\b|\\bRSS\\b");
     private static final Pattern DISK_WORDS = words("disk");

@@ -38,12 +38,19 @@ public record Labels(
             dag = dag == null ? dagOfBatch(batch) : dag;
         }
         return new Labels(
-                ad.text("Owner"), executable(ad), chosen(batch), dag, job.dagNode(), cluster(job.id()), job.file());
+                ad.text("Owner"),
+                executable(ad),
+                chosen(batch),
+                dag,
+                job.dagNode(),
+                Identity.clusterOf(job.id()),
+                job.file());
     }
 
     public static Labels of(Identity job) {
         String dag = job.dag() == null ? null : dagOfBatch(job.batchName());
-        return new Labels(job.owner(), job.name(), chosen(job.batchName()), dag, job.dag(), cluster(job.id()), null);
+        return new Labels(
+                job.owner(), job.name(), chosen(job.batchName()), dag, job.dag(), Identity.clusterOf(job.id()), null);
     }
 
     /**
@@ -80,10 +87,6 @@ public record Labels(
     private static @Nullable String firstGroup(Pattern pattern, String text) {
         Matcher match = pattern.matcher(text);
         return match.matches() ? match.group(1) : null;
-    }
-
-    private static String cluster(String id) {
-        return id.indexOf('.') < 0 ? id : id.substring(0, id.indexOf('.'));
     }
 
     private static String baseName(String path) {

@@ -19,7 +19,9 @@ public final class KernelFileFuzzer {
         Statm.parse(input);
         Pressure.parse(text);
         Limit.parse(text);
-        ProcStatus status = ProcStatus.parse(text, () -> text.substring(text.lastIndexOf('\n') + 1));
+        ProcStatus status = ProcStatus.parse(
+                text,
+                () -> Statm.parse(text.substring(text.lastIndexOf('\n') + 1).getBytes(UTF_8)));
         if (status != null) {
             sizes(status.rss(), status.anonymousOrSwapped(), status.virtual());
         }

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -159,11 +158,8 @@ public final class LabNode {
     }
 
     public static List<Sample> samplesOf(String key) {
-        return List.of(Shipped.parse(
-                get(COLLECTOR, "/v1/jobs/" + key + "/samples", JsonNode.class)
-                        .get("samples")
-                        .toString(),
-                Sample[].class));
+        record Series(List<Sample> samples) {}
+        return get(COLLECTOR, "/v1/jobs/" + key + "/samples", Series.class).samples();
     }
 
     /** The collector's alerts about a job. */

@@ -148,8 +148,10 @@ class SnippetsIT {
         assertThat(ad(overDisk, "HoldReasonSubCode HoldReason")).matches("104 .*Resubmit it with request_disk = 384M");
         assertThat(ad(disliked, "HoldReasonSubCode HoldReason")).matches("7 .*the site dislikes it");
         assertThat(LabNode.awaitEnd(thrashing).ending())
-                .extracting(Ending::kind, Ending::holdCode)
-                .containsExactly(Ending.Kind.HOLD, 21);
+                .extracting(Ending::kind, Ending::holdCode, Ending::holdSubcode)
+                .containsExactly(Ending.Kind.HOLD, 21, 102);
+        assertThat(LabNode.awaitEnd(overDisk).ending().holdSubcode()).isEqualTo(104);
+        assertThat(LabNode.awaitEnd(disliked).ending().holdSubcode()).isNull();
 
         Stream.of(audited, exempt)
                 .forEach(

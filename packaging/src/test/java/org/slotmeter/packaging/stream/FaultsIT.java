@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.slotmeter.protocol.Json;
+import org.slotmeter.packaging.Shipped;
 import org.slotmeter.protocol.PostgresServer;
 import org.slotmeter.protocol.http.JobPage;
 import org.slotmeter.protocol.http.JobQuery;
@@ -220,8 +220,8 @@ class FaultsIT {
             made += sent.stream().mapToLong(Wire.Job::getNumber).max().orElseThrow();
         }
 
-        NodeRecord node = Json.read(
-                Json.bytes(pool.collector().get("/v1/nodes", JsonNode.class).at("/nodes/0")), NodeRecord.class);
+        NodeRecord node = Shipped.parse(
+                pool.collector().get("/v1/nodes", JsonNode.class).at("/nodes/0").toString(), NodeRecord.class);
         long applied = stored.stream().mapToLong(JobRecord::samples).sum();
         assertThat(node.receivedReports()).isEqualTo(applied + pool.wire.alerts());
         assertThat(applied + node.droppedReports())

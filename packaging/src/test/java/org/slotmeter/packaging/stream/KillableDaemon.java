@@ -1,5 +1,7 @@
 package org.slotmeter.packaging.stream;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.io.InputStream;
@@ -17,9 +19,9 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
+import org.slotmeter.packaging.Shipped;
 import org.slotmeter.protocol.Commands;
 import org.slotmeter.protocol.Endpoint;
-import org.slotmeter.protocol.Json;
 
 /** The shipped program as a process that can be killed and started again. Its output gathers in one log. */
 final class KillableDaemon implements AutoCloseable {
@@ -95,7 +97,7 @@ final class KillableDaemon implements AutoCloseable {
     }
 
     <T> T get(String uri, Class<T> type) throws IOException {
-        return Json.read(fetch(uri), type);
+        return Shipped.parse(new String(fetch(uri), UTF_8), type);
     }
 
     JsonNode status() throws IOException {

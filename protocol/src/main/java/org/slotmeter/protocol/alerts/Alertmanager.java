@@ -37,10 +37,8 @@ final class Alertmanager extends Receiver {
         Instant now = Instant.now();
         // Labels are an alert's identity there, so of a problem that came back only the latest alert is sent.
         Map<Map<String, String>, Alert> due = new LinkedHashMap<>();
-        for (Alert alert : source.alerts(MOST_ALERTS)) {
-            if (alert.severity().compareTo(least) >= 0
-                    && (alert.resolvedAt() == null
-                            || alert.resolvedAt().plus(LIFE).isAfter(now))) {
+        for (Alert alert : source.current(now.minus(LIFE), MOST_ALERTS)) {
+            if (alert.severity().compareTo(least) >= 0) {
                 due.putIfAbsent(labels(alert), alert);
             }
         }

@@ -7,7 +7,7 @@ import java.io.OutputStream;
 import java.net.HttpURLConnection;
 import java.net.URI;
 import java.util.Base64;
-import org.slotmeter.protocol.Json;
+import org.slotmeter.protocol.json.Json;
 import org.slotmeter.protocol.model.Alert;
 
 /** Something that is kept up to date with a daemon's alerts. */

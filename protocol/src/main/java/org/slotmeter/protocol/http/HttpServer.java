@@ -37,7 +37,7 @@ public final class HttpServer implements AutoCloseable {
             int maxConnections,
             Duration timeout) {
         /** For a daemon that answers from memory. */
-        public static final Options SMALL = new Options(null, null, 1, 64, Duration.ofSeconds(10));
+        static final Options SMALL = new Options(null, null, 1, 64, Duration.ofSeconds(10));
     }
 
     private final Routes routes;

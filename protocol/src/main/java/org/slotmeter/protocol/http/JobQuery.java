@@ -1,14 +1,12 @@
 package org.slotmeter.protocol.http;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import java.net.URLEncoder;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
-import java.util.StringJoiner;
-import java.util.function.BiConsumer;
+import java.util.Objects;
+import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.protocol.Quantities;
 import org.slotmeter.protocol.model.Cause;
@@ -16,6 +14,7 @@ import org.slotmeter.protocol.model.Identity;
 import org.slotmeter.protocol.model.JobRecord;
 import org.slotmeter.protocol.model.JobState;
 import org.slotmeter.protocol.model.Labelled;
+import org.slotmeter.protocol.model.QueryString;
 
 /**
  * The filters and page of {@code /v1/jobs}. A null filter lets every job through.
@@ -59,9 +58,14 @@ public record JobQuery(
         return new JobQuery(States.ALL, id, null, null, null, null, null, null, null, DEFAULT_LIMIT, null);
     }
 
-    public static String clusterOf(String id) {
-        int dot = id.indexOf('.');
-        return dot < 0 ? id : id.substring(0, dot);
+    /** Every attempt of a cluster's jobs, in the largest pages. */
+    public static JobQuery ofCluster(String cluster) {
+        return new JobQuery(States.ALL, null, null, null, cluster, null, null, null, null, MAX_LIMIT, null);
+    }
+
+    /** Runs that have ended, in the largest pages. */
+    public static JobQuery endedOf(@Nullable String owner, @Nullable Instant from) {
+        return new JobQuery(States.ENDED, null, owner, null, null, null, null, from, null, MAX_LIMIT, null);
     }
 
     static JobQuery from(Request request) {
@@ -89,24 +93,30 @@ public record JobQuery(
 
     /** The path and query string that ask for this page. */
     public String toUri() {
-        StringJoiner uri = new StringJoiner("&", "/v1/jobs?", "");
-        BiConsumer<String, @Nullable Object> add = (name, value) -> {
-            if (value != null) {
-                uri.add(name + "=" + URLEncoder.encode(value.toString(), UTF_8));
-            }
-        };
-        add.accept("state", state.label());
-        add.accept("id", id);
-        add.accept("owner", owner);
-        add.accept("node", node);
-        add.accept("cluster", cluster);
-        add.accept("batch_name", batchName);
-        add.accept("cause", cause == null ? null : cause.label());
-        add.accept("from", from);
-        add.accept("to", to);
-        add.accept("limit", limit);
-        add.accept("cursor", cursor);
-        return uri.toString();
+        return new QueryString("/v1/jobs")
+                .with("state", state)
+                .with("id", id)
+                .with("owner", owner)
+                .with("node", node)
+                .with("cluster", cluster)
+                .with("batch_name", batchName)
+                .with("cause", cause)
+                .with("from", from)
+                .with("to", to)
+                .with("limit", limit)
+                .with("cursor", cursor)
+                .toString();
+    }
+
+    /** The jobs of this page and all that follow. Pages are fetched as the stream is read. */
+    public Stream<JobRecord> all(Function<JobQuery, JobPage> fetch) {
+        return Stream.iterate(fetch.apply(this), Objects::nonNull, page -> after(page, fetch))
+                .flatMap(page -> page.jobs().stream());
+    }
+
+    private @Nullable JobPage after(JobPage page, Function<JobQuery, JobPage> fetch) {
+        String next = page.nextCursor();
+        return next == null ? null : fetch.apply(withPage(limit, Cursor.parse(next)));
     }
 
     public boolean matches(JobRecord job) {
@@ -115,7 +125,7 @@ public record JobQuery(
                 && passes(id, identity.id())
                 && passes(owner, identity.owner())
                 && passes(node, job.node())
-                && passes(cluster, clusterOf(identity.id()))
+                && passes(cluster, Identity.clusterOf(identity.id()))
                 && passes(batchName, identity.batchName())
                 && (cause == null || job.corrections().stream().anyMatch(correction -> correction.cause() == cause))
                 && (from == null || !identity.startedAt().isBefore(from))

@@ -3,7 +3,7 @@ package org.slotmeter.protocol.http;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.Map;
-import org.slotmeter.protocol.Json;
+import org.slotmeter.protocol.json.Json;
 import org.slotmeter.protocol.model.Text;
 
 /** What a route answers. */

@@ -1,6 +1,9 @@
 package org.slotmeter.protocol.model;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.time.Instant;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,6 +22,14 @@ public record Ending(
         @Nullable Integer holdSubcode,
         @Nullable String reason,
         @Nullable OomScope oomScope) {
+    /** The subcodes of a hold for memory and for disk. */
+    public static final int MEMORY_SUBCODE = 102;
+
+    public static final int DISK_SUBCODE = 104;
+
+    /** HTCondor's code for a hold at a limit. Older versions give it no subcode. */
+    public static final int OUT_OF_RESOURCES = 34;
+
     public enum Kind implements Labelled {
         EXIT,
         EVICTION,
@@ -35,5 +46,18 @@ public record Ending(
 
     public static Ending unknown(Instant at, boolean witnessed, String reason) {
         return new Ending(Kind.UNKNOWN, at, witnessed, null, null, null, null, reason, null);
+    }
+
+    /** Whether the run was killed or held for lack of memory, whoever's the shortage was. */
+    public boolean ranOutOfMemory() {
+        int subcode = requireNonNullElse(holdSubcode, 0);
+        return kind == Kind.OUT_OF_MEMORY
+                || subcode == MEMORY_SUBCODE
+                || (Objects.equals(holdCode, OUT_OF_RESOURCES) && subcode != DISK_SUBCODE);
+    }
+
+    /** Whether a larger memory request would have saved it. */
+    public boolean reachedItsMemoryLimit() {
+        return oomScope == null ? ranOutOfMemory() : oomScope == OomScope.JOB_LIMIT;
     }
 }

@@ -24,4 +24,10 @@ public record Identity(
         @Nullable String batchName,
         @Nullable String dag,
         @Nullable Integer pid,
-        Instant startedAt) {}
+        Instant startedAt) {
+    /** The part of a job's id before its dot. */
+    public static String clusterOf(String id) {
+        int dot = id.indexOf('.');
+        return dot < 0 ? id : id.substring(0, dot);
+    }
+}

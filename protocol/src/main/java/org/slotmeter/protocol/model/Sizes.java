@@ -2,6 +2,8 @@ package org.slotmeter.protocol.model;
 
 import java.util.List;
 import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Arithmetic and wording for sizes in bytes, where null means unknown. */
@@ -12,7 +14,22 @@ public final class Sizes {
 
     private static final List<String> UNITS = List.of("B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB");
 
+    private static final Pattern SIZE = Pattern.compile("(\\d{1,19}(?:\\.\\d{1,9})?) *+(?:([kmgt])i?b?|(b))?");
+
     private Sizes() {}
+
+    /** Reads {@code 4096}, {@code 256M} or {@code 1.5 GiB}, in powers of 1024; null if it is no size. */
+    public static @Nullable Long parse(String text, long unitOfBareNumber) {
+        Matcher parts = SIZE.matcher(text.strip().toLowerCase(Locale.ROOT));
+        if (!parts.matches()) {
+            return null;
+        }
+        long unit = parts.group(2) != null
+                ? KIB << (10 * "kmgt".indexOf(parts.group(2)))
+                : parts.group(3) != null ? 1 : unitOfBareNumber;
+        double bytes = Double.parseDouble(parts.group(1)) * (double) unit;
+        return bytes < 0x1p62 ? Long.valueOf(Math.round(bytes)) : null;
+    }
 
     /** Such as {@code 824 MiB} or {@code 19.7 GiB}. Up to 9999 MiB it stays in MiB, the unit of requests. */
     public static String format(long bytes) {
@@ -23,7 +40,10 @@ public final class Sizes {
             unit++;
         }
         boolean needsDecimal = unit > 0 && value < (unit > 2 ? 99.95 : 9.95);
-        return String.format(Locale.ROOT, needsDecimal ? "%.1f %s" : "%.0f %s", value, UNITS.get(unit));
+        // Every report words its corrections, and String.format would be a tenth of its cost.
+        long tenths = Math.round(value * 10);
+        return (needsDecimal ? tenths / 10 + "." + tenths % 10 : Long.toString(Math.round(value))) + " "
+                + UNITS.get(unit);
     }
 
     /** The sum of those that are known; unknown only when both are. */

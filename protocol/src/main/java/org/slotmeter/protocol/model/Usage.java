@@ -19,7 +19,7 @@ public record Usage(
         long htcondorBytes,
         long diskUsedBytes) {
     public static final Usage NONE = new Usage(null, 0, 0, 0, 0, 0, 0);
-    public static final Comparator<Usage> MOST_UNUSED_FIRST = Comparator.comparingLong(Usage::unusedBytes)
+    static final Comparator<Usage> MOST_UNUSED_FIRST = Comparator.comparingLong(Usage::unusedBytes)
             .thenComparingLong(Usage::usedBytes)
             .reversed();
 

@@ -24,7 +24,7 @@ public record UsageSummary(
         long silentNodeCount,
         List<String> silentNodes,
         Map<String, Long> causes) {
-    public static final int LISTED = 20;
+    static final int LISTED = 20;
 
     public UsageSummary {
         owners = mostUnused(owners);

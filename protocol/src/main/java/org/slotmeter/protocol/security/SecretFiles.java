@@ -6,13 +6,26 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.IntStream;
 import org.slotmeter.protocol.SlotmeterException;
 
 /** Reads the small text files that hold tokens, keys and certificates. */
-final class SecretFiles {
+public final class SecretFiles {
     private static final int MAX_BYTES = 1 << 20;
 
+    public record Line(int number, String text) {}
+
     private SecretFiles() {}
+
+    /** Those that are neither blank nor {@code #} comments, stripped. */
+    public static List<Line> lines(Path file) {
+        List<String> lines = read(file).lines().map(String::strip).toList();
+        return IntStream.range(0, lines.size())
+                .mapToObj(i -> new Line(i + 1, lines.get(i)))
+                .filter(line -> !line.text().isEmpty() && !line.text().startsWith("#"))
+                .toList();
+    }
 
     static String read(Path file) {
         try (InputStream in = Files.newInputStream(file)) {

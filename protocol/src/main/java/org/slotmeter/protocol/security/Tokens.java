@@ -1,13 +1,8 @@
 package org.slotmeter.protocol.security;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.nio.file.Path;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -27,7 +22,7 @@ public final class Tokens {
 
     /** The tokens that a server accepts. */
     public static Tokens read(Path file) {
-        return new Tokens(lines(file).stream().map(Tokens::digest).collect(Collectors.toSet()));
+        return new Tokens(lines(file).stream().map(Sha256::hexOf).collect(Collectors.toSet()));
     }
 
     /** The token that a client presents: the file's first. */
@@ -36,7 +31,7 @@ public final class Tokens {
     }
 
     public boolean contains(String token) {
-        return digests.contains(digest(token));
+        return digests.contains(Sha256.hexOf(token));
     }
 
     public boolean overlaps(Tokens other) {
@@ -45,29 +40,16 @@ public final class Tokens {
 
     private static List<String> lines(Path file) {
         List<String> tokens = new ArrayList<>();
-        List<String> lines = SecretFiles.read(file).lines().map(String::strip).toList();
-        for (int i = 0; i < lines.size(); i++) {
-            String line = lines.get(i);
-            if (line.isEmpty() || line.startsWith("#")) {
-                continue;
-            }
-            if (!SYNTAX.matcher(line).matches()) {
-                throw SlotmeterException.badInput(file + ":" + (i + 1)
+        for (SecretFiles.Line line : SecretFiles.lines(file)) {
+            if (!SYNTAX.matcher(line.text()).matches()) {
+                throw SlotmeterException.badInput(file + ":" + line.number()
                         + ": a token is 16 to 256 ASCII characters with no space; make one with: openssl rand -hex 32");
             }
-            tokens.add(line);
+            tokens.add(line.text());
         }
         if (tokens.isEmpty()) {
             throw SlotmeterException.badInput(file + ": holds no token; make one with: openssl rand -hex 32");
         }
         return tokens;
-    }
-
-    private static String digest(String token) {
-        try {
-            return HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(token.getBytes(UTF_8)));
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException("every Java has SHA-256", e);
-        }
     }
 }

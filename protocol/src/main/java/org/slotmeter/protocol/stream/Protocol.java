@@ -7,13 +7,13 @@ import org.slotmeter.protocol.wire.Wire;
 
 /** The numbers that both ends agree on. */
 public final class Protocol {
-    public static final int OLDEST_VERSION = 1;
-    public static final int NEWEST_VERSION = 1;
+    static final int OLDEST_VERSION = 1;
+    static final int NEWEST_VERSION = 1;
 
     /** The limit on a hello, and on every frame from a collector. */
-    public static final int MAX_SMALL_FRAME_BYTES = 4096;
+    static final int MAX_SMALL_FRAME_BYTES = 4096;
 
-    public static final int MAX_FRAME_BYTES = 1 << 20;
+    static final int MAX_FRAME_BYTES = 1 << 20;
 
     /** A batch is closed once it has passed this size. */
     public static final int BATCH_BYTES = 64 * 1024;
@@ -63,7 +63,7 @@ public final class Protocol {
     private static boolean isKey(String key) {
         for (int i = 0; i < key.length(); i++) {
             char c = key.charAt(i);
-            if (c > 'z' || !(Character.isLetterOrDigit(c) || "._~-".indexOf(c) >= 0)) {
+            if (c > '~' || !(Character.isLetterOrDigit(c) || "._~-".indexOf(c) >= 0)) {
                 return false;
             }
         }

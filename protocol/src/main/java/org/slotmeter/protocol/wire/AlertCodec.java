@@ -1,5 +1,6 @@
 package org.slotmeter.protocol.wire;
 
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.protocol.model.Alert;
 import org.slotmeter.protocol.model.Labelled;
@@ -7,6 +8,8 @@ import org.slotmeter.protocol.model.Text;
 
 /** Alerts to and from their messages. */
 public final class AlertCodec {
+    private static final Pattern KIND = Pattern.compile("[a-z][a-z0-9-]{0,39}");
+
     private AlertCodec() {}
 
     public static Wire.Alert encode(Alert alert) {
@@ -32,7 +35,7 @@ public final class AlertCodec {
     public static Alert decode(@Nullable String node, Wire.Alert message) {
         return new Alert(
                 Text.printable(message.getId()),
-                message.getKind().matches("[a-z][a-z0-9-]{0,39}") ? message.getKind() : "unknown",
+                KIND.matcher(message.getKind()).matches() ? message.getKind() : "unknown",
                 Labelled.parse(Alert.Severity.class, message.getSeverity()).orElse(Alert.Severity.WARNING),
                 node,
                 Fields.text(message.hasJob(), message.getJob()),

@@ -1,6 +1,7 @@
 package org.slotmeter.protocol.wire;
 
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -11,7 +12,7 @@ import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.protocol.model.Text;
 
-/** How single values cross the wire. A peer's text and numbers are brought into range here, and nowhere later. */
+/** How single values cross the wire. A peer's text and numbers are brought into range here. */
 final class Fields {
     /** The most entries that any list in a record keeps. */
     static final int MAX_ENTRIES = 64;
@@ -55,14 +56,20 @@ final class Fields {
     }
 
     static <A, B> List<B> list(List<A> entries, Function<A, B> convert) {
-        return entries.stream().limit(MAX_ENTRIES).map(convert).toList();
+        List<B> converted = new ArrayList<>();
+        for (A entry : entries.subList(0, Math.min(entries.size(), MAX_ENTRIES))) {
+            converted.add(convert.apply(entry));
+        }
+        return converted;
     }
 
     static Map<String, String> map(Map<String, String> entries) {
         Map<String, String> clean = new TreeMap<>();
-        entries.entrySet().stream()
-                .limit(MAX_ENTRIES)
-                .forEach(entry -> clean.put(Text.printable(entry.getKey()), Text.printable(entry.getValue())));
+        for (Map.Entry<String, String> entry : entries.entrySet()) {
+            if (clean.size() < MAX_ENTRIES) {
+                clean.put(Text.printable(entry.getKey()), Text.printable(entry.getValue()));
+            }
+        }
         return clean;
     }
 }

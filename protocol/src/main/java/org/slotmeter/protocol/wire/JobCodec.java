@@ -128,7 +128,7 @@ public final class JobCodec {
         return out.build();
     }
 
-    private static Ending decodeEnding(Wire.Ending in) {
+    public static Ending decodeEnding(Wire.Ending in) {
         return new Ending(
                 Labelled.parse(Ending.Kind.class, in.getKind()).orElse(Ending.Kind.UNKNOWN),
                 Fields.time(in.getAt()),

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.InetAddress;
@@ -25,8 +26,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.slotmeter.protocol.Endpoint;
 import org.slotmeter.protocol.Jobs;
-import org.slotmeter.protocol.Json;
 import org.slotmeter.protocol.SlotmeterException;
+import org.slotmeter.protocol.json.Json;
 import org.slotmeter.protocol.model.JobRecord;
 import org.slotmeter.protocol.model.Sample;
 import org.slotmeter.protocol.model.UsageSummary;
@@ -106,7 +107,9 @@ class HttpServerTest {
 
     private <T> T get(String uri, Class<T> type) throws IOException {
         try (InputStream in = URI.create(server.url() + uri).toURL().openStream()) {
-            return Json.read(in.readAllBytes(), type);
+            return type == JsonNode.class
+                    ? type.cast(new ObjectMapper().readTree(in))
+                    : Json.read(in.readAllBytes(), type);
         }
     }
 

@@ -12,6 +12,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slotmeter.agent.publish.DeliveryStatus;
 import org.slotmeter.agent.publish.Outbox;
+import org.slotmeter.agent.work.Workers;
 import org.slotmeter.protocol.SlotmeterException;
 import org.slotmeter.protocol.ThrottledLog;
 import org.slotmeter.protocol.model.Alert;
@@ -37,7 +38,7 @@ public final class DurableOutbox implements Outbox {
     private final Losses losses;
     private final @Nullable Upstream upstream;
     private final ThrottledLog errors = new ThrottledLog(DurableOutbox.class);
-    private final Thread writer = new Thread(this::writeUntilClosed, "outbox");
+    private final Thread writer = Workers.daemon("outbox", this::writeUntilClosed);
     private final Map<String, Wire.Job> running = new LinkedHashMap<>();
     private boolean changed = true;
     private boolean closed;
@@ -77,7 +78,7 @@ public final class DurableOutbox implements Outbox {
         StateDirectory directory = claimed.get();
         try {
             DurableOutbox outbox = new DurableOutbox(config, host, directory);
-            outbox.writer.setDaemon(true);
+
             outbox.writer.start();
             return outbox;
         } catch (IOException e) {

@@ -29,7 +29,7 @@ final class Losses {
             routineLog.warn("Dropped " + reports.routine() + " routine samples: " + why);
         }
         if (reports.essential() > 0) {
-            essentialLog.warn("Dropped " + reports.essential() + " job starts and final records: " + why);
+            essentialLog.warn("Dropped " + reports.essential() + " job starts, final records and alerts: " + why);
         }
     }
 

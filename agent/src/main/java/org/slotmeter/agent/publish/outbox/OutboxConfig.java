@@ -41,9 +41,6 @@ public record OutboxConfig(
 
     public OutboxConfig {
         collectors = List.copyOf(collectors);
-        if (spoolBytes < MIN_SPOOL_BYTES) {
-            throw SlotmeterException.badInput("--spool-limit must be at least " + Sizes.format(MIN_SPOOL_BYTES));
-        }
         boolean protectedStream =
                 security.usesTls() && (security.certificate() != null || security.tokenFile() != null);
         for (Endpoint collector : collectors) {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.slotmeter.protocol.Patience.eventually;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.protobuf.InvalidProtocolBufferException;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -23,8 +24,8 @@ import org.slotmeter.agent.publish.Outbox;
 import org.slotmeter.protocol.Commands;
 import org.slotmeter.protocol.Endpoint;
 import org.slotmeter.protocol.Jobs;
-import org.slotmeter.protocol.Json;
 import org.slotmeter.protocol.SmallDisk;
+import org.slotmeter.protocol.json.Json;
 import org.slotmeter.protocol.model.Ending;
 import org.slotmeter.protocol.model.Host;
 import org.slotmeter.protocol.model.Sizes;
@@ -60,7 +61,7 @@ class DurableOutboxTest {
     }
 
     private static JsonNode statusOf(Outbox outbox) throws IOException {
-        return Json.read(Json.bytes(outbox.status()), JsonNode.class);
+        return new ObjectMapper().readTree(Json.bytes(outbox.status()));
     }
 
     private static void awaitBacklog(Outbox outbox, long reports) {

@@ -1,4 +1,4 @@
-package org.slotmeter.agent;
+package org.slotmeter.agent.publish.status;
 
 import static org.slotmeter.protocol.model.Sizes.MIB;
 
@@ -8,6 +8,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slotmeter.agent.publish.Anonymous;
@@ -28,16 +29,25 @@ import org.slotmeter.protocol.metrics.Metrics;
 import org.slotmeter.protocol.model.Host;
 
 /** The agent's HTTP ports. Any job can take one while the agent restarts, and that must not stop the measuring. */
-final class StatusPorts implements AutoCloseable {
+public final class StatusPorts implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(StatusPorts.class);
     private static final Duration RETRY = Duration.ofSeconds(5);
+
+    /**
+     * What is served, and where.
+     *
+     * @param metrics a port that serves only {@code /metrics}
+     * @param patient whether a port that is taken is tried again, rather than an error
+     */
+    public record Settings(
+            Endpoint status, @Nullable Endpoint metrics, boolean hideNames, boolean jobLabels, boolean patient) {}
 
     private final Map<Endpoint, Routes> waiting = new LinkedHashMap<>();
     private final List<HttpServer> servers = new ArrayList<>();
     private final Thread retrier = Workers.daemon("bind", this::retry);
     private final String url;
 
-    StatusPorts(AgentSettings.Ports ports, Host host, NodeSource source, AlertView allAlerts) {
+    public StatusPorts(Settings ports, Host host, NodeSource source, AlertView allAlerts) {
         AlertView alerts = ports.hideNames() ? Anonymous.alerts(allAlerts) : allAlerts;
         Consumer<Metrics> metrics = new NodeMetrics(source, alerts, ports.jobLabels())::addTo;
         Routes routes = MetricRoutes.addTo(
@@ -65,7 +75,7 @@ final class StatusPorts implements AutoCloseable {
         }
     }
 
-    String url() {
+    public String url() {
         return url;
     }
 

@@ -1,4 +1,4 @@
-package org.slotmeter.agent;
+package org.slotmeter.agent.publish.status;
 
 import java.time.Duration;
 import java.util.List;
@@ -17,7 +17,7 @@ import org.slotmeter.protocol.model.Sample;
 import org.slotmeter.protocol.model.UsageSummary;
 
 /** Answers the shared routes from what the sampling thread last posted. */
-final class NodeSource implements JobSource {
+public final class NodeSource implements JobSource {
     private static final Duration STALLED = Duration.ofSeconds(30);
 
     private final String node;
@@ -26,23 +26,23 @@ final class NodeSource implements JobSource {
     private volatile Supplier<AgentStatus> status;
     private volatile long progressNanos = System.nanoTime();
 
-    NodeSource(String node, Board board, boolean hideNames, Supplier<AgentStatus> status) {
+    public NodeSource(String node, Board board, boolean hideNames, Supplier<AgentStatus> status) {
         this.node = node;
         this.board = board;
         this.shown = hideNames ? Anonymous::job : UnaryOperator.identity();
         this.status = status;
     }
 
-    void postStatus(Supplier<AgentStatus> latest) {
+    public void postStatus(Supplier<AgentStatus> latest) {
         status = latest;
     }
 
     /** Called after every tick. */
-    void markProgress() {
+    public void markProgress() {
         progressNanos = System.nanoTime();
     }
 
-    long progress() {
+    public long progress() {
         return progressNanos;
     }
 

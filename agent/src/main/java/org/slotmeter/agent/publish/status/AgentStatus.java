@@ -1,4 +1,4 @@
-package org.slotmeter.agent;
+package org.slotmeter.agent.publish.status;
 
 import java.time.Instant;
 import java.util.List;

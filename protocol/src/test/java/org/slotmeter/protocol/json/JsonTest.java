@@ -1,12 +1,18 @@
-package org.slotmeter.protocol;
+package org.slotmeter.protocol.json;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.slotmeter.protocol.Jobs;
+import org.slotmeter.protocol.http.JobPage;
 import org.slotmeter.protocol.model.Cause;
 import org.slotmeter.protocol.model.JobRecord;
 import org.slotmeter.protocol.model.Sizes;
@@ -14,7 +20,7 @@ import org.slotmeter.protocol.model.Sizes;
 class JsonTest {
     @Test
     void aJobIsFlatWithLabelsAndIsoTimes() throws IOException {
-        JsonNode job = Json.read(Json.bytes(Jobs.full()), JsonNode.class);
+        JsonNode job = new ObjectMapper().readTree(Json.bytes(Jobs.full()));
 
         assertThat(job.get("global_id").asText()).isEqualTo("submit2#41.0#1");
         assertThat(job.get("state").asText()).isEqualTo("ended");
@@ -28,7 +34,7 @@ class JsonTest {
 
     @Test
     void unknownFiguresAreWrittenAsNull() throws IOException {
-        JsonNode job = Json.read(Json.bytes(Jobs.sparse()), JsonNode.class);
+        JsonNode job = new ObjectMapper().readTree(Json.bytes(Jobs.sparse()));
 
         assertThat(List.of(job.get("owner"), job.get("ending"), job.at("/memory/used_bytes")))
                 .allMatch(JsonNode::isNull);
@@ -41,6 +47,23 @@ class JsonTest {
             assertThat(Json.read(Json.pretty(job).getBytes(UTF_8), JobRecord.class))
                     .isEqualTo(job);
         }
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "",
+                "null",
+                "[]",
+                "{}",
+                "{\"jobs\": [",
+                "{\"jobs\": [{}]}",
+                "{\"jobs\": 7}",
+                "{\"jobs\": [], \"next_cursor\": 1}",
+                "<html>"
+            })
+    void whatIsNoSuchRecordIsRefused(String text) {
+        assertThatThrownBy(() -> Json.read(text.getBytes(UTF_8), JobPage.class)).isInstanceOf(IOException.class);
     }
 
     @Test

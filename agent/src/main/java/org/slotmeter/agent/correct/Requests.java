@@ -1,0 +1,44 @@
+package org.slotmeter.agent.correct;
+
+import static org.slotmeter.protocol.model.Sizes.KIB;
+import static org.slotmeter.protocol.model.Sizes.MIB;
+
+import org.jspecify.annotations.Nullable;
+import org.slotmeter.agent.discover.Description;
+import org.slotmeter.protocol.model.Sample;
+
+/**
+ * What a job asked for. A job can rewrite its own ad, so what an earlier agent read of it stands, and it never asked for
+ * more than the startd says that it got.
+ */
+record Requests(@Nullable Sample beforeRestart) {
+    @Nullable
+    Long memory(Description job) {
+        return chosen(
+                job,
+                beforeRestart == null ? null : beforeRestart.memory().requestBytes(),
+                Report.bytes(job.ad().requestMemoryMib(), MIB),
+                job.ad().memoryRequestFollowsUsage(),
+                job.slot() == null ? null : Report.bytes(job.slot().memoryMib(), MIB));
+    }
+
+    @Nullable
+    Long disk(Description job) {
+        return chosen(
+                job,
+                beforeRestart == null ? null : beforeRestart.disk().requestBytes(),
+                Report.bytes(job.ad().requestDiskKib(), KIB),
+                job.ad().diskRequestFollowsUsage(),
+                job.slot() == null ? null : Report.bytes(job.slot().diskKib(), KIB));
+    }
+
+    /** For a default request, which moves with usage, or an unknown one, the slot that it got stands in. */
+    private static @Nullable Long chosen(
+            Description job, @Nullable Long earlier, @Nullable Long asked, boolean isDefault, @Nullable Long slot) {
+        Long own = earlier != null ? earlier : isDefault && slot != null ? slot : asked;
+        if (own == null || slot == null) {
+            return own == null ? slot : own;
+        }
+        return job.identity().verified() ? Math.min(own, slot) : own;
+    }
+}

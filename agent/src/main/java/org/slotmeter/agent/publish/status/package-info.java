@@ -1,0 +1,5 @@
+/** What the agent serves over HTTP. */
+@NullMarked
+package org.slotmeter.agent.publish.status;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,43 @@
+package org.slotmeter.agent.work;
+
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Keeps one job's trouble from costing the others their figures. Each kind of failure is logged once. */
+public final class Guard {
+    private static final Logger LOG = LoggerFactory.getLogger(Guard.class);
+
+    private final Set<String> logged = new HashSet<>();
+
+    /** Returns whether the step succeeded. */
+    public boolean run(Runnable step) {
+        try {
+            step.run();
+            return true;
+        } catch (RuntimeException bug) {
+            log(bug);
+            return false;
+        }
+    }
+
+    public <T> void forEach(Iterable<T> items, Consumer<T> step) {
+        for (T item : items) {
+            try {
+                step.accept(item);
+            } catch (RuntimeException bug) {
+                log(bug);
+            }
+        }
+    }
+
+    private void log(RuntimeException bug) {
+        if (logged.add(
+                bug.getClass() + " at " + Arrays.stream(bug.getStackTrace()).findFirst())) {
+            LOG.error("a job could not be measured; please report this", bug);
+        }
+    }
+}

@@ -1,0 +1,5 @@
+/** Records as JSON, and back. */
+@NullMarked
+package org.slotmeter.protocol.json;
+
+import org.jspecify.annotations.NullMarked;
