@@ -7,10 +7,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.Supplier;
 import org.slotmeter.protocol.Spelling;
 import picocli.CommandLine;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.ParameterException;
 
@@ -20,11 +18,12 @@ final class ConfigFlags {
     private static final String ALERT = "alert";
 
     private final Map<String, OptionSpec> options = new TreeMap<>();
-    private final Supplier<Object> newCommand;
+    private final CommandLine checker;
 
-    ConfigFlags(Supplier<Object> newCommand) {
-        this.newCommand = newCommand;
-        CommandSpec.forAnnotatedObject(newCommand.get())
+    /** Takes a command that is used for nothing else: each value is tried on it. */
+    ConfigFlags(Object command) {
+        checker = new CommandLine(command).setExpandAtFiles(false);
+        checker.getCommandSpec()
                 .options()
                 .forEach(option -> options.put(option.longestName().substring(2), option));
         options.keySet().removeAll(NO_KEY);
@@ -69,7 +68,7 @@ final class ConfigFlags {
                         + (isAlert ? alertSetting(key, value) : located(setting, option, value)))
                 .toList();
         try {
-            new CommandLine(newCommand.get()).setExpandAtFiles(false).parseArgs(words.toArray(String[]::new));
+            checker.parseArgs(words.toArray(String[]::new));
         } catch (ParameterException refused) {
             throw new IllegalArgumentException(
                     (isAlert ? ALERT + "." : key + ": ")

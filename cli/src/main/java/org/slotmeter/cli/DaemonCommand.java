@@ -73,8 +73,8 @@ abstract class DaemonCommand<S> implements Callable<Integer> {
         Set<String> overridden = given.matchedOptions().stream()
                 .map(option -> option.longestName().substring(2))
                 .collect(Collectors.toSet());
-        List<String> flags = new ArrayList<>(new ConfigFlags(this::blank)
-                .of(new ConfigFiles(given.commandSpec().name()).read(file), overridden));
+        List<String> flags = new ArrayList<>(
+                new ConfigFlags(blank()).of(new ConfigFiles(given.commandSpec().name()).read(file), overridden));
         for (OptionSpec option : given.matchedOptionsSet()) {
             option.originalStringValues().forEach(value -> flags.add(option.longestName() + "=" + value));
             if (option.originalStringValues().isEmpty()) {

@@ -5,7 +5,7 @@ import java.util.Set;
 
 /** Any file gives settings, or mistakes with their lines. */
 public final class ConfigFuzzer {
-    private static final ConfigFlags FLAGS = new ConfigFlags(AgentCommand::new);
+    private static final ConfigFlags FLAGS = new ConfigFlags(new AgentCommand());
 
     private ConfigFuzzer() {}
 
