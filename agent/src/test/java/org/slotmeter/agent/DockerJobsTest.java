@@ -66,6 +66,26 @@ class DockerJobsTest extends OnFakeHost {
     }
 
     @Test
+    void aContainerInsideTheJobsCgroupCountsOnce() throws IOException {
+        String inner = SLOT + "/docker-" + ID + ".scope";
+        jobInCgroup(330, 0, 330);
+        host.process(500, 1, "payload").memory(300, 300).cgroup(inner).write();
+        host.cgroup(inner, 300, 0, 300, 500);
+        host.file("sys/fs/cgroup" + SLOT + "/cpu.stat", "usage_usec 9000000\n");
+        host.file("sys/fs/cgroup" + inner + "/cpu.stat", "usage_usec 8000000\n");
+        try (FakeEngine engine = new FakeEngine(host, "1.44")) {
+            engine.start(ID, NAME, 500);
+            await().atMost(Duration.ofMinutes(1))
+                    .pollInSameThread()
+                    .until(() -> !rig.report().job().breakdown().containers().isEmpty());
+
+            assertThat(rig.report().memory().usedBytes()).isEqualTo(330 * MIB);
+            assertThat(rig.job().sample().activity().cpuMillis()).isEqualTo(9000);
+            assertThat(rig.job().breakdown().largestProcesses()).doesNotHaveDuplicates();
+        }
+    }
+
+    @Test
     void withNoCgroupTheStatsStandInAndAnEmptyOneIsUnknown() throws IOException {
         try (FakeEngine engine = new FakeEngine(host, "1.44")) {
             engine.stats.put(ID, stats(500, 4096));

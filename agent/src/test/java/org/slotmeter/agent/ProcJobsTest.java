@@ -2,9 +2,13 @@ package org.slotmeter.agent;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
+import static org.awaitility.Awaitility.await;
 import static org.slotmeter.protocol.model.Sizes.GIB;
 import static org.slotmeter.protocol.model.Sizes.MIB;
 
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -181,5 +185,20 @@ class ProcJobsTest extends OnFakeHost {
         host.process(201, 200, "bash").memory(1, 1).reaped(20).write();
 
         assertThat(rig.report().job().sample().activity().cpuMillis()).isEqualTo(300);
+    }
+
+    @Test
+    void aWalkThatEndsBetweenReportsStillGivesTheDiskPeak() throws IOException {
+        host.process(201, 200, "fit").memory(1, 1).write();
+        rig.report();
+        Path file = Files.write(host.root.resolve(FakeHost.scratch(200) + "/data"), new byte[(int) (20 * MIB)]);
+        double spent = rig.monitor.costs().disk().seconds();
+        rig.after(Duration.ofSeconds(10), Duration.ZERO);
+        await().until(() -> rig.monitor.costs().disk().seconds() > spent);
+        Files.delete(file);
+
+        await().pollInSameThread()
+                .until(() -> rig.tick().report().job().sample().disk().usedBytes() < MIB
+                        && rig.job().sample().disk().peakBytes() >= 20 * MIB);
     }
 }

@@ -41,8 +41,13 @@ final class Rig implements AutoCloseable {
     }
 
     Rig after(Duration gap) {
+        return after(gap, Duration.ofMinutes(1));
+    }
+
+    /** Runs a tick that waits only so long for the reads that it starts. */
+    Rig after(Duration gap, Duration patience) {
         now = now.plus(gap);
-        Monitor.Round round = monitor.tick(now, Duration.ofMinutes(1));
+        Monitor.Round round = monitor.tick(now, patience);
         Stream.concat(round.provisional().stream(), round.reports().stream().map(Report::record))
                 .forEach(job -> latest.put(job.key(), job));
         return this;

@@ -17,6 +17,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.slotmeter.protocol.Commands;
 import org.slotmeter.protocol.model.Cause;
 import org.slotmeter.protocol.model.Correction;
 import org.slotmeter.protocol.model.JobRecord;
@@ -139,7 +140,7 @@ class AgentIT {
                 "run -- no-such-command; 127; not found"
             })
     void aMistakeGetsOneLine(String arguments, int status, String words) throws IOException {
-        int closed = Shipped.freePort();
+        int closed = Commands.freePort();
         try (ServerSocket busy = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             Shipped.Result result = Shipped.slotmeter(arguments
                     .replace("BUSY", "" + busy.getLocalPort())

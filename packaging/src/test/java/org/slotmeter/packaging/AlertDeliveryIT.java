@@ -22,6 +22,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.slotmeter.protocol.Commands;
 import org.slotmeter.protocol.alerts.AlertPage;
 import org.slotmeter.protocol.model.Alert;
 
@@ -55,7 +56,7 @@ class AlertDeliveryIT {
             exchange.close();
         });
         webhook.start();
-        alertmanagerPort = Shipped.freePort();
+        alertmanagerPort = Commands.freePort();
     }
 
     @AfterEach

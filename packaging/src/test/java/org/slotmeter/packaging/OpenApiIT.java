@@ -18,6 +18,7 @@ import java.util.Map;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.slotmeter.protocol.Commands;
 
 /** Holds docs/openapi.yaml to what the daemons answer: every route, every parameter and every field. */
 class OpenApiIT {
@@ -47,7 +48,7 @@ class OpenApiIT {
                 "--host-root",
                 "recordings/cgroup-v2/root",
                 "--collector",
-                "127.0.0.1:" + Shipped.freePort())) {
+                "127.0.0.1:" + Commands.freePort())) {
             check(
                     agent,
                     "agent",

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.slotmeter.protocol.Commands;
 
 /** The metrics, rules and dashboard, under Debian's Prometheus. */
 class PrometheusIT {
@@ -41,7 +42,7 @@ class PrometheusIT {
                             .results())
                     .allSatisfy(name -> assertThat(served).contains("# TYPE " + name.group() + " "));
 
-            String address = "127.0.0.1:" + Shipped.freePort();
+            String address = "127.0.0.1:" + Commands.freePort();
             Process prometheus = startPrometheus(directory, address, targets);
             try {
                 List<String> queries = Shipped.parse(

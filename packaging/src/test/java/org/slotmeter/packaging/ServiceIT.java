@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.slotmeter.protocol.Commands;
 import org.slotmeter.protocol.model.JobRecord;
 
 /** The agent's settings, reloads and ports, short of systemd itself. */
@@ -27,7 +28,7 @@ class ServiceIT {
         Process job = new ProcessBuilder(Workloads.WORKLOAD, "spike", "300", "100", "4").start();
         String config =
                 config("[agent]\ninterval = '300ms'\nwatch-pid = " + job.pid()).toString();
-        try (Daemon agent = Daemon.agentOn(Shipped.freePort(), directory, "--config", config)) {
+        try (Daemon agent = Daemon.agentOn(Commands.freePort(), directory, "--config", config)) {
             JobRecord before = agent.awaitJob(
                     run -> Shipped.isAccurate(run.sample().memory().usedBytes(), 50)
                             && Shipped.isAccurate(run.sample().memory().peakBytes(), 150));
@@ -38,7 +39,7 @@ class ServiceIT {
             agent.reload("Keeping the old settings: --watch-pid 4194305: no such process");
             assertThat(agent.get("/v1/jobs")).contains("workload");
 
-            int metrics = Shipped.freePort();
+            int metrics = Commands.freePort();
             config("[agent]\nhide-names = true\nmetrics-job-labels = true\nmetrics-listen = '127.0.0.1:" + metrics
                     + "'\nwatch-pid = " + job.pid());
             agent.reload("the new settings are in force");
@@ -84,14 +85,14 @@ class ServiceIT {
 
     @Test
     void doctorNamesARecordedNodesFaultsAndFailsForACollectorThatIsDown() throws IOException {
-        String settings = "[agent]\nlisten = '127.0.0.1:" + Shipped.freePort() + "'\nhost-root = '"
+        String settings = "[agent]\nlisten = '127.0.0.1:" + Commands.freePort() + "'\nhost-root = '"
                 + Path.of("recordings/cgroup-v2/root").toAbsolutePath() + "'\n";
         String file = config(settings).toString();
         assertThat(Shipped.slotmeter("doctor", "--config", file).status()).isZero();
         assertThat(Shipped.slotmeter("doctor", "--config", file, "--strict").status())
                 .isOne();
 
-        config(settings + "collector = '127.0.0.1:" + Shipped.freePort() + "'");
+        config(settings + "collector = '127.0.0.1:" + Commands.freePort() + "'");
         Shipped.Result result = Shipped.slotmeter("doctor", "--config", file, "--json");
 
         assertThat(result.status()).isOne();

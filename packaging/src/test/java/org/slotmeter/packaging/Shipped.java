@@ -8,8 +8,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import java.io.InputStream;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -90,12 +88,5 @@ public final class Shipped {
     /** The project's standard of accuracy: 3% and 8 MiB. */
     public static boolean isAccurate(Long bytes, double truthMib) {
         return bytes != null && Math.abs((double) bytes / MIB - truthMib) <= truthMib * 0.03 + 8;
-    }
-
-    /** A loopback port on which nothing listens. */
-    public static int freePort() throws IOException {
-        try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            return socket.getLocalPort();
-        }
     }
 }

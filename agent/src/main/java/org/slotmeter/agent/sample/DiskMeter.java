@@ -26,6 +26,7 @@ final class DiskMeter {
     /** Time spent waiting for the disk costs the jobs too, though less than time on a processor. */
     private static final int WAITING_DISCOUNT = 10;
 
+    private static final Duration YOUTH = Duration.ofMinutes(1);
     private static final int FIRST_WALKS = 3;
     private static final int WALKS_PER_LOOK = 6;
 
@@ -71,6 +72,7 @@ final class DiskMeter {
         if (errand.isIdle() && (awaitingFirst || due)) {
             // Few jobs hold such files, and looking costs a call for each descriptor.
             boolean looksAtOpenFiles = walks < FIRST_WALKS
+                    || !now.isAtLeast(YOUTH, job.started())
                     || hasShrunk
                     || walks % WALKS_PER_LOOK == job.key().charAt(0) % WALKS_PER_LOOK
                     || !open.equals(OpenFiles.NONE);

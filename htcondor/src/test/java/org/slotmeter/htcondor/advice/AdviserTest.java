@@ -10,6 +10,7 @@ import static org.slotmeter.htcondor.Samples.measured;
 import static org.slotmeter.htcondor.Samples.resource;
 import static org.slotmeter.htcondor.Samples.slotAd;
 
+import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
@@ -18,8 +19,10 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.slotmeter.htcondor.Samples;
 import org.slotmeter.htcondor.classad.ClassAd;
 import org.slotmeter.htcondor.classad.LongAds;
+import org.slotmeter.protocol.model.Breakdown;
 import org.slotmeter.protocol.model.Ending;
 import org.slotmeter.protocol.model.JobRecord;
 
@@ -236,5 +239,22 @@ class AdviserTest {
         return Adviser.advise(Stream.of(runs), Pool.UNKNOWN, AdviceQuery.DEFAULT)
                 .groups()
                 .get(0);
+    }
+
+    @Test
+    void aRunThatNobodySawEndIsNotTakenToHaveFinished() {
+        JobRecord run = Samples.measured(1, 100, 0, null);
+        for (boolean witnessed : List.of(true, false)) {
+            JobRecord ended = new JobRecord(
+                    run.key(),
+                    run.node(),
+                    run.identity(),
+                    run.sample(),
+                    List.of(),
+                    Breakdown.EMPTY,
+                    Ending.unknown(Instant.EPOCH, witnessed, ""),
+                    1);
+            assertThat(Outcome.of(ended).finished()).isEqualTo(witnessed);
+        }
     }
 }

@@ -89,4 +89,12 @@ class ReportEncoderTest {
                         .toArray())
                 .isEqualTo(LongStream.rangeClosed(1, 1000).toArray());
     }
+
+    @Test
+    void aKeyMayHoldWhatAUrlLeavesAlone() {
+        Wire.Batch batch = new ReportEncoder("node7", 1)
+                .encode(List.of(job(1).setKey("aZ9._~-").build()))
+                .get(0);
+        assertThat(Protocol.flawOf(batch)).isEmpty();
+    }
 }
