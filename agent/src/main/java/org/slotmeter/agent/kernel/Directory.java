@@ -3,17 +3,12 @@ package org.slotmeter.agent.kernel;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.nio.file.Path;
-import java.util.Arrays;
-import java.util.function.Consumer;
 
 /** An open directory under a job's control. Nothing reached through it follows a link. */
 public final class Directory implements AutoCloseable {
     private static final byte[] ITSELF = {0};
     private static final int MAX_FILE_BYTES = 1024 * 1024;
-    private static final int RECORD_LENGTH_OFFSET = 16;
-    private static final int NAME_OFFSET = 19;
 
     private final int descriptor;
 
@@ -43,33 +38,15 @@ public final class Directory implements AutoCloseable {
     }
 
     Inode stat() throws IOException {
-        return stat(ITSELF);
-    }
-
-    Inode stat(byte[] name) throws IOException {
-        return Syscalls.stat(descriptor, name);
+        return Syscalls.stat(descriptor, ITSELF);
     }
 
     public FileSystemStat fileSystem() throws IOException {
         return Syscalls.statFileSystem(descriptor);
     }
 
-    /** Names are bytes, since they need not be text in any encoding. */
-    void forEachName(byte[] buffer, Consumer<byte[]> action) throws IOException {
-        ByteBuffer records = Syscalls.fields(buffer);
-        for (int length; (length = Syscalls.readEntries(descriptor, buffer)) > 0; ) {
-            for (int at = 0; at < length; at += records.getShort(at + RECORD_LENGTH_OFFSET)) {
-                int start = at + NAME_OFFSET;
-                int end = start;
-                while (buffer[end] != 0) {
-                    end++;
-                }
-                boolean dots = end - start <= 2 && buffer[start] == '.' && buffer[end - 1] == '.';
-                if (!dots) {
-                    action.accept(Arrays.copyOfRange(buffer, start, end + 1));
-                }
-            }
-        }
+    void list(Listing.Visitor visitor) throws IOException {
+        Listing.visit(descriptor, visitor);
     }
 
     /** Reads a regular file of at most 1 MiB. One with a second name is refused: it may be someone else's. */

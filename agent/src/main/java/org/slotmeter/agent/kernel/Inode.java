@@ -4,6 +4,8 @@ import java.nio.ByteBuffer;
 
 /** {@code struct stat}. See inode(7). */
 record Inode(long device, long number, int mode, long links, long owner, long length, long allocated) {
+    static final int BYTES = 144;
+
     private static final int TYPE = 0xF000;
 
     static Inode of(ByteBuffer stat) {

@@ -44,7 +44,7 @@ public final class ScratchWalk {
         }
     }
 
-    private final byte[] buffer = new byte[16 * 1024];
+    private final Counter counter = new Counter();
     private final Deque<Level> path = new ArrayDeque<>();
     private final Map<Long, Long> namesStillToCome = new HashMap<>();
     private final WalkMemory memory;
@@ -127,10 +127,9 @@ public final class ScratchWalk {
     }
 
     private void enter(Directory directory, Inode inode) {
-        Level level = new Level(directory, inode);
-        path.push(level);
+        path.push(new Level(directory, inode));
         try {
-            directory.forEachName(buffer, name -> count(level, directory, name));
+            directory.list(counter);
         } catch (IOException failed) {
             skipped += failed instanceof FileNotFoundException ? 0 : 1;
         }
@@ -148,28 +147,33 @@ public final class ScratchWalk {
         }
     }
 
-    private void count(Level level, Directory directory, byte[] name) {
-        Inode inode;
-        try {
-            inode = directory.stat(name);
-        } catch (IOException removed) {
-            return;
-        }
-        if (inode.device() != device) {
-            return;
-        }
-        entries++;
-        if (inode.isDirectory()) {
+    private final class Counter implements Listing.Visitor {
+        @Override
+        public void directory(Inode inode, byte[] name) {
+            if (inode.device() != device) {
+                return;
+            }
+            entries++;
+            add(inode, 1);
             if (memory.take(NAME_BYTES + name.length)) {
-                level.subdirectories.add(name);
+                path.element().subdirectories.add(name);
             } else {
                 skipped++;
             }
-        } else if (inode.links() > 1) {
-            countLinked(inode);
-            return;
         }
-        add(inode, 1);
+
+        @Override
+        public void other(Inode inode) {
+            if (inode.device() != device) {
+                return;
+            }
+            entries++;
+            if (inode.links() > 1) {
+                countLinked(inode);
+            } else {
+                add(inode, 1);
+            }
+        }
     }
 
     private void countLinked(Inode inode) {

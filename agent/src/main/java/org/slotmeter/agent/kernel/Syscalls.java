@@ -86,15 +86,20 @@ public final class Syscalls {
         return (int) checked(syscall(READ, descriptor, buffer, buffer.length));
     }
 
-    static int readEntries(int directory, byte[] buffer) throws IOException {
-        return (int) checked(syscall(GETDENTS64, directory, buffer, buffer.length));
+    static int readEntries(int directory, long address, int bytes) throws IOException {
+        return (int) checked(syscall(GETDENTS64, directory, address, bytes, 0, 0));
     }
 
     /** Follows no link. An empty name means the descriptor itself. */
     static Inode stat(int directory, byte[] name) throws IOException {
-        byte[] result = new byte[144];
+        byte[] result = new byte[Inode.BYTES];
         checked(syscall(FSTATAT, directory, name, result, AT_SYMLINK_NOFOLLOW | AT_EMPTY_PATH));
         return Inode.of(fields(result));
+    }
+
+    /** The same in native memory. Returns whether it succeeded. */
+    static boolean stat(int directory, long nameAddress, long resultAddress) {
+        return syscall(FSTATAT, directory, nameAddress, resultAddress, AT_SYMLINK_NOFOLLOW, 0) == 0;
     }
 
     static FileSystemStat statFileSystem(int descriptor) throws IOException {

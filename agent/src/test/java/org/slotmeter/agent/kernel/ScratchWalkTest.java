@@ -50,6 +50,15 @@ class ScratchWalkTest {
     }
 
     @Test
+    void aDirectoryLongerThanOneReadIsCountedOnce() throws Exception {
+        shell("mkdir -p scratch/...; cd scratch; for name in $(seq 5000) .a .../.b; do echo x >$name; done");
+
+        assertThat(ScratchWalk.of(outside.resolve("scratch")).footprint())
+                .extracting(DiskFootprint::entries, DiskFootprint::apparent)
+                .containsExactly(5003L, 10_004L);
+    }
+
+    @Test
     void aTreeDeeperThanItsDescriptorsIsWalkedWhole() throws Exception {
         shell("mkdir scratch; cd scratch; for i in $(seq 200); do mkdir d e; echo x >e/f; cd d; done");
 
