@@ -25,10 +25,14 @@ class ServiceIT {
 
     @Test
     void aReloadKeepsPeaksAndABadFileKeepsTheOldSettings() throws Exception {
-        Process job = new ProcessBuilder(Workloads.WORKLOAD, "spike", "300", "100", "4").start();
+        Process job =
+                new ProcessBuilder("sh", "-c", "read go; exec " + Workloads.WORKLOAD + " spike 300 100 1").start();
         String config =
                 config("[agent]\ninterval = '300ms'\nwatch-pid = " + job.pid()).toString();
         try (Daemon agent = Daemon.agentOn(Commands.freePort(), directory, "--config", config)) {
+            // The spike waits for the agent, however slowly that starts.
+            agent.awaitJob(run -> true);
+            job.getOutputStream().close();
             JobRecord before = agent.awaitJob(
                     run -> Shipped.isAccurate(run.sample().memory().usedBytes(), 50)
                             && Shipped.isAccurate(run.sample().memory().peakBytes(), 150));
