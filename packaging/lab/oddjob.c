@@ -12,6 +12,8 @@
  *   deep         a file of MIB under 10,000 directories whose names are not UTF-8; then renames and deletes others
  *   forks        starts short-lived children as fast as it can
  *   many         5000 processes that share the memory
+ *   stuck        once /run/slotmeter-go exists, writes to a mapping of ./mapped and unmaps it. On a frozen file system
+ *                that holds its mmap lock, so that a read of its smaps never returns
  */
 #define _GNU_SOURCE
 #include <fcntl.h>
@@ -37,6 +39,8 @@ static char *poke(volatile char *p) {
 }
 static char *allocate(void) { return poke(mmap(0, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)); }
 static void *hold(void *unused) { allocate(); sleep(seconds); exit(0); }
+
+static void *write_byte(void *p) { *(volatile char *)p = 1; return 0; }
 
 int main(int argc, char **argv) {
     if (argc != 4) return 2;
@@ -86,6 +90,17 @@ int main(int argc, char **argv) {
         for (int i = 0; i < 4999; i++) {
             if (fork() == 0) { prctl(PR_SET_PDEATHSIG, SIGKILL); sleep(seconds); _exit(0); }
         }
+    } else if (MODE("stuck")) {
+        int file = open("mapped", O_RDWR | O_CREAT, 0600);
+        if (file < 0 || ftruncate(file, 4096)) return 1;
+        char *mapped = mmap(0, 4096, PROT_WRITE, MAP_SHARED, file, 0);
+        while (access("/run/slotmeter-go", F_OK)) sleep(1);
+        allocate();
+        pthread_t thread;
+        pthread_create(&thread, 0, write_byte, mapped);
+        usleep(200000);
+        munmap(mapped, 4096);
+        sleep(seconds);
     } else {
         return 2;
     }

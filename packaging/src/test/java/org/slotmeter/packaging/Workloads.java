@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.util.List;
 
 /** The lab's programs of known size, built for this machine. */
-final class Workloads {
+public final class Workloads {
     static final String WORKLOAD = compile("workload");
-    static final String ODDJOB = compile("oddjob");
+    public static final String ODDJOB = compile("oddjob");
 
     private Workloads() {}
 
