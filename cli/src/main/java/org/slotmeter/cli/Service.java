@@ -41,7 +41,7 @@ final class Service<S> {
         this.start = start;
         Signals.on("TERM", () -> orders.add(Order.STOP));
         Signals.on("INT", () -> orders.add(Order.STOP));
-        Signals.on("HUP", () -> orders.add(Order.RELOAD));
+        Signals.onHangUp(() -> orders.add(Order.RELOAD));
         settings = load.get();
         running = start.apply(settings);
     }

@@ -23,9 +23,12 @@ final class Daemon implements AutoCloseable {
     private final Path log;
 
     private Daemon(Path directory, List<String> arguments) throws IOException {
+        this(directory, Stream.of(Shipped.LAUNCHER), arguments);
+    }
+
+    private Daemon(Path directory, Stream<String> launcher, List<String> arguments) throws IOException {
         log = Files.createTempFile(directory, "daemon", ".log");
-        process = new ProcessBuilder(Stream.concat(Stream.of(Shipped.LAUNCHER), arguments.stream())
-                        .toList())
+        process = new ProcessBuilder(Stream.concat(launcher, arguments.stream()).toList())
                 .redirectErrorStream(true)
                 .redirectOutput(log.toFile())
                 .start();
@@ -50,6 +53,10 @@ final class Daemon implements AutoCloseable {
                                         state + "/startd.ads"),
                                 Stream.of(arguments))
                         .toList());
+    }
+
+    static Daemon underNohup(Path directory, String... arguments) throws IOException {
+        return new Daemon(directory, Stream.of("nohup", Shipped.LAUNCHER), List.of(arguments));
     }
 
     static Daemon demo(Path directory) throws IOException {

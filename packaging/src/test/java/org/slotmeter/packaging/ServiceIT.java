@@ -75,6 +75,20 @@ class ServiceIT {
     }
 
     @Test
+    void aDaemonUnderNohupStillReloads() throws Exception {
+        String config = config("[collector]\nlisten = '127.0.0.1:0'\nhttp = '127.0.0.1:0'\nstore = '"
+                        + directory.resolve("pool.db") + "'")
+                .toString();
+        try (Daemon collector = Daemon.underNohup(directory, "collector", "--config", config)) {
+            collector.url();
+
+            collector.reload("Reloaded: no setting has changed");
+
+            assertThat(collector.stop()).isZero();
+        }
+    }
+
+    @Test
     void aCheckNamesEveryMistakeAndStartsNothing() throws IOException {
         Path file = config("[collector]\nkeep-seris = '1d'\n\nmax-store-size = 'lots'\n");
 
