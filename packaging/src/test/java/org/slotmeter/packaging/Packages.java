@@ -6,7 +6,6 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.Stream;
-import org.slotmeter.protocol.Release;
 
 /** The packages, as {@code make package} makes them. */
 public final class Packages {
@@ -15,7 +14,7 @@ public final class Packages {
     private Packages() {}
 
     public static synchronized Path directory() {
-        usual = usual == null ? make(Release.VERSION) : usual;
+        usual = usual == null ? make(Shipped.version()) : usual;
         return usual;
     }
 

@@ -10,11 +10,10 @@ import java.util.List;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.slotmeter.protocol.Release;
 
 /** What {@code make package} makes, short of installing it, which the node tests do. */
 class PackagesIT {
-    private static final String VERSION = "slotmeter " + Release.VERSION + "\n";
+    private static final String VERSION = "slotmeter " + Shipped.version() + "\n";
 
     @TempDir
     Path directory;
@@ -29,7 +28,7 @@ class PackagesIT {
 
     @Test
     void theSameTreeGivesTheSameBytes() {
-        Path again = Packages.make(Release.VERSION);
+        Path again = Packages.make(Shipped.version());
         for (String ending : List.of(".deb", ".rpm", ".tar.gz")) {
             assertThat(Packages.file(again, ending)).hasSameBinaryContentAs(Path.of(packaged(ending)));
         }

@@ -25,6 +25,11 @@ public final class Shipped {
 
     private Shipped() {}
 
+    /** Not {@code Release.VERSION}, which has no manifest here if a fixture of its package is loaded first. */
+    static String version() {
+        return succeed(LAUNCHER, "--version").strip().split(" ", 2)[1];
+    }
+
     public static Result slotmeter(String... arguments) {
         return execute(
                 "", Stream.concat(Stream.of(LAUNCHER), Stream.of(arguments)).toList());
