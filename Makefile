@@ -2,10 +2,13 @@ MVN := mvn -B --no-transfer-progress
 SLOTMETER := packaging/target/slotmeter/bin/slotmeter
 PACKAGE_TOOLS := rpm unzip
 LINT_PACKAGES := shellcheck black flake8
-TEST_PACKAGES := gcc libc6-dev postgresql openssl util-linux mount prometheus prometheus-alertmanager \
-	chromium chromium-driver fonts-dejavu-core lintian man-db cpio $(PACKAGE_TOOLS)
-NODE_PACKAGES := gcc libc6-dev mmdebstrap debian-archive-keyring qemu-system-x86 qemu-utils e2fsprogs openssh-client \
-	$(PACKAGE_TOOLS)
+LAB_PACKAGES := gcc libc6-dev mmdebstrap debian-archive-keyring procps
+TEST_PACKAGES := postgresql openssl util-linux mount prometheus prometheus-alertmanager \
+	chromium chromium-driver fonts-dejavu-core lintian man-db cpio $(LAB_PACKAGES) $(PACKAGE_TOOLS)
+NODE_PACKAGES := qemu-system-x86 qemu-utils e2fsprogs openssh-client $(LAB_PACKAGES) $(PACKAGE_TOOLS)
+
+# Each is a Debian suite and a kind of cgroup. With no suite, it is the one with the newest HTCondor.
+GUESTS := $(if $(CGROUP),$(if $(filter v1,$(CGROUP)),trixie):$(CGROUP),:v2 trixie:v2 trixie:v1)
 
 # The scripts whose first line names this interpreter.
 scripts = $(shell grep -rlE '^.!/.*$(1)$$' .ci packaging/need packaging/package packaging/bench packaging/lab packaging/src)
@@ -13,8 +16,13 @@ PYTHON_SCRIPTS = $(call scripts,python3) packaging/bench/harness.py
 
 # Runs the tests of the shipped program that have a tag, and no others.
 shipped = $(MVN) verify -Dquick -Dunit.skip -Dshipped.tests=$(1)
+in_guest = $(call shipped,$(1)) -Dshipped.forks=1
 
-.PHONY: build package demo lint test test-node accuracy check-classads bench bench-agent bench-collector faults fuzz soak \
+# Runs those tests in each guest in turn. One that fails does not stop the rest.
+in_each_guest = status=0; for guest in $(GUESTS); do \
+	LAB_SUITE=$${guest%:*} packaging/lab/with-node $${guest\#*:} $(call in_guest,$(1)) || status=1; done; exit $$status
+
+.PHONY: build package demo lint test test-all test-node accuracy check-classads bench bench-agent bench-collector faults fuzz soak \
 	golden format clean
 
 build:
@@ -38,13 +46,18 @@ test: lint
 	@packaging/need $(TEST_PACKAGES)
 	$(MVN) clean verify
 
+# The newest guest is installed and booted while the other tests run.
+test-all:
+	@packaging/need $(LINT_PACKAGES) $(TEST_PACKAGES) $(NODE_PACKAGES)
+	MEANWHILE='$(MAKE) test' packaging/lab/with-node v2 $(call in_guest,node)
+
 test-node: build
 	@packaging/need $(NODE_PACKAGES)
-	packaging/lab/with-node $(or $(CGROUP),v2) $(call shipped,node)
+	$(call in_each_guest,node)
 
 accuracy: build
 	@packaging/need $(NODE_PACKAGES)
-	for version in $(or $(CGROUP),v2 v1); do packaging/lab/with-node $$version $(call shipped,accuracy) || exit; done
+	$(call in_each_guest,accuracy)
 
 # Compares the evaluator with HTCondor's own. PYTHON must have HTCondor's bindings.
 check-classads: build

@@ -282,6 +282,7 @@ components:
         files: {type: [integer, 'null'], format: int64}
         deleted_bytes: {type: [integer, 'null'], format: int64}
         layer_bytes: {type: [integer, 'null'], format: int64}
+        common_bytes: {type: [integer, 'null'], format: int64}
         request_bytes: {type: [integer, 'null'], format: int64}
         age_millis: {type: [integer, 'null'], format: int64}
     Activity:
@@ -494,6 +495,7 @@ components:
         request_memory_mib: {type: integer, format: int64}
         retry_request_memory_mib: {type: array, items: {type: integer, format: int64}}
         request_disk_kib: {type: [integer, 'null'], format: int64}
+        retry_request_disk_kib: {type: array, items: {type: integer, format: int64}}
         killed_runs: {type: integer, format: int64}
         few_runs: {type: boolean}
         expected_retry_share: {type: number}

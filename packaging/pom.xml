@@ -33,6 +33,8 @@
   <properties>
     <!-- Which tests of the shipped program run: those tagged "node" need the lab VM. -->
     <shipped.tests>!node</shipped.tests>
+    <!-- The tests on this machine mostly wait, so they run side by side. Those in the VM share it, and take turns. -->
+    <shipped.forks>2</shipped.forks>
   </properties>
 
   <build>
@@ -76,6 +78,10 @@
             </goals>
             <configuration>
               <groups>${shipped.tests}</groups>
+              <forkCount>${shipped.forks}</forkCount>
+              <systemPropertyVariables>
+                <junit.jupiter.testclass.order.default>org.junit.jupiter.api.ClassOrderer$OrderAnnotation</junit.jupiter.testclass.order.default>
+              </systemPropertyVariables>
               <classesDirectory>${project.build.outputDirectory}</classesDirectory>
               <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
             </configuration>

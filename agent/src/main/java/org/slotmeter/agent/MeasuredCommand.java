@@ -74,8 +74,8 @@ public final class MeasuredCommand {
         Moment now = Moment.now();
         OwnChild.Exit exit = child.reap();
         job.takeLastLook(exit, now);
-        JobRecord record = job.finish(new Epilogue(null, null, exit.waitStatus()), now, true)
-                .record();
+        JobRecord record =
+                job.finish(Epilogue.ofExit(exit.waitStatus()), now, true).record();
         monitor.close();
         return new Outcome(record, exit.status());
     }

@@ -76,7 +76,10 @@ final class MeasuredJob implements AutoCloseable {
     }
 
     boolean needsEveryTick(Moment now) {
-        return job.tree().cgroup() != null || !job.containers().isEmpty() || isYoung(now);
+        return job.tree().cgroup() != null
+                || job.sessions().cgroup() != null
+                || !job.containers().isEmpty()
+                || isYoung(now);
     }
 
     private boolean isYoung(Moment now) {

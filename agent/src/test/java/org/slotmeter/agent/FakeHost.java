@@ -25,8 +25,12 @@ final class FakeHost {
     FakeHost(Path root) {
         this.root = root;
         file("proc/meminfo", "MemTotal: 16777216 kB\nMemAvailable: 8388608 kB\nSwapTotal: 2097152 kB\n");
-        file("var/log/condor/.startd_address", "<127.0.0.1:9618>\n$CondorVersion: 23.9.6 2024-08-08 $\n");
+        version("23.9.6");
         process(STARTD, 1, "condor_startd").uid(0).write();
+    }
+
+    void version(String version) {
+        file("var/log/condor/.startd_address", "<127.0.0.1:9618>\n$CondorVersion: " + version + " 2024-08-08 $\n");
     }
 
     FakeHost file(String path, String content) {
@@ -102,6 +106,7 @@ final class FakeHost {
         private int uid = 1000;
         private char state = 'S';
         private boolean forked;
+        private int session;
         private long start;
         private long reapedTicks;
         private long rss;
@@ -114,6 +119,7 @@ final class FakeHost {
             this.parent = parent;
             this.name = name;
             this.start = pid;
+            this.session = parent == 1 || name.equals("condor_starter") ? 1 : 2;
         }
 
         FakeProcess uid(int value) {
@@ -123,6 +129,11 @@ final class FakeHost {
 
         FakeProcess state(char value) {
             state = value;
+            return this;
+        }
+
+        FakeProcess inStartersSession() {
+            session = 1;
             return this;
         }
 
@@ -168,12 +179,13 @@ final class FakeHost {
             file(directory + "cmdline", String.join("\0", arguments) + "\0");
             file(
                     directory + "stat",
-                    "%d (%s) %c %d 1 1 0 -1 %d 0 0 0 0 7 3 %d 0 20 0 1 0 %d %d %d 0\n"
+                    "%d (%s) %c %d 1 %d 0 -1 %d 0 0 0 0 7 3 %d 0 20 0 1 0 %d %d %d 0\n"
                             .formatted(
                                     pid,
                                     name,
                                     state,
                                     parent,
+                                    session,
                                     forked ? 0x40 : 0,
                                     reapedTicks,
                                     start,

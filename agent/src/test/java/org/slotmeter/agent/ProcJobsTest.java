@@ -73,7 +73,7 @@ class ProcJobsTest extends OnFakeHost {
     @Test
     void pagesOf64KibAreNotTakenForSmallOnes() {
         host.process(201, 200, "fit").memory(1024, 1024).write();
-        host.file("proc/201/stat", "201 (fit) S 200 1 1 0 -1 0 0 0 0 0 0 0 0 0 20 0 1 0 201 1073741824 16384 0\n");
+        host.file("proc/201/stat", "201 (fit) S 200 1 2 0 -1 0 0 0 0 0 0 0 0 0 20 0 1 0 201 1073741824 16384 0\n");
 
         assertThat(rig.report().memory())
                 .extracting(Memory::usedBytes, Memory::rssBytes)

@@ -6,11 +6,13 @@ import static org.slotmeter.protocol.model.Sizes.MIB;
 
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.slotmeter.protocol.model.Cause;
 import org.slotmeter.protocol.model.Ending;
 import org.slotmeter.protocol.model.Identity;
 import org.slotmeter.protocol.model.JobRecord;
+import org.slotmeter.protocol.model.Memory;
 import org.slotmeter.protocol.model.Origin;
 import org.slotmeter.protocol.model.StartdFigures;
 
@@ -132,5 +134,83 @@ class StartersTest extends OnFakeHost {
         try (Rig restarted = new Rig(host, last)) {
             assertThat(restarted.report().memory().requestBytes()).isEqualTo(2 * GIB);
         }
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "25.14.1 | ExitCode = 3 | EXIT",
+                "25.14.1 | ExitBySignal = true; ExitSignal = 11 | EXIT",
+                "25.14.1 | ExitBySignal = true; ExitSignal = 15 | UNKNOWN",
+                "25.14.1 | ExitCode = 0; VacateReasonCode = 1009 | EVICTION",
+                "25.14.1 | ExitCode = 85; WantFTOnCheckpoint = true; SuccessCheckpointExitCode = 85 | EVICTION",
+                "24.0.23 | ExitCode = 0 | EVICTION"
+            })
+    void withNoStartersLogTheHistoryIsReadAsItsVersionWritesIt(String version, String attributes, Ending.Kind kind) {
+        host.version(version);
+        jobInCgroup(100, 0, 100);
+        rig.report();
+        history(attributes.replace("; ", "\n"));
+        host.exit(201, 200);
+
+        assertThat(rig.tick().job().ending().kind()).isEqualTo(kind);
+    }
+
+    @Test
+    void theStartersHelpersAreNoPartOfTheJob() {
+        host.starter(200);
+        host.process(201, 200, "curl_plugin").inStartersSession().memory(40, 40).write();
+        host.process(202, 200, "lvcreate")
+                .uid(0)
+                .inStartersSession()
+                .memory(40, 40)
+                .write();
+        host.process(203, 200, "sudo")
+                .uid(0)
+                .arguments("sudo", "docker", "start", "-a", "HTCJob200_0_slot1_1_PID200")
+                .memory(40, 40)
+                .write();
+
+        assertThat(rig.report().report().job().identity().pid()).isNull();
+        assertThat(rig.job().breakdown().unknown())
+                .containsEntry("memory.used_bytes", "its container has not been found through the Docker API");
+    }
+
+    @Test
+    void aJobThatIsGivenNoSessionOfItsOwnIsKnownByItsMark() {
+        host.starter(200);
+        host.process(201, 200, "fit").inStartersSession().memory(40, 40).write();
+        host.file("proc/201/environ", "_CONDOR_ANCESTOR_200=201:1:1\0");
+
+        assertThat(rig.report().memory().usedBytes()).isEqualTo(40 * MIB);
+    }
+
+    @Test
+    void anSshSessionBesideTheJobIsAddedToItUntilItEnds() {
+        host.version("25.14.1");
+        String sessions = SLOT + "/sshd.slice";
+        host.starter(200);
+        host.process(201, 200, "sleep")
+                .memory(1, 1)
+                .cgroup(SLOT + ".slice/job.scope")
+                .write();
+        host.cgroup(SLOT + ".slice", 1, 0, 1, 201);
+        host.startdSays(200, 1);
+        rig.report();
+        host.process(202, 200, "sshd")
+                .memory(4, 4)
+                .cgroup(sessions + "/sshd.scope")
+                .write();
+        host.cgroup(sessions, 203, 0, 203, 202);
+
+        assertThat(rig.report().memory().usedBytes()).isEqualTo(204 * MIB);
+        assertThat(rig.causes()).containsExactly(Cause.NOT_MEASURED);
+
+        host.exit(202);
+        host.remove("sys/fs/cgroup" + sessions);
+        assertThat(rig.report().memory())
+                .extracting(Memory::usedBytes, Memory::peakBytes)
+                .containsExactly(MIB, 204 * MIB);
     }
 }

@@ -1,5 +1,7 @@
 package org.slotmeter.cli;
 
+import static org.slotmeter.protocol.model.Sizes.MIB;
+
 import java.io.PrintWriter;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
@@ -16,6 +18,7 @@ import org.slotmeter.protocol.model.Identity;
 import org.slotmeter.protocol.model.JobRecord;
 import org.slotmeter.protocol.model.Memory;
 import org.slotmeter.protocol.model.Origin;
+import org.slotmeter.protocol.model.Sizes;
 import org.slotmeter.protocol.model.StartdFigures;
 import org.slotmeter.protocol.model.Text;
 
@@ -84,12 +87,7 @@ final class JobSheet {
         figure(table, "  shared", memory.sharedBytes(), "memory.shared_bytes", "shared memory and tmpfs");
         figure(table, "  swapped", memory.swapBytes(), "memory.swap_bytes", "");
         figure(table, "  kernel", memory.kernelBytes(), "memory.kernel_bytes", "page tables and the like");
-        figure(
-                table,
-                "peak",
-                memory.peakBytes(),
-                "memory.used_bytes",
-                "a spike under a second may have reached " + Table.size(memory.peakUpperBytes()));
+        figure(table, "peak", memory.peakBytes(), "memory.used_bytes", spikeWarning(memory));
         figure(table, "request", memory.requestBytes(), "memory.request_bytes", "");
         if (memory.unlimited()) {
             table.row("limit", "none");
@@ -118,6 +116,16 @@ final class JobSheet {
                 memory.pssAgeMillis() == null ? "" : "read " + duration(memory.pssAgeMillis()) + " earlier");
         figure(table, "virtual", memory.virtualBytes(), "memory.virtual_bytes", "address space");
         table.print(out);
+    }
+
+    /** The kernel's high-water mark counts cached and mapped files, so only what they leave unexplained is worth a word. */
+    static String spikeWarning(Memory memory) {
+        long peak = Sizes.orZero(memory.peakBytes());
+        long files = Math.max(Sizes.orZero(memory.cacheBytes()), Sizes.orZero(memory.mappedFileBytes()));
+        return Sizes.orZero(memory.peakUpperBytes()) - peak - files > Math.max(16 * MIB, peak / 10)
+                ? "a spike under a second may have reached " + Table.size(memory.peakUpperBytes())
+                        + ", unless that was cache"
+                : "";
     }
 
     private void figure(Table table, String name, @Nullable Long bytes, String field, String meaning) {
@@ -178,6 +186,12 @@ final class JobSheet {
             table.row("  deleted", Table.size(disk.deletedBytes()), "deleted files that are still open");
             table.row("  layers", Table.size(disk.layerBytes()), "written inside containers");
             table.row("peak", Table.size(disk.peakBytes()));
+            if (Sizes.orZero(disk.commonBytes()) > 0) {
+                table.row(
+                        "common files",
+                        Table.size(disk.commonBytes()),
+                        "linked in from outside scratch, so not in used");
+            }
             figure(table, "request", disk.requestBytes(), "disk.request_bytes", "");
             figure(
                     table,

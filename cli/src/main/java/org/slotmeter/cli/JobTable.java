@@ -9,6 +9,8 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slotmeter.protocol.model.Cause;
+import org.slotmeter.protocol.model.Correction;
 import org.slotmeter.protocol.model.Identity;
 import org.slotmeter.protocol.model.JobRecord;
 import org.slotmeter.protocol.model.Origin;
@@ -46,7 +48,7 @@ final class JobTable {
                         .toArray(String[]::new))
                 .optional("DISK", "SLOT", "NAME", "NODE", "OWNER", "USED")
                 .rightAligned(IntStream.range(firstSize, columns.size()).toArray());
-        columns.put("", JobTable::causes);
+        columns.put("", job -> causes(job.corrections().stream().filter(JobTable::changesADecision)));
         jobs.forEach(job -> table.row(
                 columns.values().stream().map(column -> column.apply(job)).toArray()));
         table.print(out);
@@ -68,9 +70,14 @@ final class JobTable {
                 + Table.size(figures.memoryUsageBytes());
     }
 
+    /** Nearly every program maps more than it uses, and no request should follow that. */
+    static boolean changesADecision(Correction correction) {
+        return correction.cause() != Cause.VIRTUAL_SIZE;
+    }
+
     /** The HTCONDOR column is MemoryUsage, so the causes of the other figures say which they are. */
-    private static String causes(JobRecord job) {
-        return job.corrections().stream()
+    private static String causes(Stream<Correction> corrections) {
+        return corrections
                 .map(correction -> correction.cause().label()
                         + switch (correction.attribute()) {
                             case "DiskUsage" -> " (disk)";
@@ -132,7 +139,7 @@ final class JobTable {
                     sample.disk().usedBytes(),
                     sample.disk().peakBytes(),
                     sample.disk().requestBytes(),
-                    causes(job));
+                    causes(job.corrections().stream()));
         });
     }
 }

@@ -94,10 +94,7 @@ final class RunCommand implements Callable<Integer> {
         if (memory.peakBytes() == null) {
             table.row("peak memory", null, "it ended before it could be sampled");
         } else {
-            table.row(
-                    "peak memory",
-                    Table.size(memory.peakBytes()),
-                    "a very brief spike may have reached " + Table.size(memory.peakUpperBytes()));
+            table.row("peak memory", Table.size(memory.peakBytes()), JobSheet.spikeWarning(memory));
             table.row("mapped files", Table.size(memory.mappedFileBytes()), "reclaimable, so not in the peak");
         }
         table.row(
@@ -105,7 +102,7 @@ final class RunCommand implements Callable<Integer> {
                 Table.size(disk.peakBytes()),
                 disk.peakBytes() == null ? "give --scratch DIR to measure it" : "");
         table.print(err);
-        if (!job.corrections().isEmpty()) {
+        if (job.corrections().stream().anyMatch(JobTable::changesADecision)) {
             JobSheet.printCorrections(job, err);
         }
     }

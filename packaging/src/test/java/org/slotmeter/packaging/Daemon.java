@@ -18,7 +18,7 @@ import org.slotmeter.protocol.http.JobPage;
 import org.slotmeter.protocol.model.JobRecord;
 
 /** An agent or collector on ports that the kernel chose, which it names in its first log line. */
-final class Daemon implements AutoCloseable {
+public final class Daemon implements AutoCloseable {
     private final Process process;
     private final Path log;
 
@@ -63,7 +63,7 @@ final class Daemon implements AutoCloseable {
         return new Daemon(directory, List.of("demo"));
     }
 
-    static Daemon collector(Path directory, String... arguments) throws IOException {
+    public static Daemon collector(Path directory, String... arguments) throws IOException {
         return new Daemon(
                 directory,
                 Stream.concat(
@@ -79,11 +79,11 @@ final class Daemon implements AutoCloseable {
                         .toList());
     }
 
-    String url() {
+    public String url() {
         return logged("(http://127\\.0\\.0\\.1:\\d+)");
     }
 
-    String streamAddress() {
+    public String streamAddress() {
         return logged("agents on (127\\.0\\.0\\.1:\\d+)");
     }
 

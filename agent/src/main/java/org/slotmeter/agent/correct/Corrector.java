@@ -109,7 +109,7 @@ final class Corrector {
                     disk,
                     job.model(),
                     job.disk(),
-                    observed == null || ad.transfersFiles(),
+                    observed == null || ad.transfersFiles() || job.disk().volume() != null,
                     fromEarlierRun ? Long.MAX_VALUE : job.diskSeenAtMost()));
         }
         return new Result(

@@ -1,12 +1,19 @@
 package org.slotmeter.agent.correct;
 
+import static java.util.Objects.requireNonNullElse;
+import static org.slotmeter.protocol.model.Sizes.KIB;
+
 import java.time.Instant;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.agent.discover.Epilogue;
 import org.slotmeter.agent.sample.OomKill;
+import org.slotmeter.htcondor.accounting.Behaviour;
+import org.slotmeter.htcondor.ads.Eviction;
 import org.slotmeter.htcondor.ads.FinishedRun;
 import org.slotmeter.htcondor.ads.Hold;
+import org.slotmeter.htcondor.ads.StarterLog;
 import org.slotmeter.protocol.model.Ending;
 import org.slotmeter.protocol.model.JobRecord;
 import org.slotmeter.protocol.model.Memory;
@@ -16,69 +23,103 @@ import org.slotmeter.protocol.model.Sizes;
 /** Decides how a run ended, from the kernel's counters and HTCondor's records. */
 public final class Endings {
     private static final int SIGNAL_BITS = 0x7f;
+    private static final Set<Integer> STOPPING_SIGNALS = Set.of(9, 15);
+
+    /** HTCondor's margin for a thick volume. A thin one is held at its full size. */
+    private static final double FULL_VOLUME = 0.98;
 
     private Endings() {}
+
+    /** How the job's first process ended; both are null if that is not known. */
+    private record Exit(@Nullable Integer code, @Nullable Integer signal) {
+        static Exit of(Epilogue epilogue) {
+            FinishedRun run = epilogue.run();
+            Integer status = epilogue.log().waitStatus();
+            if (run != null && (run.exitCode() != null || run.signal() != null)) {
+                return new Exit(run.exitCode(), run.signal());
+            }
+            if (status == null) {
+                return new Exit(null, null);
+            }
+            return (status & SIGNAL_BITS) == 0
+                    ? new Exit(status >> 8 & 0xff, null)
+                    : new Exit(null, status & SIGNAL_BITS);
+        }
+    }
 
     /**
      * The ending that the evidence supports.
      *
      * @param kill an out-of-memory kill at the very end of the run
-     * @param excess one shortly before the end. The node records no subcode, so this is taken for the cause of a hold
+     * @param excess one shortly before the end. Where the node records no subcode, this is taken for the cause of a hold
+     * @param volumeBytes the size that HTCondor allows the job's own LVM volume; null if it has none
      */
     static Ending of(
-            Epilogue epilogue, @Nullable OomKill kill, @Nullable Excess excess, Instant at, boolean witnessed) {
-        FinishedRun run = epilogue.run();
-        Hold hold = epilogue.hold();
-        Integer status = epilogue.waitStatus();
-        boolean recorded = run != null && (run.exitCode() != null || run.signal() != null);
-        Integer exitCode = run != null && recorded
-                ? run.exitCode()
-                : status != null && (status & SIGNAL_BITS) == 0 ? Integer.valueOf(status >> 8 & 0xff) : null;
-        Integer signal = run != null && recorded
-                ? run.signal()
-                : status != null && exitCode == null ? Integer.valueOf(status & SIGNAL_BITS) : null;
-        Integer holdCode = hold == null ? null : hold.code();
-        boolean heldForMemory = hold != null && hold.code() == Hold.OUT_OF_RESOURCES;
-        if (heldForMemory || (kill != null && !Objects.equals(exitCode, 0))) {
+            Epilogue epilogue,
+            @Nullable OomKill kill,
+            @Nullable Excess excess,
+            @Nullable Long volumeBytes,
+            Instant at,
+            boolean witnessed) {
+        Exit exit = Exit.of(epilogue);
+        Eviction eviction = eviction(epilogue, exit);
+        Hold hold = epilogue.log().hold() == null && eviction != null && eviction.cause() == null
+                ? holdAtVolumeLimit(epilogue.run(), volumeBytes)
+                : epilogue.log().hold();
+        boolean heldForMemory = hold != null
+                && hold.code() == Hold.OUT_OF_RESOURCES
+                && !Objects.equals(hold.subcode(), Ending.DISK_SUBCODE);
+        if (heldForMemory || (kill != null && !Objects.equals(exit.code(), 0))) {
             // HTCondor's hold names the job's limit; only the kernel's counters can show that it was another's.
             Ending.OomScope scope = kill == null ? Ending.OomScope.JOB_LIMIT : kill.scope();
             return new Ending(
                     Ending.Kind.OUT_OF_MEMORY,
                     at,
                     witnessed,
-                    exitCode,
-                    signal,
-                    holdCode,
+                    exit.code(),
+                    exit.signal(),
+                    hold == null ? null : hold.code(),
                     null,
                     hold == null ? describe(scope) : hold.reason(),
                     scope);
         }
         if (hold != null) {
+            Integer subcode =
+                    hold.subcode() != null || excess == null ? hold.subcode() : Integer.valueOf(excess.subcode());
             return new Ending(
                     Ending.Kind.HOLD,
                     at,
                     witnessed,
-                    exitCode,
-                    signal,
-                    holdCode,
-                    excess == null ? null : excess.subcode(),
+                    exit.code(),
+                    exit.signal(),
+                    hold.code(),
+                    subcode,
                     hold.reason(),
                     null);
         }
-        if (run != null && !run.ofItsOwnAccord() && status == null) {
+        if (eviction != null) {
+            String cause = requireNonNullElse(
+                    eviction.cause(), "it was preempted, or vacated, held or removed from the submit side");
             return new Ending(
                     Ending.Kind.EVICTION,
                     at,
                     witnessed,
-                    exitCode,
-                    signal,
+                    exit.code(),
+                    exit.signal(),
                     null,
                     null,
-                    "HTCondor stopped it: it was preempted, or vacated, held or removed from the submit side",
+                    "HTCondor stopped it: " + cause,
                     null);
         }
-        if (exitCode != null || signal != null) {
-            return new Ending(Ending.Kind.EXIT, at, witnessed, exitCode, signal, null, null, null, null);
+        if (mayHaveBeenHeld(epilogue, exit)) {
+            return Ending.unknown(
+                    at,
+                    witnessed,
+                    "it ended by signal " + exit.signal()
+                            + ", and the starter's log does not say whether HTCondor sent that");
+        }
+        if (exit.code() != null || exit.signal() != null) {
+            return new Ending(Ending.Kind.EXIT, at, witnessed, exit.code(), exit.signal(), null, null, null, null);
         }
         return Ending.unknown(
                 at,
@@ -86,11 +127,46 @@ public final class Endings {
                 witnessed ? "nothing on this node records how it ended" : "it ended while no agent was watching");
     }
 
+    private static @Nullable Eviction eviction(Epilogue epilogue, Exit exit) {
+        FinishedRun run = epilogue.run();
+        StarterLog log = epilogue.log();
+        if (run == null || (run.eviction() == null && log.eviction() != null)) {
+            return log.eviction();
+        }
+        boolean onlyCheckpointed = exit.code() != null && exit.code().equals(run.checkpointExitCode());
+        boolean lacksItsTicket = !epilogue.version().has(Behaviour.NO_TICKET_OF_EXECUTION)
+                && !run.ofItsOwnAccord()
+                && log.waitStatus() == null;
+        return run.eviction() == null && (onlyCheckpointed || lacksItsTicket) ? Eviction.UNEXPLAINED : run.eviction();
+    }
+
+    /** The starter holds a job at its volume's limit without a word, so on the node that looks like an eviction. */
+    private static @Nullable Hold holdAtVolumeLimit(@Nullable FinishedRun run, @Nullable Long volumeBytes) {
+        Long usedBytes = run == null ? null : Report.bytes(run.usage().diskUsageKib(), KIB);
+        return usedBytes != null && volumeBytes != null && usedBytes >= volumeBytes * FULL_VOLUME
+                ? new Hold(
+                        Hold.OUT_OF_RESOURCES,
+                        Ending.DISK_SUBCODE,
+                        "it filled its scratch volume of " + Sizes.format(volumeBytes))
+                : null;
+    }
+
+    /** In the history, a hold looks like any other death by the signals that HTCondor sends. */
+    private static boolean mayHaveBeenHeld(Epilogue epilogue, Exit exit) {
+        FinishedRun run = epilogue.run();
+        return run != null
+                && !run.ofItsOwnAccord()
+                && epilogue.log().waitStatus() == null
+                && exit.signal() != null
+                && STOPPING_SIGNALS.contains(exit.signal());
+    }
+
     /** The final record of a job that was running when the last agent stopped, and is gone now. */
     public static JobRecord closeUnwitnessed(JobRecord last, Epilogue epilogue) {
         Sample sample = last.sample();
         Ending ending = of(
                 epilogue,
+                null,
                 null,
                 null,
                 epilogue.run() == null ? sample.measuredAt() : epilogue.run().at(),

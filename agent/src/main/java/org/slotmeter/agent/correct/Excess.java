@@ -3,6 +3,7 @@ package org.slotmeter.agent.correct;
 import static org.slotmeter.protocol.model.Sizes.MIB;
 
 import org.jspecify.annotations.Nullable;
+import org.slotmeter.htcondor.advice.SubmitLines;
 import org.slotmeter.htcondor.history.Resource;
 import org.slotmeter.protocol.model.Ending;
 import org.slotmeter.protocol.model.Sample;
@@ -24,15 +25,16 @@ public record Excess(int subcode, String reason) {
                     Ending.MEMORY_SUBCODE,
                     "slotmeter: the job " + (thrashes ? "thrashes, and " : "") + "holds " + Sizes.format(memory)
                             + (swap < MIB ? "" : " (" + Sizes.format(swap) + " in swap)") + " in a slot of "
-                            + Sizes.format(slotMemory) + ". Resubmit it with request_memory = "
-                            + Math.max(report.suggestedMemoryMib(), slotMemory / MIB + Resource.MEMORY.step));
+                            + Sizes.format(slotMemory) + ". Resubmit it with "
+                            + SubmitLines.memory(
+                                    Math.max(report.suggestedMemoryMib(), slotMemory / MIB + Resource.MEMORY.step)));
         }
         // A default request is only the size of the input, and leaves no room even for blocks and directories.
         if (slotDisk != null && disk > slotDisk + 16 * MIB) {
             return new Excess(
                     Ending.DISK_SUBCODE,
                     "slotmeter: the job holds " + Sizes.format(disk) + " of disk in a slot of " + Sizes.format(slotDisk)
-                            + ". Resubmit it with request_disk = " + report.suggestedDiskMib() + "M");
+                            + ". Resubmit it with " + report.suggestedDiskLine());
         }
         return null;
     }

@@ -53,6 +53,7 @@ public final class JobAccount {
     private @Nullable Long diskPeak;
     private long diskSeenAtMost;
     private long mostMapped;
+    private @Nullable Long volumeBytes;
     private Limit limit = Limit.UNKNOWN;
     private @Nullable OomKill kill;
     private boolean alive;
@@ -127,6 +128,10 @@ public final class JobAccount {
         }
         samples++;
         Report report = record(description, measurement, now, capacity, now, null, null);
+        DiskFootprint walked = measurement.disk().footprint();
+        if (walked != null && walked.volume() != null && report.slotDiskBytes() != null) {
+            volumeBytes = report.slotDiskBytes();
+        }
         Excess over = Excess.of(report, false);
         if (over != null) {
             excess = over;
@@ -153,6 +158,7 @@ public final class JobAccount {
                 epilogue,
                 fatal,
                 endedAt.isAtLeast(EXCESS_EXPLAINS_HOLD, excessAt) ? null : excess,
+                volumeBytes,
                 endedAt.wall(),
                 true);
         if (ending.oomScope() == Ending.OomScope.JOB_LIMIT && limit.bytes() != null && limit.bytes() <= capacity) {
@@ -194,9 +200,10 @@ public final class JobAccount {
                 MemoryFigures.of(measurement, requests.memory(description), limit, measuredAt, unknown),
                 history == null ? null : history.peak(),
                 upperBound);
-        Disk disk = disk(measurement.disk(), requests.disk(description), now, unknown);
-
         DiskFootprint walked = measurement.disk().footprint();
+        Disk disk = disk(
+                measurement.disk(), requests.disk(description, walked == null ? 0 : walked.common()), now, unknown);
+
         diskSeenAtMost = Math.max(
                 diskSeenAtMost, walked == null ? 0 : walked.seenBy(Corrector.modelOf(description, measurement.mode())));
         FileSystemStat fileSystem = measurement.disk().fileSystem();
@@ -243,7 +250,7 @@ public final class JobAccount {
                 record,
                 ad,
                 description.identity().verified() ? slot : null,
-                footprint == null ? null : footprint.tracked(),
+                footprint == null ? null : footprint.nearestItsLimit(),
                 mostMapped,
                 fileSystem,
                 kill == null ? null : kill.scope());
@@ -290,6 +297,7 @@ public final class JobAccount {
                 walked.deleted(),
                 walked.layers(),
                 request,
-                Math.max(0, now.since(reading.walkedAt()).toMillis()));
+                Math.max(0, now.since(reading.walkedAt()).toMillis()),
+                walked.common());
     }
 }

@@ -35,7 +35,7 @@ final class MemoryFigures {
             Map<String, String> unknown) {
         List<PartReading> parts = measurement.memory().parts();
         Footprint footprint = measurement.memory().footprint();
-        Charge charge = footprint == null ? null : footprint.tracked().plus(footprint.outside());
+        Charge charge = footprint == null ? null : footprint.whole();
         boolean docker = measurement.mode() == Mode.DOCKER_V1 || measurement.mode() == Mode.DOCKER_V2;
         String noFigure = !parts.isEmpty()
                 ? "its source gave no plausible figure"

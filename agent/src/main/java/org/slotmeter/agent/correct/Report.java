@@ -8,7 +8,9 @@ import org.slotmeter.agent.kernel.FileSystemStat;
 import org.slotmeter.htcondor.accounting.Charge;
 import org.slotmeter.htcondor.ads.JobAd;
 import org.slotmeter.htcondor.ads.SlotAd;
+import org.slotmeter.htcondor.advice.SubmitLines;
 import org.slotmeter.htcondor.history.Resource;
+import org.slotmeter.protocol.model.Disk;
 import org.slotmeter.protocol.model.Ending;
 import org.slotmeter.protocol.model.JobRecord;
 import org.slotmeter.protocol.model.Sizes;
@@ -71,7 +73,15 @@ public record Report(
                 / MIB;
     }
 
-    public long suggestedDiskMib() {
-        return Sizes.roundUp(Sizes.orZero(record.sample().disk().peakBytes()) / 4 * 5 + 1, SLOT_STEP) / MIB;
+    public String suggestedMemoryLine() {
+        return SubmitLines.memory(suggestedMemoryMib());
+    }
+
+    /** A request must cover common files too, though the slot does not. */
+    public String suggestedDiskLine() {
+        Disk disk = record.sample().disk();
+        return SubmitLines.disk(
+                Sizes.roundUp(Sizes.orZero(disk.peakBytes()) / 4 * 5 + Sizes.orZero(disk.commonBytes()) + 1, SLOT_STEP)
+                        / KIB);
     }
 }

@@ -22,14 +22,16 @@ record Requests(@Nullable Sample beforeRestart) {
                 job.slot() == null ? null : Report.bytes(job.slot().memoryMib(), MIB));
     }
 
+    /** The startd takes common files off the request when it cuts the slot. */
     @Nullable
-    Long disk(Description job) {
+    Long disk(Description job, long commonBytes) {
+        Long slot = job.slot() == null ? null : Report.bytes(job.slot().diskKib(), KIB);
         return chosen(
                 job,
                 beforeRestart == null ? null : beforeRestart.disk().requestBytes(),
                 Report.bytes(job.ad().requestDiskKib(), KIB),
                 job.ad().diskRequestFollowsUsage(),
-                job.slot() == null ? null : Report.bytes(job.slot().diskKib(), KIB));
+                slot == null ? null : slot + commonBytes);
     }
 
     /** For a default request, which moves with usage, or an unknown one, the slot that it got stands in. */

@@ -25,16 +25,27 @@ final class AlertBook {
      *
      * @param scope a job's key, or empty for the node
      */
-    record Topic(Kind kind, String scope, String subject) {}
+    record Topic(Kind kind, String scope, String subject) {
+        boolean isAboutDisk() {
+            return subject.equals("disk") || subject.equals("DiskUsage");
+        }
+    }
 
     private final String node;
     private final AlertSettings settings;
+    private final List<Kind> precedence;
     private final Map<Topic, Alert> firing = new LinkedHashMap<>();
     private final Map<Topic, Moment> presentSince = new HashMap<>();
     private final Map<Topic, Moment> absentSince = new HashMap<>();
     private final List<Alert> changes = new ArrayList<>();
 
-    AlertBook(String node, AlertSettings settings) {
+    /**
+     * Opens an empty book.
+     *
+     * @param precedence the kinds of alert about a job, the one that matters most first
+     */
+    AlertBook(String node, AlertSettings settings, List<Kind> precedence) {
+        this.precedence = precedence;
         this.node = node;
         this.settings = settings;
     }
@@ -60,7 +71,9 @@ final class AlertBook {
             Alert alert = firing.get(topic);
             if (alert != null) {
                 firing.put(topic, alert.restated(finding.summary(), finding.advice(), finding.evidence()));
-            } else if (now.isAtLeast(settings.sustain(kind), presentSince.computeIfAbsent(topic, each -> now))) {
+            } else if (now.isAtLeast(settings.sustain(kind), presentSince.computeIfAbsent(topic, each -> now))
+                    && firing.keySet().stream().noneMatch(other -> outranks(other, topic))) {
+                close(other -> outranks(topic, other), now);
                 String job = scope.isEmpty() ? finding.job() : scope;
                 fire(topic, finding, job, job == null ? null : identities.apply(job), now);
             }
@@ -72,6 +85,15 @@ final class AlertBook {
                 resolve(topic, now);
             }
         }
+    }
+
+    /** A job has one alert at a time for its memory and one for its disk, except that a kill is always told. */
+    private boolean outranks(Topic one, Topic other) {
+        return !one.scope().isEmpty()
+                && one.scope().equals(other.scope())
+                && one.isAboutDisk() == other.isAboutDisk()
+                && other.kind() != Kind.OOM_KILLED
+                && precedence.indexOf(one.kind()) < precedence.indexOf(other.kind());
     }
 
     private void fire(Topic topic, Finding finding, @Nullable String job, @Nullable Identity who, Moment now) {

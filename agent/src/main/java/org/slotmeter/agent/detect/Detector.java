@@ -27,23 +27,20 @@ public final class Detector {
         Verdict judge(V view, AlertSettings settings);
     }
 
-    private static final Map<Kind, Rule<JobView>> JOB_RULES = new EnumMap<>(Map.<Kind, Rule<JobView>>of(
-            Kind.THRASHING,
-            ThrashingRule::judge,
-            Kind.MEMORY_LEAK,
-            LeakRule::judge,
-            Kind.NEAR_LIMIT,
-            NearLimitRule::judge,
-            Kind.OVER_REQUEST,
-            OverRequestRule::judge,
-            Kind.OOM_KILLED,
-            OomKilledRule::judge,
-            Kind.STARTD_WRONG,
-            StartdWrongRule::judge,
-            Kind.REQUEST_RATCHET,
-            RatchetRule::judge,
-            Kind.WASTEFUL,
-            WastefulRule::judge));
+    /** In the order in which they matter to the job's owner. */
+    private static final Map<Kind, Rule<JobView>> JOB_RULES = new LinkedHashMap<>();
+
+    static {
+        JOB_RULES.put(Kind.THRASHING, ThrashingRule::judge);
+        JOB_RULES.put(Kind.OOM_KILLED, OomKilledRule::judge);
+        JOB_RULES.put(Kind.MEMORY_LEAK, LeakRule::judge);
+        JOB_RULES.put(Kind.OVER_REQUEST, OverRequestRule::judge);
+        JOB_RULES.put(Kind.NEAR_LIMIT, NearLimitRule::judge);
+        JOB_RULES.put(Kind.REQUEST_RATCHET, RatchetRule::judge);
+        JOB_RULES.put(Kind.STARTD_WRONG, StartdWrongRule::judge);
+        JOB_RULES.put(Kind.WASTEFUL, WastefulRule::judge);
+    }
+
     private static final Map<Kind, Rule<NodeView>> NODE_RULES = new EnumMap<>(Map.<Kind, Rule<NodeView>>of(
             Kind.NODE_MEMORY_PRESSURE,
             NodePressureRule::judge,
@@ -71,7 +68,7 @@ public final class Detector {
     public Detector(Host host, AlertSettings settings, List<JobRecord> resumedJobs, List<Alert> resumedAlerts) {
         this.host = host;
         this.settings = settings;
-        book = new AlertBook(host.name(), settings);
+        book = new AlertBook(host.name(), settings, List.copyOf(JOB_RULES.keySet()));
         resumedJobs.forEach(job -> resumed.put(job.key(), job));
         for (Alert alert : resumedAlerts) {
             Optional<Kind> kind = Labelled.parse(Kind.class, alert.kind());

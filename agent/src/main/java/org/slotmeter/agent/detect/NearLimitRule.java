@@ -19,7 +19,7 @@ final class NearLimitRule {
                 "",
                 "The job holds " + Sizes.format(used) + ", " + Wording.percent((double) used / limit)
                         + "% of its limit of " + Sizes.format(limit) + "; past that it is swapped or killed.",
-                "Submit jobs like it with request_memory = " + job.report().suggestedMemoryMib() + ".",
+                "Submit jobs like it with " + job.report().suggestedMemoryLine() + ".",
                 "used_bytes",
                 used,
                 "limit_bytes",

@@ -3,6 +3,7 @@ package org.slotmeter.agent.detect;
 import static org.slotmeter.protocol.model.Sizes.MIB;
 
 import org.slotmeter.agent.correct.Endings;
+import org.slotmeter.htcondor.advice.SubmitLines;
 import org.slotmeter.htcondor.history.Resource;
 import org.slotmeter.protocol.model.Ending;
 import org.slotmeter.protocol.model.Sizes;
@@ -30,9 +31,9 @@ final class OomKilledRule {
                 ? "Resubmit it unchanged, and find what else took this machine's memory."
                 : scope == Ending.OomScope.CHILD_LIMIT
                         ? "Raise the limit that the job itself sets, such as docker run's --memory."
-                        : "Resubmit it with request_memory = "
-                                + Resource.MEMORY.slotFor(2.0
-                                        * (double) (Sizes.orZero(job.memory().peakBytes()) / MIB - OVERSHOOT_MIB))
+                        : "Resubmit it with "
+                                + SubmitLines.memory(Resource.MEMORY.slotFor(2.0
+                                        * (double) (Sizes.orZero(job.memory().peakBytes()) / MIB - OVERSHOOT_MIB)))
                                 + "; how much more it needed is unknown.";
         return Verdict.of(Finding.of(
                 "",

@@ -26,13 +26,13 @@ final class OverRequestRule {
                                 job.memory().usedBytes(),
                                 job.memory().requestBytes(),
                                 margin,
-                                job.report().suggestedMemoryMib() + ""),
+                                job.report().suggestedMemoryLine()),
                         over(
                                 "disk",
-                                disk.usedBytes(),
+                                Sizes.sum(disk.usedBytes(), disk.commonBytes()),
                                 disk.requestBytes(),
                                 margin,
-                                job.report().suggestedDiskMib() + "M"))
+                                job.report().suggestedDiskLine()))
                 .flatMap(Optional::stream)
                 .toList());
     }
@@ -46,7 +46,7 @@ final class OverRequestRule {
                 resource,
                 "The job uses " + Sizes.format(used) + " of " + resource + " and requested " + Sizes.format(request)
                         + ".",
-                "Submit jobs like it with request_" + resource + " = " + suggestion + ".",
+                "Submit jobs like it with " + suggestion + ".",
                 "used_bytes",
                 used,
                 "request_bytes",

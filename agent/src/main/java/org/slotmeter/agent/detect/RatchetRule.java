@@ -43,7 +43,7 @@ final class RatchetRule {
                                 report.slotMemoryBytes(),
                                 Sizes.orZero(Report.bytes(slot.nodeMemoryMib(), MIB)),
                                 128 * MIB,
-                                report.suggestedMemoryMib() + ""),
+                                report.suggestedMemoryLine()),
                         new Resource(
                                 "disk",
                                 report.ad().diskRequestFollowsUsage(),
@@ -52,7 +52,7 @@ final class RatchetRule {
                                 report.slotDiskBytes(),
                                 Sizes.orZero(Report.bytes(slot.nodeDiskKib(), KIB)),
                                 MIB,
-                                report.suggestedDiskMib() + "M"))
+                                report.suggestedDiskLine()))
                 .flatMap(resource -> ratchet(resource, settings.get(Threshold.RATCHET_EXCESS)).stream())
                 .toList());
     }
@@ -73,7 +73,7 @@ final class RatchetRule {
                         + Sizes.format(resource.slot()) + " to " + Sizes.format(next)
                         + (pastNode ? ", more than this node's " + Sizes.format(resource.node()) : "")
                         + "; it has needed " + Sizes.format(resource.need()) + ".",
-                "Give it a request of its own: request_" + resource.name() + " = " + resource.suggestion() + ".",
+                "Give it a request of its own: " + resource.suggestion() + ".",
                 "slot_bytes",
                 resource.slot(),
                 "next_request_bytes",

@@ -50,7 +50,7 @@ final class ThrashingRule {
                 "",
                 "The job " + how + where + (atLimit ? ", at its own limit." : "."),
                 atLimit
-                        ? "Resubmit it with request_memory = " + job.report().suggestedMemoryMib() + "."
+                        ? "Resubmit it with " + job.report().suggestedMemoryLine() + "."
                         : "It is not at a limit of its own: look for a limit on a cgroup above or below it.",
                 "stall_percent",
                 whole.stall() == null ? null : Wording.percent(whole.stall()),

@@ -25,7 +25,7 @@ final class WastefulRule {
                 "",
                 "In " + Wording.time(age) + " the job has needed at most " + Sizes.format(need) + " of the "
                         + Sizes.format(request) + " that it requested.",
-                "If it ends this way, request_memory = " + job.report().suggestedMemoryMib()
+                "If it ends this way, " + job.report().suggestedMemoryLine()
                         + " would do, and jobs like it would start sooner.",
                 "peak_bytes",
                 memory.peakBytes(),

@@ -67,12 +67,9 @@ final class Attribution {
         List<Claimant> possible = jobs.stream()
                 .filter(job -> !container.created().isBefore(job.notBefore()))
                 .toList();
-        Matcher universe = UNIVERSE_NAME.matcher(container.name());
-        boolean isUniverse = universe.matches();
         Map<String, Predicate<Claimant>> kinds = new LinkedHashMap<>();
         kinds.put(
-                "HTCondor named it after the job's starter",
-                job -> isUniverse && job.starterPid() == Integer.parseInt(universe.group(1)));
+                "HTCondor named it after the job's starter", job -> isUniverseName(container.name(), job.starterPid()));
         kinds.put(
                 "its label " + ContainerFacts.SCRATCH_LABEL + " names the job's scratch directory",
                 job -> isWithin(container.scratchLabel(), job));
@@ -98,15 +95,17 @@ final class Attribution {
                         .toList();
                 verdicts.put(
                         container.id(),
-                        new Verdict(
-                                job.key(),
-                                evidence,
-                                isUniverse && job.starterPid() == Integer.parseInt(universe.group(1)),
-                                client));
+                        new Verdict(job.key(), evidence, isUniverseName(container.name(), job.starterPid()), client));
                 clients.remove(client);
                 return;
             }
         }
+    }
+
+    /** Whether this is what a starter calls the container of its Docker-universe job. */
+    static boolean isUniverseName(String name, int starterPid) {
+        Matcher universe = UNIVERSE_NAME.matcher(name);
+        return universe.matches() && Integer.parseInt(universe.group(1)) == starterPid;
     }
 
     private static boolean isWithin(@Nullable String path, Claimant job) {

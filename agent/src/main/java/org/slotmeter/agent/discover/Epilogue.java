@@ -1,17 +1,20 @@
 package org.slotmeter.agent.discover;
 
 import org.jspecify.annotations.Nullable;
+import org.slotmeter.htcondor.accounting.Version;
 import org.slotmeter.htcondor.ads.FinishedRun;
-import org.slotmeter.htcondor.ads.Hold;
+import org.slotmeter.htcondor.ads.StarterLog;
 
 /**
  * What is on record about the end of a run.
  *
- * @param waitStatus how its first process ended by itself, if that was seen; a busy startd can miss the starter's last word
+ * @param version the startd's, which says what a silence in its records means
  */
-public record Epilogue(
-        @Nullable FinishedRun run,
-        @Nullable Hold hold,
-        @Nullable Integer waitStatus) {
-    public static final Epilogue NONE = new Epilogue(null, null, null);
+public record Epilogue(@Nullable FinishedRun run, StarterLog log, Version version) {
+    public static final Epilogue NONE = new Epilogue(null, StarterLog.SILENT, Version.NEWEST);
+
+    /** For a process that no starter ran. */
+    public static Epilogue ofExit(@Nullable Integer waitStatus) {
+        return new Epilogue(null, new StarterLog(null, null, waitStatus), Version.NEWEST);
+    }
 }

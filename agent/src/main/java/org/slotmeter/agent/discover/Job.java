@@ -21,6 +21,7 @@ public abstract sealed class Job implements AutoCloseable permits StarterJob, Wa
     final Machine machine;
     final TrackedProcess anchor;
     final ProcessTree tree;
+    final ProcessTree sessions;
     final List<Container> containers = new ArrayList<>();
 
     private final String key;
@@ -31,6 +32,7 @@ public abstract sealed class Job implements AutoCloseable permits StarterJob, Wa
         this.machine = machine;
         this.anchor = machine.proc().track(anchor).exactly();
         this.tree = new ProcessTree(machine.proc());
+        this.sessions = new ProcessTree(machine.proc());
         this.key = keyOf(machine.host(), anchor);
         Duration age = machine.proc().age(anchor);
         this.started = age == null ? now : now.plus(age.negated());
@@ -57,6 +59,11 @@ public abstract sealed class Job implements AutoCloseable permits StarterJob, Wa
 
     public ProcessTree tree() {
         return tree;
+    }
+
+    /** What {@code condor_ssh_to_job} runs, unless that is in the job's own cgroup. */
+    public ProcessTree sessions() {
+        return sessions;
     }
 
     public List<Container> containers() {
@@ -100,6 +107,7 @@ public abstract sealed class Job implements AutoCloseable permits StarterJob, Wa
     public void close() {
         anchor.close();
         tree.close();
+        sessions.close();
         containers.forEach(Container::close);
     }
 

@@ -77,7 +77,7 @@ public final class JobFinder implements AutoCloseable {
         jobs.addAll(begun);
         // A starter that took more than a tick to be recognised may have had children meanwhile.
         boolean late = begun.stream().anyMatch(job -> newborn.stream().noneMatch(job.anchor.stat()::isSameProcess));
-        List<ProcStat> sinceTheyBegan = late ? processes.all() : newborn;
+        List<ProcStat> sinceTheyBegan = late ? ProcessWatch.all(machine.proc()) : newborn;
         guard.forEach(jobs, job -> job.update(begun.contains(job) ? sinceTheyBegan : newborn, now, reportDue));
         if (starters != null) {
             guard.run(() -> starters.query(jobs, now, reportDue));
@@ -93,7 +93,7 @@ public final class JobFinder implements AutoCloseable {
 
     /** What the startd's files say of jobs that ended while no agent ran. */
     public Map<Identity, Epilogue> epiloguesOf(List<Identity> ended) {
-        return starters == null ? Map.of() : starters.logs().endedEarlier(ended);
+        return starters == null ? Map.of() : starters.endedEarlier(ended);
     }
 
     /** Whether a starter has been seen that is not a job yet. */

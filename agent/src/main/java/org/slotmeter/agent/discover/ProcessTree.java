@@ -72,6 +72,11 @@ public final class ProcessTree implements AutoCloseable {
         return changes;
     }
 
+    /** Whether it has ever had a member. */
+    public boolean hasBeenUsed() {
+        return changes > 0;
+    }
+
     void join(TrackedProcess process) {
         members.put(process.stat().pid(), process);
         remember(process.stat());

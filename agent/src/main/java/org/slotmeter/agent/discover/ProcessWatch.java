@@ -68,7 +68,7 @@ final class ProcessWatch implements AutoCloseable {
         return found;
     }
 
-    List<ProcStat> all() {
+    static List<ProcStat> all(ProcFs proc) {
         return proc.pids().stream()
                 .map(proc::stat)
                 .filter(Objects::nonNull)

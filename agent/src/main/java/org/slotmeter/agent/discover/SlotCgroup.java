@@ -30,9 +30,25 @@ record SlotCgroup(Job job, Startd startd, @Nullable String slot) {
                 || !(named || top.pids().stream().allMatch(job.tree::contains))) {
             return null;
         }
+        return own(top, attributes);
+    }
+
+    /** The cgroup that all ssh sessions of the job share, with a limit of its own. Null if this one is not in it. */
+    @Nullable
+    OwnCgroup ofSession(ProcStat sshd) {
+        Cgroup current = job.machine.cgroups().of(sshd);
+        if (current == null) {
+            return null;
+        }
+        Cgroup slice = job.machine.cgroups().at(topOfJob(current.path()) + "/sshd.slice");
+        BasicFileAttributes attributes = slice.attributes();
+        return attributes != null && slice.contains(current) && slice.isMeasurable() ? own(slice, attributes) : null;
+    }
+
+    private OwnCgroup own(Cgroup cgroup, BasicFileAttributes attributes) {
         return new OwnCgroup(
-                top,
-                startd.hasUsedBefore(top, attributes)
+                cgroup,
+                startd.hasUsedBefore(cgroup, attributes)
                         || job.startedAfter(attributes.lastModifiedTime().toInstant()));
     }
 

@@ -37,9 +37,10 @@ record SlotQuery(@Nullable String startdProgram, @Nullable String configuration)
             builder.environment().put("CONDOR_CONFIG", configuration);
         }
         Process tool = builder.start();
+        // Killing by the handle leaves the streams open. Process's own way closes them, with output still unread.
         Future<?> alarm = tool.onExit()
                 .completeOnTimeout(tool, DEADLINE_SECONDS, TimeUnit.SECONDS)
-                .thenAccept(Process::destroyForcibly);
+                .thenAccept(overdue -> overdue.toHandle().destroyForcibly());
         try (InputStream out = tool.getInputStream()) {
             tool.getOutputStream().close();
             String answer = new String(out.readNBytes(MAX_ANSWER_BYTES), UTF_8);

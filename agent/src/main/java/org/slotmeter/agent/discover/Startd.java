@@ -73,6 +73,10 @@ final class Startd {
                 || "condor".equals(machine.users().get(uid));
     }
 
+    boolean switchesUsers() {
+        return status.realUid() == 0;
+    }
+
     boolean isRecent(@Nullable Moment answeredAt, Moment now) {
         return answeredAt != null && !now.isAtLeast(period.multipliedBy(3).plusMinutes(1), answeredAt);
     }
@@ -110,7 +114,7 @@ final class Startd {
             return new Answer(
                     now,
                     slots.ask(logs.addressFile().lines().findFirst().orElse("")).stream()
-                            .filter(slot -> slot.jobId() != null)
+                            .filter(slot -> slot.jobId() != null && !slot.keepsCommonFiles())
                             .toList(),
                     null);
         } catch (IOException failure) {

@@ -57,24 +57,31 @@ public final class StartdLogs {
     }
 
     Epilogue justEnded(Identity job, @Nullable String logSuffix, int starterPid) {
-        StarterLog log = StarterLog.of(starterLog(logSuffix), starterPid);
-        return new Epilogue(runs(List.of(job), RECENT_BYTES).get(job), log.hold(), log.waitStatus());
+        StarterLog log = StarterLog.of(starterLog(logSuffix), logSuffix != null, starterPid);
+        return new Epilogue(
+                runs(List.of(job), RECENT_BYTES).get(job), log, requireNonNullElse(version(), Version.NEWEST));
     }
 
     /** For jobs that ended while no agent ran, whose starters are known only by the processes that they started. */
     Map<Identity, Epilogue> endedEarlier(List<Identity> jobs) {
         Map<Identity, FinishedRun> runs = runs(jobs, ALL_BYTES);
+        Version version = requireNonNullElse(version(), Version.NEWEST);
         Map<Identity, Epilogue> epilogues = new HashMap<>();
         for (Identity job : jobs) {
-            String text = starterLog(job.slot() != null && job.slot().matches("[\\w.-]+") ? job.slot() : null);
-            StarterLog log = job.pid() == null ? StarterLog.SILENT : StarterLog.ofStarterOf(text, job.pid());
-            epilogues.put(job, new Epilogue(runs.get(job), log.hold(), log.waitStatus()));
+            String suffix = job.slot() != null && job.slot().matches("[\\w.-]+") ? job.slot() : null;
+            StarterLog log = job.pid() == null
+                    ? StarterLog.SILENT
+                    : StarterLog.ofStarterOf(starterLog(suffix), suffix != null, job.pid());
+            epilogues.put(job, new Epilogue(runs.get(job), log, version));
         }
         return epilogues;
     }
 
     private String starterLog(@Nullable String suffix) {
-        return tail(suffix == null ? "StarterLog" : "StarterLog." + suffix, RECENT_BYTES);
+        String name = suffix == null ? "StarterLog" : "StarterLog." + suffix;
+        String latest = tail(name, RECENT_BYTES);
+        // A short log may just have been rotated, in the middle of this job.
+        return tail(name + ".old", Math.max(0, RECENT_BYTES - latest.length())) + latest;
     }
 
     /** Each job's first run on its slot to end after this one began, in one pass for them all. */

@@ -20,6 +20,11 @@ record StarterArguments(
         return new StarterArguments(!words.contains("-classad"), slot == null ? null : slot.split("@", 2)[0], suffix);
     }
 
+    /** The schedd asks for such a slot by the name {@code data}, which a site could also give to ordinary ones. */
+    boolean mayKeepCommonFiles() {
+        return slot != null && slot.matches("data\\d+_\\d+");
+    }
+
     private static @Nullable String valueOf(String flag, List<String> words) {
         int at = words.indexOf(flag);
         return at >= 0 && at + 1 < words.size() && words.get(at + 1).matches("[\\w.@-]{1,200}")

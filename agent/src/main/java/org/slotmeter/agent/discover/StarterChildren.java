@@ -3,9 +3,11 @@ package org.slotmeter.agent.discover;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.agent.kernel.ProcStat;
 import org.slotmeter.agent.kernel.ProcStatus;
+import org.slotmeter.agent.work.Errand;
 import org.slotmeter.agent.work.Moment;
 
 /** Tells a starter's job from the starter's helpers, and puts the job's processes into its tree. */
@@ -13,17 +15,30 @@ final class StarterChildren {
     /** The process that the job began with. */
     record First(ProcStat process, @Nullable String owner, Moment seenAt) {}
 
+    private enum Role {
+        JOB,
+        /** A file transfer plugin, a probe of the container runtime, LVM's tools and the like. */
+        HELPER,
+        /** Whatever {@code DOCKER} names: the client itself, sudo, or a site's wrapper. */
+        DOCKER_CLIENT
+    }
+
+    /** A child whose role takes a read that can block. */
+    private record Undecided(ProcStat process, Errand<Role> read) {}
+
     private final Machine machine;
     private final Startd startd;
     private final ProcessTree tree;
-    private final Map<Integer, ProcStat> beforeExec = new LinkedHashMap<>();
+    private final Consumer<ProcStat> sessionBegins;
+    private final Map<Integer, Undecided> undecided = new LinkedHashMap<>();
     private @Nullable First first;
     private boolean hasDockerClient;
 
-    StarterChildren(Machine machine, Startd startd, ProcessTree tree) {
+    StarterChildren(Machine machine, Startd startd, ProcessTree tree, Consumer<ProcStat> sessionBegins) {
         this.machine = machine;
         this.startd = startd;
         this.tree = tree;
+        this.sessionBegins = sessionBegins;
     }
 
     @Nullable
@@ -36,42 +51,74 @@ final class StarterChildren {
         return hasDockerClient;
     }
 
-    void update(ProcStat starter, List<ProcStat> newborn, Moment now) {
+    /** Returns whether a child has been admitted after the tick that first saw it, and so may have children by now. */
+    boolean update(ProcStat starter, List<ProcStat> newborn, Moment now) {
         for (ProcStat process : newborn) {
             if (process.parent() == starter.pid()) {
-                beforeExec.put(process.pid(), process);
+                undecided.putIfAbsent(
+                        process.pid(), new Undecided(process, machine.reads().errand()));
             }
         }
-        if (beforeExec.isEmpty()) {
-            return;
+        if (undecided.isEmpty()) {
+            return false;
         }
-        for (ProcStat earlier : List.copyOf(beforeExec.values())) {
-            ProcStat child = machine.proc().stat(earlier.pid());
-            if (child == null || !child.isSameProcess(earlier) || child.hasExited()) {
-                beforeExec.remove(earlier.pid());
-            } else if (!child.forkedOnly() || !child.name().startsWith("condor_start")) {
-                beforeExec.remove(earlier.pid());
-                admit(starter, child, now);
+        boolean late = false;
+        for (Undecided each : List.copyOf(undecided.values())) {
+            ProcStat child = machine.proc().stat(each.process().pid());
+            boolean gone = child == null || !child.isSameProcess(each.process()) || child.hasExited();
+            boolean wasAsked = !each.read().isIdle();
+            Role role = child == null || gone ? Role.HELPER : roleOf(starter, child, each.read());
+            if (role != null) {
+                undecided.remove(each.process().pid());
+                hasDockerClient |= role == Role.DOCKER_CLIENT;
+            }
+            if (child != null && role == Role.JOB) {
+                admit(child, now);
+                late |= wasAsked;
             }
         }
+        return late;
     }
 
-    private void admit(ProcStat starter, ProcStat child, Moment now) {
+    /** Null until it can be told. */
+    private @Nullable Role roleOf(ProcStat starter, ProcStat child, Errand<Role> read) {
         ProcStatus status = machine.proc().status(child);
-        if (status == null) {
-            return;
+        if (status == null || (child.forkedOnly() && child.name().startsWith("condor_start"))) {
+            return null;
         }
-        if (startd.isDaemonUser(status.realUid()) && ContainerClient.isClientName(child.name())) {
-            hasDockerClient = true;
-            return;
+        boolean ofTheDaemon = startd.isDaemonUser(status.realUid());
+        // A starter gives its job a session of its own, unless told not to. Most helpers stay in the starter's.
+        boolean inStartersSession = child.session() == starter.session();
+        if (!ofTheDaemon && !inStartersSession) {
+            return Role.JOB;
         }
-        // A starter gives its job a session of its own, unless told not to. Its helpers stay in the starter's.
-        if (child.session() == starter.session()
-                && (first != null || hasDockerClient || child.name().equals("rm"))) {
+        if (ofTheDaemon && ContainerClient.isClientName(child.name())) {
+            return Role.DOCKER_CLIENT;
+        }
+        // With root, no job runs as the daemons' user. The way into an Apptainer container only starts as root.
+        boolean mayBeJob =
+                !ofTheDaemon || !startd.switchesUsers() || child.name().equals("condor_nsenter");
+        return read.run(() -> {
+            if (ofTheDaemon && namesStartersContainer(child, starter)) {
+                return Role.DOCKER_CLIENT;
+            }
+            boolean launched = !inStartersSession || Strays.isMarkedBy(starter, child, machine);
+            return mayBeJob && launched ? Role.JOB : Role.HELPER;
+        });
+    }
+
+    private boolean namesStartersContainer(ProcStat child, ProcStat starter) {
+        return machine.proc().commandLine(child).stream()
+                .anyMatch(word -> Attribution.isUniverseName(word, starter.pid()));
+    }
+
+    private void admit(ProcStat child, Moment now) {
+        if (child.name().matches("sshd(-session)?") && (first != null || hasDockerClient)) {
+            sessionBegins.accept(child);
             return;
         }
         tree.add(child);
-        // A test of the container runtime can come before the job, and a job that checkpoints is started again.
+        // A hook can come before the job, and a job that checkpoints is started again.
         if (!firstIsRunning()) {
             first = new First(child, machine.ownerOf(child), now);
             tree.setCgroup(null, false);

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -11,6 +12,7 @@ import org.slotmeter.agent.kernel.Cgroup;
 import org.slotmeter.agent.kernel.ProcStat;
 import org.slotmeter.agent.work.Errand;
 import org.slotmeter.agent.work.Moment;
+import org.slotmeter.htcondor.accounting.Behaviour;
 import org.slotmeter.htcondor.accounting.Version;
 import org.slotmeter.htcondor.ads.JobAd;
 import org.slotmeter.htcondor.ads.SlotAd;
@@ -32,6 +34,7 @@ final class StarterJob extends Job {
     private final SandboxWatch sandboxWatch;
     private final Errand<Epilogue> epilogueRead;
     private final Strays strays;
+    private final List<ProcStat> newSessions = new ArrayList<>();
     private long starterVirtualBytes;
     private @Nullable Moment epilogueReadAt;
     private @Nullable SlotAd verifiedSlot;
@@ -46,7 +49,7 @@ final class StarterJob extends Job {
         this.scratch = scratch;
         foundAt = now;
         verifiedAt = now;
-        children = new StarterChildren(machine, startd, tree);
+        children = new StarterChildren(machine, startd, tree, newSessions::add);
         sandboxWatch = new SandboxWatch(machine.reads(), this::scratchPath, now);
         epilogueRead = machine.reads().errand();
         strays = new Strays(machine, starter);
@@ -68,8 +71,9 @@ final class StarterJob extends Job {
     @Override
     void update(List<ProcStat> newborn, Moment now, boolean reportDue) {
         starterVirtualBytes = Math.max(starterVirtualBytes, anchor.stat().virtualBytes());
-        children.update(anchor.stat(), newborn, now);
-        tree.adopt(newborn);
+        List<ProcStat> unseen =
+                children.update(anchor.stat(), newborn, now) ? ProcessWatch.all(machine.proc()) : newborn;
+        tree.adopt(unseen);
         StarterChildren.First first = children.first();
         if (first != null && tree.cgroup() == null) {
             // Some versions move the job into its cgroup only after it has started.
@@ -80,8 +84,23 @@ final class StarterJob extends Job {
                 strays.adoptInto(tree, first.process(), newborn);
             }
         }
+        newSessions.forEach(this::beginSession);
+        newSessions.clear();
+        if (sessions.hasBeenUsed()) {
+            sessions.adopt(unseen);
+        }
         if (sandboxWatch.update(now, reportDue && !startd.isRecent(verifiedSlot == null ? null : verifiedAt, now))) {
             revision++;
+        }
+    }
+
+    /** Where HTCondor puts a session inside the job's cgroup, it is measured with the job. */
+    private void beginSession(ProcStat sshd) {
+        boolean besideTheJob = machine.cgroups().isUnified()
+                && requireNonNullElse(startd.version(), Version.NEWEST).has(Behaviour.SESSIONS_BESIDE_THE_JOB);
+        if (besideTheJob || tree.cgroup() == null) {
+            sessions.add(sshd);
+            sessions.setCgroup(besideTheJob ? new SlotCgroup(this, startd, slotName()).ofSession(sshd) : null, true);
         }
     }
 

@@ -3,13 +3,16 @@ package org.slotmeter.agent.discover;
 import static java.util.Objects.requireNonNullElse;
 
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.agent.kernel.ProcStat;
 import org.slotmeter.agent.kernel.ProcStatus;
@@ -19,6 +22,7 @@ import org.slotmeter.agent.work.Moment;
 import org.slotmeter.agent.work.Patience;
 import org.slotmeter.agent.work.SourceHealth;
 import org.slotmeter.agent.work.Workers;
+import org.slotmeter.protocol.model.Identity;
 
 /** Finds the host's startds and their starters. A name proves nothing: a starter needs the right parent and user. */
 final class Starters {
@@ -32,7 +36,12 @@ final class Starters {
     /** A startd's child that is, or may yet become, a starter. */
     private record Candidate(ProcStat process, Startd parent, Errand<Details> read) {}
 
+    /** A starter on a slot that is named like those that keep common files. Only the startd can say if it runs a job. */
+    private record Doubtful(Candidate candidate, Details details, Moment since) {}
+
     private final Machine machine;
+    private final List<Doubtful> doubtful = new ArrayList<>();
+    private final List<Doubtful> confirmed = new ArrayList<>();
     private final Duration queryPeriod;
     private final Workers queries;
     private final Map<Integer, Startd> startds = new HashMap<>();
@@ -50,11 +59,18 @@ final class Starters {
         return health.status();
     }
 
-    StartdLogs logs() {
-        return startds.values().stream()
-                .findFirst()
-                .map(Startd::logs)
-                .orElseGet(() -> new StartdLogs(machine.proc().root(), null));
+    /** Of several startds, each job's word comes from the one whose history has it. */
+    Map<Identity, Epilogue> endedEarlier(List<Identity> jobs) {
+        List<StartdLogs> all = startds.isEmpty()
+                ? List.of(new StartdLogs(machine.proc().root(), null))
+                : startds.values().stream().map(Startd::logs).toList();
+        Map<Identity, Epilogue> found = new HashMap<>();
+        for (StartdLogs logs : all) {
+            logs.endedEarlier(jobs)
+                    .forEach((job, epilogue) ->
+                            found.merge(job, epilogue, (one, other) -> other.run() == null ? one : other));
+        }
+        return found;
     }
 
     /**
@@ -64,6 +80,10 @@ final class Starters {
      */
     void find(List<ProcStat> newborn, Set<Integer> anchors, Moment now, Consumer<StarterJob> found) {
         Set<Integer> taken = new HashSet<>(anchors);
+        Stream.concat(doubtful.stream(), confirmed.stream())
+                .forEach(each -> taken.add(each.candidate().process().pid()));
+        confirmed.forEach(each -> found.accept(begin(each.candidate(), each.details(), now)));
+        confirmed.clear();
 
         for (ProcStat process : newborn) {
             Startd parent = process.name().equals(STARTER)
@@ -94,10 +114,35 @@ final class Starters {
         }
         if (details.arguments().runsJob() && candidate.parent().isDaemonUser(status.realUid())) {
             candidate.parent().expectNewJob();
-            found.accept(
-                    new StarterJob(machine, candidate.parent(), process, details.arguments(), details.scratch(), now));
+            Candidate starter = new Candidate(process, candidate.parent(), candidate.read());
+            if (details.arguments().mayKeepCommonFiles()) {
+                doubtful.add(new Doubtful(starter, details, now));
+            } else {
+                found.accept(begin(starter, details, now));
+            }
         }
         return true;
+    }
+
+    private StarterJob begin(Candidate starter, Details details, Moment now) {
+        return new StarterJob(
+                machine, starter.parent(), starter.process(), details.arguments(), details.scratch(), now);
+    }
+
+    /** One of which the startd cannot be asked is taken for what its name says. */
+    private void settleDoubts(Startd startd, Startd.Answer answer) {
+        doubtful.removeIf(each -> {
+            if (each.candidate().parent() != startd
+                    || answer.askedAt().nanos() - each.since().nanos() < 0) {
+                return false;
+            }
+            if (answer.busySlots().stream()
+                    .anyMatch(slot -> Objects.equals(
+                            slot.name(), each.details().arguments().slot()))) {
+                confirmed.add(each);
+            }
+            return true;
+        });
     }
 
     /** The scratch is empty in the middle of an exec, when there is no command line yet. */
@@ -160,26 +205,31 @@ final class Starters {
                 && startds.isEmpty()) {
             health.set(SourceHealth.State.ABSENT, "no condor_startd is running");
         }
+        doubtful.removeIf(each -> !startds.containsValue(each.candidate().parent()));
         for (Startd startd : startds.values()) {
             List<StarterJob> its = jobs.stream()
                     .filter(StarterJob.class::isInstance)
                     .map(StarterJob.class::cast)
                     .filter(job -> job.startd() == startd)
                     .toList();
-            Startd.Answer answer =
-                    its.isEmpty() ? null : startd.poll(now, !its.stream().allMatch(StarterJob::isVerified));
+            boolean hasDoubts =
+                    doubtful.stream().anyMatch(each -> each.candidate().parent() == startd);
+            Startd.Answer answer = its.isEmpty() && !hasDoubts
+                    ? null
+                    : startd.poll(now, hasDoubts || !its.stream().allMatch(StarterJob::isVerified));
             if (answer != null) {
                 health.set(
                         answer.failure() == null ? SourceHealth.State.OK : SourceHealth.State.FAILING,
                         requireNonNullElse(
                                 answer.failure(), "process " + startd.process().pid()));
                 its.forEach(job -> job.consider(answer));
+                settleDoubts(startd, answer);
             }
         }
     }
 
     boolean hasCandidates() {
-        return !candidates.isEmpty();
+        return !candidates.isEmpty() || !confirmed.isEmpty();
     }
 
     boolean hasUnreadStarter() {

@@ -37,17 +37,19 @@ final class Strays {
             List<ProcStat> candidates = List.copyOf(waiting);
             waiting.clear();
             check.start(() -> candidates.stream()
-                    .filter(process -> machine.proc().variable(process, "_CONDOR_ANCESTOR_" + starter.pid()) != null)
+                    .filter(process -> isMarkedBy(starter, process, machine))
                     .toList());
         }
         List<ProcStat> found = check.collect();
         if (found != null && !found.isEmpty()) {
             found.forEach(tree::add);
-            tree.adopt(machine.proc().pids().stream()
-                    .map(machine.proc()::stat)
-                    .filter(Objects::nonNull)
-                    .toList());
+            tree.adopt(ProcessWatch.all(machine.proc()));
         }
+    }
+
+    /** Whether the starter launched it or an ancestor as a job. Helpers that it merely runs have no mark. May block. */
+    static boolean isMarkedBy(ProcStat starter, ProcStat process, Machine machine) {
+        return machine.proc().variable(process, "_CONDOR_ANCESTOR_" + starter.pid()) != null;
     }
 
     /** An environment is read only for a process of the job's own user, in the job's own cgroup. */

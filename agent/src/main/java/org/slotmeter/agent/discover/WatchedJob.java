@@ -143,7 +143,7 @@ final class WatchedJob extends Job {
         }
         ProcStat last = anchor.stat();
         boolean visible = last.hasExited() && (last.waitStatus() != 0 || Syscalls.ownUid() == 0);
-        return new Epilogue(null, null, visible ? last.waitStatus() : null);
+        return Epilogue.ofExit(visible ? last.waitStatus() : null);
     }
 
     @Override

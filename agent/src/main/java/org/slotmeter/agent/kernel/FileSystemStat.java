@@ -8,7 +8,8 @@ public record FileSystemStat(
         String id,
         boolean inMemory,
         @Nullable Long totalBytes,
-        @Nullable Long availableBytes) {
+        @Nullable Long availableBytes,
+        @Nullable Long usedBytes) {
     private static final long TMPFS_MAGIC = 0x01021994;
 
     static FileSystemStat of(ByteBuffer stat) {
@@ -17,7 +18,8 @@ public record FileSystemStat(
                 Long.toHexString(stat.getLong(56)),
                 stat.getLong(0) == TMPFS_MAGIC,
                 bytes(stat.getLong(16), blockSize),
-                bytes(stat.getLong(32), blockSize));
+                bytes(stat.getLong(32), blockSize),
+                bytes(stat.getLong(16) - stat.getLong(24), blockSize));
     }
 
     static @Nullable Long bytes(long blocks, long blockSize) {

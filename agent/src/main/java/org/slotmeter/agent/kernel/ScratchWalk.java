@@ -22,7 +22,7 @@ public final class ScratchWalk {
     // What each takes of the heap: a directory that is being walked, one that waits, and a file with several names.
     private static final int LEVEL_BYTES = 200;
     private static final int NAME_BYTES = 32;
-    private static final int LINK_BYTES = 96;
+    private static final int LINK_BYTES = 112;
 
     /**
      * What a walk found.
@@ -30,6 +30,14 @@ public final class ScratchWalk {
      * @param skipped directories that could not be entered
      */
     public record Result(DiskFootprint footprint, long skipped, FileSystemStat fileSystem) {}
+
+    /** A file with several names, of which the walk has yet to meet some. */
+    private record Linked(long namesToCome, long allocated) {
+        @Nullable
+        Linked afterOneMore() {
+            return namesToCome > 1 ? new Linked(namesToCome - 1, allocated) : null;
+        }
+    }
 
     private static final class Level {
         final Inode inode;
@@ -46,7 +54,7 @@ public final class ScratchWalk {
 
     private final Counter counter = new Counter();
     private final Deque<Level> path = new ArrayDeque<>();
-    private final Map<Long, Long> namesStillToCome = new HashMap<>();
+    private final Map<Long, Linked> partlySeen = new HashMap<>();
     private final WalkMemory memory;
     private long device;
     private long allocated;
@@ -70,14 +78,35 @@ public final class ScratchWalk {
         try (memory;
                 Directory directory = Directory.open(top)) {
             walk.run(directory.child("."));
+            long common = walk.partlySeen.values().stream()
+                    .mapToLong(Linked::allocated)
+                    .sum();
+            FileSystemStat fileSystem = directory.fileSystem();
             DiskFootprint footprint = new DiskFootprint(
-                    walk.allocated, walk.apparent, walk.holes, walk.linked, walk.repeated, walk.entries, 0, 0);
-            return new Result(footprint, walk.skipped, directory.fileSystem());
+                    walk.allocated - common,
+                    walk.apparent,
+                    walk.holes,
+                    walk.linked,
+                    walk.repeated,
+                    walk.entries,
+                    common,
+                    walk.isWholeVolume(directory) ? fileSystem.usedBytes() : null,
+                    0,
+                    0);
+            return new Result(footprint, walk.skipped, fileSystem);
         } finally {
             walk.path.stream()
                     .map(level -> level.directory)
                     .filter(Objects::nonNull)
                     .forEach(Directory::close);
+        }
+    }
+
+    private boolean isWholeVolume(Directory top) {
+        try (Directory above = top.child("..")) {
+            return above.stat().device() != device;
+        } catch (IOException closedToUs) {
+            return false;
         }
     }
 
@@ -178,9 +207,8 @@ public final class ScratchWalk {
 
     private void countLinked(Inode inode) {
         long length = inode.isRegular() ? inode.length() : 0;
-        if (namesStillToCome.containsKey(inode.number())) {
-            if (namesStillToCome.computeIfPresent(inode.number(), (number, names) -> names > 1 ? names - 1 : null)
-                    == null) {
+        if (partlySeen.containsKey(inode.number())) {
+            if (partlySeen.computeIfPresent(inode.number(), (number, file) -> file.afterOneMore()) == null) {
                 memory.giveBack(LINK_BYTES);
             }
             repeated = Sizes.saturatedSum(repeated, length);
@@ -188,7 +216,7 @@ public final class ScratchWalk {
         }
         long share = 1;
         if (memory.take(LINK_BYTES)) {
-            namesStillToCome.put(inode.number(), inode.links() - 1);
+            partlySeen.put(inode.number(), new Linked(inode.links() - 1, inode.allocated()));
         } else {
             share = inode.links(); // Each name takes its share, which is exact when all of them are in the tree.
         }

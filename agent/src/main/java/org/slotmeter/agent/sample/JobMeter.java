@@ -26,7 +26,7 @@ import org.slotmeter.protocol.model.ContainerUse;
 import org.slotmeter.protocol.model.ProcessUse;
 import org.slotmeter.protocol.model.Sizes;
 
-/** Measures one job: its own processes, its containers and its disk. */
+/** Measures one job: its own processes, its ssh sessions, its containers and its disk. */
 public final class JobMeter implements AutoCloseable {
     private static final int LARGEST_PROCESSES = 5;
     private static final Comparator<ProcessUse> LARGEST_FIRST =
@@ -38,6 +38,7 @@ public final class JobMeter implements AutoCloseable {
     private final Instruments instruments;
     private final Job job;
     private final PartMeter own;
+    private final PartMeter sessions;
     private final Map<Container, PartMeter> containers = new LinkedHashMap<>();
     private final Map<Container, Moment> stoppedAt = new HashMap<>();
 
@@ -57,7 +58,8 @@ public final class JobMeter implements AutoCloseable {
     public JobMeter(Instruments instruments, Job job) {
         this.instruments = instruments;
         this.job = job;
-        own = new PartMeter(instruments, job.tree(), null);
+        own = new PartMeter(instruments, job.tree(), PartReading.Role.TRACKED);
+        sessions = new PartMeter(instruments, job.sessions(), PartReading.Role.SESSIONS);
         disk = new DiskMeter(instruments);
         pilots = new Pilots(instruments.machine);
     }
@@ -67,6 +69,7 @@ public final class JobMeter implements AutoCloseable {
         boolean changed = own.update(now, pace, own.hasCgroup() ? 0 : disk.openTmpfsBytes());
         hasHadProcesses |= own.processes().totals().count() > 0;
         hasHadCgroup |= own.hasCgroup();
+        changed |= job.sessions().hasBeenUsed() && sessions.update(now, pace, 0);
         changed |= !job.containers().isEmpty() && updateContainers(now, pace);
         disk.update(job, allProcesses, now, pace == Pace.REPORT);
         if (!changed) {
@@ -81,7 +84,10 @@ public final class JobMeter implements AutoCloseable {
         if (hasHadProcesses || (hasHadContainer && parts.isEmpty())) {
             parts.add(0, own.reading());
         }
-        OomKill kill = later(memory.kill(), own.kill());
+        if (!job.sessions().members().isEmpty()) {
+            parts.add(sessions.reading());
+        }
+        OomKill kill = later(later(memory.kill(), own.kill()), sessions.kill());
         for (PartMeter meter : containers.values()) {
             kill = later(kill, meter.kill());
         }
@@ -98,8 +104,7 @@ public final class JobMeter implements AutoCloseable {
         for (Container container : List.copyOf(job.containers())) {
             hasHadContainer = true;
             changed |= !containers.containsKey(container);
-            PartMeter meter =
-                    containers.computeIfAbsent(container, each -> new PartMeter(instruments, each.tree(), each));
+            PartMeter meter = containers.computeIfAbsent(container, each -> new PartMeter(instruments, each));
             changed |= meter.update(now, pace, 0);
             if (container.isInside(job.tree())) {
                 inside.add(container);
@@ -123,6 +128,7 @@ public final class JobMeter implements AutoCloseable {
 
     private List<ProcStat> allProcesses() {
         List<ProcStat> processes = job.tree().processes();
+        processes.addAll(job.sessions().processes());
         job.containers().forEach(container -> processes.addAll(container.tree().processes()));
         return processes;
     }
@@ -145,6 +151,10 @@ public final class JobMeter implements AutoCloseable {
     public Measurement measurement() {
         Activity sum = Activities.sum(ofStoppedContainers, own.activity());
         List<ProcessUse> processes = own.processes().processes();
+        if (job.sessions().hasBeenUsed()) {
+            sum = Activities.sum(sum, sessions.activity());
+            processes.addAll(sessions.processes().processes());
+        }
         List<ContainerUse> uses = new ArrayList<>();
         for (Map.Entry<Container, PartMeter> each : containers.entrySet()) {
             PartMeter meter = each.getValue();
@@ -215,6 +225,7 @@ public final class JobMeter implements AutoCloseable {
     @Override
     public void close() {
         own.close();
+        sessions.close();
         containers.values().forEach(PartMeter::close);
     }
 }

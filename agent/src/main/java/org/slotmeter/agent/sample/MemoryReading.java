@@ -19,6 +19,7 @@ public record MemoryReading(
     /** Null unless every part is known: a sum with a part missing would look like a fall in use. */
     public @Nullable Footprint footprint() {
         Charge tracked = Charge.NONE;
+        Charge sessions = Charge.NONE;
         Charge outside = Charge.NONE;
         long rssPrivate = 0;
         long rssFile = 0;
@@ -28,8 +29,10 @@ public record MemoryReading(
             if (part.charge() == null) {
                 return null;
             }
-            if (part.outside()) {
+            if (part.role() == PartReading.Role.OUTSIDE) {
                 outside = outside.plus(part.charge());
+            } else if (part.role() == PartReading.Role.SESSIONS) {
+                sessions = sessions.plus(part.charge());
             } else {
                 tracked = tracked.plus(part.charge());
                 rssPrivate += part.processes().rssPrivate();
@@ -38,7 +41,9 @@ public record MemoryReading(
                 virtual = Sizes.saturatedSum(virtual, part.processes().virtual());
             }
         }
-        return parts.isEmpty() ? null : new Footprint(tracked, outside, rssPrivate, rssFile, mappedFile, virtual);
+        return parts.isEmpty()
+                ? null
+                : new Footprint(tracked, sessions, outside, rssPrivate, rssFile, mappedFile, virtual);
     }
 
     /** Whether anything of the job still runs. A process that is exiting has given up its address space. */
@@ -55,7 +60,7 @@ public record MemoryReading(
     /** The limit that HTCondor set, or the watched process's. */
     public Limit limit() {
         return parts.stream()
-                .filter(part -> !part.outside())
+                .filter(part -> part.role() != PartReading.Role.OUTSIDE)
                 .map(PartReading::limit)
                 .findFirst()
                 .orElse(Limit.UNKNOWN);

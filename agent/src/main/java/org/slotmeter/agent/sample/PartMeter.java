@@ -25,6 +25,7 @@ import org.slotmeter.protocol.model.Sizes;
 final class PartMeter implements AutoCloseable {
     private final Instruments instruments;
     private final ProcessTree tree;
+    private final PartReading.Role role;
     private final @Nullable Container container;
     private final ProcessMeter processes;
     private @Nullable CgroupMeter cgroup;
@@ -34,7 +35,20 @@ final class PartMeter implements AutoCloseable {
     private long openTmpfsBytes;
     private int cgroupChanges;
 
-    PartMeter(Instruments instruments, ProcessTree tree, @Nullable Container container) {
+    PartMeter(Instruments instruments, ProcessTree tree, PartReading.Role role) {
+        this(instruments, tree, role, null);
+    }
+
+    PartMeter(Instruments instruments, Container container) {
+        this(
+                instruments,
+                container.tree(),
+                container.isJobItself() ? PartReading.Role.TRACKED : PartReading.Role.OUTSIDE,
+                container);
+    }
+
+    private PartMeter(Instruments instruments, ProcessTree tree, PartReading.Role role, @Nullable Container container) {
+        this.role = role;
         this.instruments = instruments;
         this.tree = tree;
         this.container = container;
@@ -100,7 +114,6 @@ final class PartMeter implements AutoCloseable {
     }
 
     PartReading reading() {
-        boolean outside = container != null && !container.isJobItself();
         ProcessTotals totals = processes.totals();
         MemoryStat stat = cgroup == null ? null : cgroup.stat();
         Limit limit = cgroup != null
@@ -112,7 +125,7 @@ final class PartMeter implements AutoCloseable {
                 charge = charge.plus(new Charge(0, 0, totals.charge().swap(), 0, 0, 0, 0));
             }
             return new PartReading(
-                    outside,
+                    role,
                     cgroup.own().cgroup().unified() ? MemorySource.CGROUP_V2 : MemorySource.CGROUP_V1,
                     charge,
                     cgroup.current(),
@@ -122,7 +135,7 @@ final class PartMeter implements AutoCloseable {
                     stat.seesKernel() ? Set.of() : Set.of(BlindSpot.KERNEL));
         }
         if (cgroup == null && container != null) {
-            return fromApi(outside, limit);
+            return fromApi(limit);
         }
         Charge charge = totals.charge();
         // A tmpfs file that is open may be mapped too, so the larger figure stands for both.
@@ -133,7 +146,7 @@ final class PartMeter implements AutoCloseable {
         }
         long upper = Math.max(totals.highWater(), cgroup == null ? 0 : Sizes.orZero(cgroup.upperBound()));
         return new PartReading(
-                outside,
+                role,
                 MemorySource.PROC,
                 charge.used() <= instruments.capacity ? charge : null,
                 null,
@@ -149,11 +162,10 @@ final class PartMeter implements AutoCloseable {
         return !tree.isDefinedByCgroup() && processes.totals().charge().used() > charged + charged / 10 + 16 * MIB;
     }
 
-    private PartReading fromApi(boolean outside, Limit limit) {
+    private PartReading fromApi(Limit limit) {
         ContainerStats stats = apiStats;
         if (stats == null) {
-            return new PartReading(
-                    outside, MemorySource.DOCKER_API, null, null, limit, 0, ProcessTotals.NONE, Set.of());
+            return new PartReading(role, MemorySource.DOCKER_API, null, null, limit, 0, ProcessTotals.NONE, Set.of());
         }
         long upper = stats.peak() != null && stats.peak() <= instruments.capacity ? stats.peak() : 0;
         MemoryStat stat = stats.stat();
@@ -161,14 +173,7 @@ final class PartMeter implements AutoCloseable {
                 ? Set.of(BlindSpot.SWAP, BlindSpot.NO_BREAKDOWN)
                 : stat.seesKernel() ? Set.of(BlindSpot.SWAP) : Set.of(BlindSpot.SWAP, BlindSpot.KERNEL);
         return new PartReading(
-                outside,
-                MemorySource.DOCKER_API,
-                stats.charge(),
-                stats.usage(),
-                limit,
-                upper,
-                ProcessTotals.NONE,
-                blind);
+                role, MemorySource.DOCKER_API, stats.charge(), stats.usage(), limit, upper, ProcessTotals.NONE, blind);
     }
 
     Activity activity() {
@@ -191,10 +196,7 @@ final class PartMeter implements AutoCloseable {
     /** To the job, the limit of a container that it started itself is a child's. */
     @Nullable
     OomKill kill() {
-        boolean childs = kill != null
-                && kill.scope() == Ending.OomScope.JOB_LIMIT
-                && container != null
-                && !container.isJobItself();
+        boolean childs = kill != null && kill.scope() == Ending.OomScope.JOB_LIMIT && role == PartReading.Role.OUTSIDE;
         return kill != null && childs ? new OomKill(kill.at(), Ending.OomScope.CHILD_LIMIT, kill.provenBytes()) : kill;
     }
 

@@ -7,15 +7,13 @@ import org.slotmeter.htcondor.accounting.Charge;
 import org.slotmeter.protocol.model.MemorySource;
 
 /**
- * The memory of one part of a job: its own processes, or one container.
+ * The memory of one part of a job: its own processes, its ssh sessions, or one container.
  *
- * @param outside whether it is a container that HTCondor does not know of
  * @param charge null where the source has nothing to say
  * @param upperBound the most that its high-water marks allow
- *
  */
 public record PartReading(
-        boolean outside,
+        Role role,
         MemorySource source,
         @Nullable Charge charge,
         @Nullable Long cgroupBytes,
@@ -23,4 +21,15 @@ public record PartReading(
         long upperBound,
         ProcessTotals processes,
 
-        Set<BlindSpot> blindSpots) {}
+        Set<BlindSpot> blindSpots) {
+
+    /** What the part is to HTCondor. */
+    public enum Role {
+        /** What the starter measures. */
+        TRACKED,
+        /** What {@code condor_ssh_to_job} runs, where the starter does not measure that. */
+        SESSIONS,
+        /** A container that HTCondor does not know of. */
+        OUTSIDE
+    }
+}

@@ -245,7 +245,7 @@ class RulesTest {
 
     @Test
     void anAlertSurvivesARestartWithoutFiringAgain() {
-        scene.used = 950.0;
+        scene.disk = 900;
         scene.kills = 1;
         List<Alert> before = scene.pass(30).detector.firing();
         scene.detector = new Detector(
@@ -261,7 +261,7 @@ class RulesTest {
                 .extracting(Alert::kind, Alert::state)
                 .containsExactly(
                         tuple("oom-killed", Alert.State.FIRING),
-                        tuple("near-limit", Alert.State.FIRING),
+                        tuple("over-request", Alert.State.FIRING),
                         tuple("oom-killed", Alert.State.RESOLVED));
     }
 
@@ -274,5 +274,24 @@ class RulesTest {
         assertThat(tuned.pass(30).firing()).containsExactly("near-limit");
         assertThatThrownBy(() -> Scene.settings("near-limit.use=90%", "wasteful=maybe", "thrashing.stall=10"))
                 .hasMessageContainingAll("near-limit.used", "neither on nor off", "not a percentage");
+    }
+
+    @Test
+    void aJobHasTheOneAlertThatMattersForEachOfMemoryAndDisk() {
+        scene.disk = 900;
+        scene.used = 1000.0;
+        assertThat(scene.pass(60).firing()).containsExactlyInAnyOrder("near-limit", "over-request");
+
+        scene.used = 1400.0;
+        scene.swap = 400;
+        scene.pass(300, this::thrash);
+
+        assertThat(scene.detector.firing())
+                .extracting(Alert::kind, Alert::subject)
+                .containsExactlyInAnyOrder(tuple("thrashing", ""), tuple("over-request", "disk"));
+        assertThat(scene.history("near-limit")).containsExactly(Alert.State.FIRING, Alert.State.RESOLVED);
+
+        scene.kills = 1;
+        assertThat(scene.pass(10, this::thrash).firing()).contains("oom-killed", "thrashing");
     }
 }

@@ -150,7 +150,7 @@ final class Scene {
                 slotAd == null ? null : SlotAd.of(LongAds.parseOne(slotAd)),
                 used == null ? null : new Charge(bytes(used) - swap * MIB, 0, swap * MIB, 0, cache * MIB, 0, 0),
                 0,
-                new FileSystemStat("fs", false, 100_000 * MIB, diskAvailable * MIB),
+                new FileSystemStat("fs", false, 100_000 * MIB, diskAvailable * MIB, null),
                 kills == 0 ? null : Ending.OomScope.JOB_LIMIT);
     }
 

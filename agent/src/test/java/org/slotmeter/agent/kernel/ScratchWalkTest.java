@@ -87,4 +87,16 @@ class ScratchWalkTest {
                     .isBetween(5L, whole.footprint().entries() - 1);
         }
     }
+
+    @Test
+    void aFileWithANameOutsideScratchIsNotTheJobsOwn() throws Exception {
+        String du = shell("""
+                mkdir scratch; head -c 1M /dev/zero >scratch/own; ln scratch/own scratch/again
+                head -c 4M /dev/zero >common; sync common scratch/own; du -sB1 scratch | cut -f1
+                ln common scratch/one; ln common scratch/two""");
+
+        assertThat(ScratchWalk.of(outside.resolve("scratch")).footprint())
+                .extracting(DiskFootprint::used, DiskFootprint::common, DiskFootprint::volume)
+                .containsExactly(Long.parseLong(du), 4 * MIB, null);
+    }
 }

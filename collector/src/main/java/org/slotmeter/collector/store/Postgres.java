@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.net.URLDecoder;
 import java.sql.Connection;
+import java.sql.DatabaseMetaData;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -18,6 +19,9 @@ final class Postgres implements Dialect {
 
     /** The advisory lock's number: "slotmetr" in ASCII. */
     private static final long HOUSEKEEPING_LOCK = 0x736c6f746d657472L;
+
+    /** The first that has {@code plan_cache_mode}. */
+    private static final int OLDEST_VERSION = 12;
 
     private final String address;
     private final Properties properties = new Properties();
@@ -46,6 +50,7 @@ final class Postgres implements Dialect {
     public Connection connect(boolean forWriting) throws SQLException {
         Connection connection = DriverManager.getConnection(address, properties);
         try (Statement statement = connection.createStatement()) {
+            refuseIfTooOld(connection.getMetaData());
             // A collector that freezes must not keep its locks from the others.
             statement.execute("set idle_in_transaction_session_timeout = '30s'");
             // Every query has its index, and statistics lag far behind tables that turn over in a minute.
@@ -59,11 +64,19 @@ final class Postgres implements Dialect {
             // An acknowledgement promises a durable commit, whatever the server's default.
             statement.execute(
                     "select set_config('synchronous_commit', 'on', false) where current_setting('synchronous_commit') = 'off'");
-        } catch (SQLException e) {
+        } catch (SQLException | SlotmeterException e) {
             connection.close();
             throw e;
         }
         return connection;
+    }
+
+    private void refuseIfTooOld(DatabaseMetaData server) throws SQLException {
+        if (server.getDatabaseMajorVersion() < OLDEST_VERSION) {
+            throw SlotmeterException.badInput(
+                    address + " is PostgreSQL " + server.getDatabaseProductVersion() + ", and slotmeter needs "
+                            + OLDEST_VERSION + " or later: upgrade the server, or give --store a file for SQLite");
+        }
     }
 
     @Override

@@ -4,11 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.slotmeter.protocol.Commands;
 import org.slotmeter.protocol.Deliveries;
 import org.slotmeter.protocol.Jobs;
 import org.slotmeter.protocol.PostgresServer;
@@ -61,6 +64,30 @@ class PostgresStoreTest extends StoreContract {
             assertThatThrownBy(() -> Store.open(wrong, Retention.DEFAULT, () -> now))
                     .isInstanceOf(SlotmeterException.class)
                     .hasMessageNotContaining(secret);
+        }
+    }
+
+    @Test
+    void aServerOlderThan12IsRefusedInWords(@TempDir Path directory) throws IOException {
+        // Debian no longer has one so old. The server's user must be able to reach it.
+        Path old = directory.resolve("postgresql-11");
+        Commands.run(
+                "micromamba",
+                "create",
+                "-qy",
+                "-p",
+                old,
+                "--override-channels",
+                "-c",
+                "conda-forge",
+                "postgresql=11.5",
+                "tzdata");
+        Commands.run("chmod", "a+rx", directory);
+
+        try (PostgresServer oldServer = new PostgresServer(old.resolve("bin"), "fsync=off")) {
+            assertThatThrownBy(() -> Store.open(oldServer.newDatabase(), Retention.DEFAULT, () -> now))
+                    .isInstanceOf(SlotmeterException.class)
+                    .hasMessageContaining("is PostgreSQL 11.5, and slotmeter needs 12 or later");
         }
     }
 }

@@ -4,16 +4,27 @@ package org.slotmeter.htcondor.accounting;
  * A job's memory at one moment, divided as HTCondor sees it.
  *
  * @param tracked what the starter tracks: its processes, or a Docker-universe job's container
+ * @param sessions shells of {@code condor_ssh_to_job} that run beside what is tracked
  * @param outside containers that the job started itself
  * @param rssPrivate resident anonymous and shared pages, summed over the tracked processes
  * @param rssFile resident pages of mapped files, summed likewise
  * @param mappedFile those pages of mapped files, each once
  * @param virtual virtual size, summed likewise
  */
-public record Footprint(Charge tracked, Charge outside, long rssPrivate, long rssFile, long mappedFile, long virtual) {
-    public static final Footprint NONE = new Footprint(Charge.NONE, Charge.NONE, 0, 0, 0, 0);
+public record Footprint(
+        Charge tracked, Charge sessions, Charge outside, long rssPrivate, long rssFile, long mappedFile, long virtual) {
+    public static final Footprint NONE = new Footprint(Charge.NONE, Charge.NONE, Charge.NONE, 0, 0, 0, 0);
 
     public long used() {
-        return tracked.used() + outside.used();
+        return tracked.used() + sessions.used() + outside.used();
+    }
+
+    public Charge whole() {
+        return tracked.plus(sessions).plus(outside);
+    }
+
+    /** HTCondor gives the job and its sessions a limit each, of the same size. */
+    public Charge nearestItsLimit() {
+        return sessions.used() > tracked.used() ? sessions : tracked;
     }
 }

@@ -2,6 +2,7 @@ package org.slotmeter.htcondor.accounting;
 
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** What one version of HTCondor counts, in one mode, with its default settings. */
 public record StartdModel(Version version, Mode mode) {
@@ -26,8 +27,6 @@ public record StartdModel(Version version, Mode mode) {
             change(Mode.DOCKER_V2, Formula.WHOLE_CHARGE, "23.0.15", "23.10.1"),
             change(Mode.DOCKER_V2, Formula.ANONYMOUS_AND_SHARED, "23.0.24", "23.10.24", "24.0.7", "24.7.3"));
 
-    private static final List<Version> SKIPS_HARD_LINKS = releases("25.13.2");
-
     public Formula formula() {
         Formula formula = Formula.SUMMED_RSS;
         for (Change change : CHANGES) {
@@ -38,9 +37,15 @@ public record StartdModel(Version version, Mode mode) {
         return formula;
     }
 
-    /** Whether a file with several names counts nothing in {@code DiskUsage}, rather than once for each name. */
     public boolean skipsHardLinks() {
-        return version.has(SKIPS_HARD_LINKS);
+        return version.has(Behaviour.SKIPS_HARD_LINKS);
+    }
+
+    /** Whether a job in a cgroup can have cached files in its figure, under either kind of cgroup. */
+    public static boolean mayCountCache(Version version) {
+        return Stream.of(Mode.CGROUP_V1, Mode.CGROUP_V2)
+                .map(mode -> new StartdModel(version, mode).formula())
+                .anyMatch(formula -> formula == Formula.WHOLE_CHARGE || formula == Formula.ACTIVE_CHARGE);
     }
 
     private static Change change(Mode mode, Formula formula, String... firstReleases) {

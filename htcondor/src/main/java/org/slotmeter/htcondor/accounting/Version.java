@@ -38,6 +38,10 @@ public record Version(int major, int minor, int patch) implements Comparable<Ver
                         .anyMatch(first -> first.major == major && first.minor == minor && first.patch <= patch);
     }
 
+    public boolean has(Behaviour behaviour) {
+        return compareTo(behaviour.since()) >= 0;
+    }
+
     @Override
     public int compareTo(Version other) {
         return ORDER.compare(this, other);

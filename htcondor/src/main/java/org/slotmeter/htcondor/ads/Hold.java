@@ -1,9 +1,19 @@
 package org.slotmeter.htcondor.ads;
 
+import org.jspecify.annotations.Nullable;
 import org.slotmeter.protocol.model.Ending;
 
-/** A hold that was decided on the execute node. */
-public record Hold(int code, String reason) {
+/**
+ * A hold that was decided on the execute node.
+ *
+ * @param subcode null where the node does not record it
+ */
+public record Hold(int code, @Nullable Integer subcode, String reason) {
     public static final int STARTD_POLICY = 21;
     public static final int OUT_OF_RESOURCES = Ending.OUT_OF_RESOURCES;
+
+    /** HTCondor stops a job with a code and a subcode, and these are the ones that send it back to the queue. */
+    static boolean isEviction(long code, long subcode) {
+        return code <= 0 || code >= 1000 || subcode <= -1000;
+    }
 }

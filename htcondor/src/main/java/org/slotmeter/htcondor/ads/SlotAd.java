@@ -12,6 +12,7 @@ import org.slotmeter.htcondor.classad.ClassAd;
  *
  * @param name without the host: {@code slot1_3}
  * @param memoryMib the slot's size, which is the request rounded up
+ * @param keepsCommonFiles a data slot runs nothing, though it can show the id of the job whose files it keeps
  */
 public record SlotAd(
         @Nullable String name,
@@ -26,7 +27,8 @@ public record SlotAd(
         @Nullable Long diskKib,
         @Nullable Long nodeMemoryMib,
         @Nullable Long nodeDiskKib,
-        ReportedUsage usage) {
+        ReportedUsage usage,
+        boolean keepsCommonFiles) {
 
     /** All that a query needs to ask for. With the opt-in snippet, MemoryUsage refers to the last two. */
     public static final List<String> ATTRIBUTES = List.of(
@@ -46,6 +48,7 @@ public record SlotAd(
             "DiskUsage",
             "TotalMemory",
             "TotalDisk",
+            "IsDataSlot",
             "SlotmeterMemoryUsage",
             "SlotmeterFreshUsage");
 
@@ -67,6 +70,7 @@ public record SlotAd(
                 ad.number("Disk"),
                 ad.number("TotalMemory"),
                 ad.number("TotalDisk"),
-                ReportedUsage.of(ad));
+                ReportedUsage.of(ad),
+                ad.isTrue("IsDataSlot"));
     }
 }

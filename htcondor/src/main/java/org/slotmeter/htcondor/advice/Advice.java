@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import org.slotmeter.htcondor.accounting.Behaviour;
 import org.slotmeter.htcondor.accounting.Version;
 
 /**
@@ -25,6 +26,7 @@ public record Advice(
         long requestMemoryMib,
         List<Long> retryRequestMemoryMib,
         @Nullable Long requestDiskKib,
+        List<Long> retryRequestDiskKib,
         long killedRuns,
         boolean fewRuns,
         double expectedRetryShare,
@@ -34,6 +36,11 @@ public record Advice(
         List<String> submitLines,
         List<String> olderSubmitLines,
         List<String> notes) {
+
+    public Advice {
+        // An older collector's answer has no such field.
+        retryRequestDiskKib = requireNonNullElse(retryRequestDiskKib, List.of());
+    }
 
     /** The runs whose peak was from one amount to another, both included. */
     public record Bar(long fromMib, long toMib, long runs) {
@@ -94,7 +101,7 @@ public record Advice(
     public List<String> linesToPaste() {
         Version version = Version.find(requireNonNullElse(htcondorVersion, "")).orElse(null);
         if (version != null || submitLines.equals(olderSubmitLines)) {
-            return version == null || SubmitLines.hasRetryCommand(version) ? submitLines : olderSubmitLines;
+            return version == null || version.has(Behaviour.RETRY_REQUEST_MEMORY) ? submitLines : olderSubmitLines;
         }
         List<String> lines = new ArrayList<>(List.of("# HTCondor 25.2 and later:"));
         lines.addAll(submitLines);

@@ -2,12 +2,14 @@ package org.slotmeter.htcondor.advice;
 
 import static java.util.Objects.requireNonNullElse;
 
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.htcondor.files.Field;
 import org.slotmeter.htcondor.history.Evidence;
 import org.slotmeter.htcondor.history.Kill;
 import org.slotmeter.htcondor.history.Resource;
 import org.slotmeter.htcondor.history.Run;
+import org.slotmeter.protocol.model.Disk;
 import org.slotmeter.protocol.model.Ending;
 import org.slotmeter.protocol.model.JobRecord;
 import org.slotmeter.protocol.model.Memory;
@@ -73,7 +75,8 @@ public record Outcome(
                                 && requireNonNullElse(ending.exitCode(), 0) == 0));
         double seconds = run.sample().runMillis() / 1000.0;
         Long request = memory.requestBytes();
-        Long disk = run.sample().disk().peakBytes();
+        Disk scratch = run.sample().disk();
+        Long disk = scratch.peakBytes() == null ? null : Sizes.sum(scratch.peakBytes(), scratch.commonBytes());
         return new Outcome(
                 bytes == null || bytes <= 0 ? null : Resource.MEMORY.ofBytes(bytes),
                 finished,
@@ -121,12 +124,33 @@ public record Outcome(
                     : kill.limit();
             memory = limit == null ? memory : Sizes.max(memory, limit + (evidence.succeeded() ? 1 : 0));
         }
+        memory = Sizes.max(memory, afterUnknownLimit(evidence, Resource.MEMORY, evidence.succeeded() ? 1 : AFTER_KILL));
         Long disk = evidence.disk().most();
         for (Kill kill : evidence.disk().kills()) {
             double reached = (double) Sizes.orZero(kill.limit());
             disk = reached == 0 ? disk : Sizes.max(disk, (long) (reached * (evidence.succeeded() ? 1 : AFTER_KILL)));
         }
+        Long common = evidence.commonFilesKib();
+        disk = disk == null || common == null ? null : Long.valueOf(disk + common);
+        disk = Sizes.max(disk, afterUnknownLimit(evidence, Resource.DISK, 1));
         return new Outcome(
                 memory, evidence.succeeded(), evidence.memory().kills().size(), longest, reserved, disk, true);
+    }
+
+    /**
+     * An ad forgets the first request once a retry has raised it. That limit can be anything below what the job got next,
+     * and HTCondor's samples missed whatever reached it, so only the later request is known to be safe.
+     *
+     * @param allowance by how much the advice will raise the result
+     */
+    private static @Nullable Long afterUnknownLimit(Evidence evidence, Resource resource, double allowance) {
+        List<Kill> kills = evidence.of(resource).kills();
+        Kill latest = kills.isEmpty() ? null : kills.get(kills.size() - 1);
+        Long request = evidence.of(resource).request();
+        boolean forgotten = latest != null
+                && latest.enforced()
+                && latest.limit() == null
+                && !latest.run().numbers().has(resource.usage);
+        return forgotten && request != null ? Long.valueOf((long) ((double) request / allowance)) : null;
     }
 }

@@ -1,6 +1,9 @@
 package org.slotmeter.htcondor.advice;
 
+import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slotmeter.htcondor.accounting.Behaviour;
 import org.slotmeter.htcondor.accounting.Version;
 import org.slotmeter.htcondor.history.Resource;
 import org.slotmeter.htcondor.history.Slots;
@@ -16,7 +19,7 @@ public record Pool(
         @Nullable Version version) {
     public static final Pool UNKNOWN = new Pool(null, null, null);
 
-    /** Disk has no ladder, so its caution is in the request. */
+    /** Not every version can retry for disk, so its caution is in the request. */
     private static final double DISK_HEADROOM = 1.25;
 
     public static Pool of(Slots slots) {
@@ -25,6 +28,18 @@ public record Pool(
 
     public long diskRequest(long highestKib) {
         return fit(Resource.DISK, (double) highestKib * DISK_HEADROOM, highestKib);
+    }
+
+    /** Twice and four times a request, where the version is one that may have {@code retry_request_disk}. */
+    public List<Long> diskRetries(long requestKib, @Nullable Version submittedWith) {
+        if (submittedWith != null && !submittedWith.has(Behaviour.RETRY_REQUEST_DISK)) {
+            return List.of();
+        }
+        return Stream.of(2.0, 4.0)
+                .map(times -> fit(Resource.DISK, times * (double) requestKib, requestKib))
+                .filter(rung -> rung > requestKib)
+                .distinct()
+                .toList();
     }
 
     /** This, with another's figures where it has none. */

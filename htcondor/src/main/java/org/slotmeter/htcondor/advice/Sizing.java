@@ -4,6 +4,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slotmeter.htcondor.accounting.StartdModel;
+import org.slotmeter.htcondor.accounting.Version;
 import org.slotmeter.htcondor.history.Resource;
 
 /** The advice that follows from one group, which must have a run. */
@@ -45,6 +47,8 @@ final class Sizing {
         Plan plan = lean ? choices.lean() : choices.own();
         Ladder ladder = plan.ladder();
         Long disk = group.diskKib == null ? null : pool.diskRequest(group.diskKib);
+        Version version = pool.version() == null ? group.version : pool.version();
+        List<Long> diskRetries = disk == null ? List.of() : pool.diskRetries(disk, version);
         return new Advice(
                 owner,
                 name,
@@ -52,14 +56,15 @@ final class Sizing {
                 ladder.request(),
                 ladder.retries(),
                 disk,
+                diskRetries,
                 group.killedRuns,
                 choices.jobs() < Choices.ENOUGH_JOBS,
                 Math.round(Math.max(plan.retryShare(), beyondKnowing) * 1e4) / 1e4,
                 Advice.Bar.histogram(group.all()),
                 Advice.Savings.of(group.finished, ladder),
-                Advice.spelt(pool.version() == null ? group.version : pool.version()),
-                withDisk(SubmitLines.current(ladder), disk),
-                withDisk(SubmitLines.older(ladder), disk),
+                Advice.spelt(version),
+                withDisk(SubmitLines.current(ladder), disk, diskRetries),
+                withDisk(SubmitLines.older(ladder), disk, List.of()),
                 notes(ladder, lean));
     }
 
@@ -118,15 +123,17 @@ final class Sizing {
             all.add("Some runs used " + group.diskKib + " KiB of disk, more than the largest slot has.");
         }
         if (group.sampled) {
-            all.add("The peaks are HTCondor's, which can include cached files and miss brief spikes.");
+            boolean cache = group.version == null || StartdModel.mayCountCache(group.version);
+            all.add("The peaks are HTCondor's, which can " + (cache ? "include cached files and " : "")
+                    + "miss brief spikes.");
         }
         return all;
     }
 
-    private static List<String> withDisk(List<String> lines, @Nullable Long diskKib) {
+    private static List<String> withDisk(List<String> lines, @Nullable Long diskKib, List<Long> retries) {
         return diskKib == null
                 ? lines
-                : Stream.concat(lines.stream(), Stream.of(SubmitLines.disk(diskKib)))
+                : Stream.concat(lines.stream(), SubmitLines.disk(diskKib, retries).stream())
                         .toList();
     }
 

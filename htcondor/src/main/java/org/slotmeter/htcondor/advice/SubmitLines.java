@@ -1,13 +1,9 @@
 package org.slotmeter.htcondor.advice;
 
 import java.util.List;
-import java.util.stream.Collectors;
-import org.slotmeter.htcondor.accounting.Version;
 
 /** Advice as lines of a submit file. They hold numbers only, never a name that a job's owner chose. */
 public final class SubmitLines {
-    private static final Version HAS_RETRY_COMMAND = new Version(25, 2, 0);
-
     /** Versions that do not count holds by reason count every start after the first hold. */
     private static final String HOLD_COUNT = "MY.MemoryHolds = ifThenElse(isUndefined(NumHoldsByReason),"
             + " ifThenElse(isUndefined(LastHoldReasonCode), 0, NumJobStarts),"
@@ -18,20 +14,40 @@ public final class SubmitLines {
 
     private SubmitLines() {}
 
-    public static boolean hasRetryCommand(Version version) {
-        return version.compareTo(HAS_RETRY_COMMAND) >= 0;
+    /** A site can make {@code condor_submit} refuse a bare number, and 25.2 to 25.5 misread a list of units with no B. */
+    private static String megabytes(long mib) {
+        return mib + "MB";
+    }
+
+    private static String kilobytes(long kib) {
+        return kib % 1024 == 0 ? megabytes(kib / 1024) : kib + "KB";
+    }
+
+    public static String memory(long mib) {
+        return "request_memory = " + megabytes(mib);
+    }
+
+    public static String disk(long kib) {
+        return "request_disk = " + kilobytes(kib);
     }
 
     /** For HTCondor 25.2 and later. */
     public static List<String> current(Ladder ladder) {
-        String request = "request_memory = " + ladder.request();
-        return ladder.retries().isEmpty()
+        return withRetries(
+                memory(ladder.request()),
+                ladder.retries().stream().map(SubmitLines::megabytes).toList(),
+                "memory");
+    }
+
+    public static List<String> disk(long kib, List<Long> retries) {
+        return withRetries(
+                disk(kib), retries.stream().map(SubmitLines::kilobytes).toList(), "disk");
+    }
+
+    private static List<String> withRetries(String request, List<String> retries, String resource) {
+        return retries.isEmpty()
                 ? List.of(request)
-                : List.of(
-                        request,
-                        ladder.retries().stream()
-                                .map(String::valueOf)
-                                .collect(Collectors.joining(", ", "retry_request_memory = ", "")));
+                : List.of(request, "retry_request_" + resource + " = " + String.join(", ", retries));
     }
 
     /**
@@ -52,10 +68,5 @@ public final class SubmitLines {
                 HOLD_COUNT,
                 "request_memory = " + request,
                 "periodic_release = MemoryHolds <= " + retries.size() + " && " + HELD_FOR_MEMORY);
-    }
-
-    /** With its unit, since a bare number is KiB here and MiB for memory. */
-    public static String disk(long kib) {
-        return "request_disk = " + (kib % 1024 == 0 ? kib / 1024 + "M" : kib + "K");
     }
 }

@@ -29,28 +29,48 @@ public final class DiskDiagnosis {
                 .obviousVerdict(!measured || reported < job.used() ? reported : expected)
                 .orElseGet(() -> {
                     if (reported < job.used()) {
-                        difference.explainLargestFirst(
-                                Map.of(Cause.DELETED_FILES, job.deleted(), Cause.CONTAINER_OUTSIDE_JOB, job.layers()));
+                        difference.explainLargestFirst(unseen(job));
                     }
                     if (!measured) {
                         difference.explain(Cause.NOT_MEASURED, Long.MAX_VALUE);
                     } else if (reported < job.used()) {
-                        difference.explainLargestFirst(Map.of(
-                                Cause.SMALL_FILES,
-                                job.overhead(),
-                                Cause.HARD_LINKS,
-                                model.skipsHardLinks() ? job.linked() : 0));
+                        difference.explainLargestFirst(undercounted(job, model));
                         difference.explain(Cause.STALE, expected - reported);
                     } else {
                         difference.explainRounding(expected);
-                        difference.explainLargestFirst(Map.of(
-                                Cause.SPARSE_FILES,
-                                job.holes(),
-                                Cause.HARD_LINKS,
-                                model.skipsHardLinks() ? 0 : job.repeated()));
+                        difference.explainLargestFirst(overcounted(job, model));
                         difference.explain(Cause.STALE, highestSeen - expected);
                     }
                     return difference.corrections();
                 });
+    }
+
+    /** On a volume of the job's own, HTCondor reads the blocks in use and does not walk. */
+    private static Map<Cause, Long> unseen(DiskFootprint job) {
+        return Map.of(
+                Cause.DELETED_FILES,
+                job.volume() == null ? job.deleted() : 0,
+                Cause.CONTAINER_OUTSIDE_JOB,
+                job.layers());
+    }
+
+    private static Map<Cause, Long> undercounted(DiskFootprint job, StartdModel model) {
+        return job.volume() != null
+                ? Map.of()
+                : Map.of(
+                        Cause.SMALL_FILES,
+                        job.overhead(),
+                        Cause.HARD_LINKS,
+                        model.skipsHardLinks() ? job.linked() - job.common() : 0);
+    }
+
+    private static Map<Cause, Long> overcounted(DiskFootprint job, StartdModel model) {
+        return job.volume() != null
+                ? Map.of()
+                : Map.of(
+                        Cause.SPARSE_FILES,
+                        job.holes(),
+                        Cause.HARD_LINKS,
+                        model.skipsHardLinks() ? 0 : job.repeated() + job.common());
     }
 }

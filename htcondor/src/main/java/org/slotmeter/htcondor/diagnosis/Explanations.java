@@ -40,8 +40,8 @@ final class Explanations {
                 disk
                         ? "HTCondor measures disk only for jobs that transfer files, so it does not see " + size + "."
                         : hasFigure
-                                ? "This version of HTCondor leaves out " + size
-                                        + " of idle pages or kernel memory that the job holds."
+                                ? "HTCondor leaves out " + size
+                                        + " that the job holds in an interactive session, or as idle pages or kernel memory."
                                 : "HTCondor has no memory figure for this job, which holds " + size + ".";
             case STALE -> "HTCondor's figure is out of date by " + size + ".";
             case UNEXPLAINED -> "HTCondor's figure differs by " + size + " for a reason that slotmeter did not see.";

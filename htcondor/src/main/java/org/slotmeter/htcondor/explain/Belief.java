@@ -56,7 +56,15 @@ public record Belief(@Nullable Long atLeastBytes, @Nullable Long atMostBytes, St
         long shares = AdFigure.mib(evidence.highest(Field.PROPORTIONAL_KIB));
         Long least = shares > 0 ? Long.valueOf(Math.min(shares, Sizes.orZero(usage.least()))) : usage.least();
         if (MemoryRules.filledItsSlot(evidence)) {
-            return new Belief(null, null, "it filled its slot, with cache or by swapping");
+            return MemoryRules.mayCountCache(evidence)
+                    ? new Belief(null, null, "it filled its slot, with cache or by swapping")
+                    : MemoryRules.maySwap(evidence)
+                            ? between(
+                                    Resource.MEMORY,
+                                    least,
+                                    null,
+                                    "it filled its slot, and the rest may have been in swap")
+                            : between(Resource.MEMORY, least, usage.slot(), "it filled its slot");
         }
         if (MemoryRules.looksLikeCache(evidence)) {
             return between(Resource.MEMORY, null, usage.most(), "much of it may be cached files");
@@ -66,7 +74,8 @@ public record Belief(@Nullable Long atLeastBytes, @Nullable Long atMostBytes, St
                 Resource.MEMORY,
                 least,
                 Sizes.max(usage.most(), MemoryRules.spikeMib(evidence)),
-                rounding(usage) + (ongoing ? "so far, " : "") + "at HTCondor's samples, perhaps with cache");
+                rounding(usage) + (ongoing ? "so far, " : "") + "at HTCondor's samples"
+                        + (MemoryRules.mayCountCache(evidence) ? ", perhaps with cache" : ""));
     }
 
     private static @Nullable Belief measured(List<JobRecord> records, Usage usage) {

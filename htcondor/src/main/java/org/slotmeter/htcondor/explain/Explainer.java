@@ -81,7 +81,8 @@ public final class Explainer {
     private static void addCorrections(JobRecord run, Fixes fixes, List<Finding> findings) {
         Set<String> found = findings.stream().map(Finding::cause).collect(Collectors.toSet());
         for (Correction correction : run.corrections()) {
-            if (!found.contains(correction.cause().label())) {
+            // Address space has a rule of its own, for the few jobs where it matters.
+            if (!found.contains(correction.cause().label()) && correction.cause() != Cause.VIRTUAL_SIZE) {
                 Resource resource = correction.attribute().equals("DiskUsage") ? Resource.DISK : Resource.MEMORY;
                 findings.add(Finding.of(
                         correction.cause(),

@@ -1,7 +1,9 @@
 package org.slotmeter.htcondor.explain;
 
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import org.slotmeter.htcondor.accounting.Behaviour;
 import org.slotmeter.htcondor.accounting.Version;
 import org.slotmeter.htcondor.advice.Adviser;
 import org.slotmeter.htcondor.advice.Ladder;
@@ -61,14 +63,19 @@ final class Fixes {
             return MEASURE;
         }
         if (resource == Resource.DISK) {
-            return "# Submit file\n" + SubmitLines.disk(pool.diskRequest(need));
+            long request = pool.diskRequest(need);
+            List<Long> retries = pool.diskRetries(request, evidence.version());
+            return (evidence.version() == null && !retries.isEmpty()
+                            ? "# Submit file (the retry line needs HTCondor 25.10)\n"
+                            : "# Submit file\n")
+                    + String.join("\n", SubmitLines.disk(request, retries));
         }
         Long largest = pool.largestMemoryMib();
         if (largest != null
                 && Math.max(Sizes.orZero(evidence.memory().least()), outcome.kills() > 0 ? need + 1 : 0) > largest
                 && evidence.job().measured().isEmpty()) {
-            return "# Submit file, once the job has been made to fit the largest slot\nrequest_memory = "
-                    + pool.fit(Resource.MEMORY, (double) largest, 0);
+            return "# Submit file, once the job has been made to fit the largest slot\n"
+                    + SubmitLines.memory(pool.fit(Resource.MEMORY, (double) largest, 0));
         }
         if (written.size() > MAX_REMEMBERED) {
             written.clear();
@@ -81,7 +88,7 @@ final class Fixes {
         Outcome outcome = new Outcome(need.mib(), need.finished(), need.killed() ? 1 : 0, 0, 0, null, true);
         Ladder ladder = Adviser.forOne(outcome, pool).orElseThrow().ladder();
         Version version = need.version();
-        if (version != null && !SubmitLines.hasRetryCommand(version)) {
+        if (version != null && !version.has(Behaviour.RETRY_REQUEST_MEMORY)) {
             return "# Submit file\n" + String.join("\n", SubmitLines.older(ladder));
         }
         boolean mayBeOlder = version == null && !ladder.retries().isEmpty();

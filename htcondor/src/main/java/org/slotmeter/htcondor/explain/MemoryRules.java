@@ -3,10 +3,8 @@ package org.slotmeter.htcondor.explain;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.slotmeter.htcondor.accounting.Formula;
-import org.slotmeter.htcondor.accounting.Mode;
+import org.slotmeter.htcondor.accounting.Behaviour;
 import org.slotmeter.htcondor.accounting.StartdModel;
 import org.slotmeter.htcondor.accounting.Version;
 import org.slotmeter.htcondor.files.Field;
@@ -147,11 +145,18 @@ final class MemoryRules {
         long used = Sizes.orZero(evidence.memory().most());
         long filesMib = Sizes.orZero(evidence.disk().most()) / 1024;
         boolean likeItsFiles = used >= 256 && filesMib <= used && filesMib >= used - used / 10;
-        Version version = evidence.version();
-        return (likeItsFiles || (filesMib >= used / 2 && filledItsSlot(evidence)))
-                && (version == null
-                        || Stream.of(Mode.CGROUP_V1, Mode.CGROUP_V2)
-                                .anyMatch(mode -> new StartdModel(version, mode).formula() == Formula.WHOLE_CHARGE));
+        return (likeItsFiles || (filesMib >= used / 2 && filledItsSlot(evidence))) && mayCountCache(evidence);
+    }
+
+    static boolean mayCountCache(Evidence evidence) {
+        Version version = evidence.workerVersion();
+        return version == null || StartdModel.mayCountCache(version);
+    }
+
+    /** Under cgroup v2, which is all that current systems offer. */
+    static boolean maySwap(Evidence evidence) {
+        Version version = evidence.workerVersion();
+        return version == null || !version.has(Behaviour.NO_SWAP_UNDER_V2);
     }
 
     static Optional<Finding> cacheOrSwap(Evidence evidence, Fixes fixes) {
@@ -167,14 +172,25 @@ final class MemoryRules {
                             + " cached files as memory. The job may need far less.",
                     Fixes.MEASURE));
         }
-        return full
-                ? Optional.of(Finding.suggested(
-                        Cause.SWAP_MISSED,
-                        "MemoryUsage stopped at the slot's size, " + used + " MiB, and the job went on. Either cached"
-                                + " files filled the slot, or the rest of the job was in swap, which HTCondor does not"
-                                + " count and which makes a job crawl.",
-                        fixes.requestAbove(used)))
-                : Optional.empty();
+        return full ? Optional.of(whyFull(evidence, used, fixes.requestAbove(used))) : Optional.empty();
+    }
+
+    private static Finding whyFull(Evidence evidence, long used, String fix) {
+        if (!maySwap(evidence)) {
+            return Finding.suggested(
+                    RequestCause.UNDER_REQUEST,
+                    "MemoryUsage reached the slot's size, " + used + " MiB. On this version of HTCondor that is memory"
+                            + " that the job really held, and a run that needs any more is killed.",
+                    fix);
+        }
+        return Finding.suggested(
+                Cause.SWAP_MISSED,
+                "MemoryUsage stopped at the slot's size, " + used + " MiB, and the job went on. "
+                        + (mayCountCache(evidence)
+                                ? "Either cached files filled the slot, or the rest of the job was"
+                                : "The rest of the job may have been")
+                        + " in swap, which HTCondor does not count and which makes a job crawl.",
+                fix);
     }
 
     /** Under cgroups ImageSize is a peak of finer samples than MemoryUsage, and cannot pass the slot. */
@@ -194,8 +210,9 @@ final class MemoryRules {
                         Cause.MISSED_PEAK,
                         "ImageSize reached " + spike + " MiB while MemoryUsage saw "
                                 + evidence.memory().most()
-                                + " MiB. Under cgroups that is a spike between two updates, or cache; without them it is"
-                                + " only address space.",
+                                + " MiB. Under cgroups that is a spike between two updates"
+                                + (mayCountCache(evidence) ? ", or cache" : "")
+                                + "; without them it is only address space.",
                         Fixes.MEASURE));
     }
 }

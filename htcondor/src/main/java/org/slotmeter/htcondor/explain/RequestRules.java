@@ -44,7 +44,7 @@ final class RequestRules {
                 kill.run().reason().isEmpty()
                         ? ""
                         : " HTCondor said: " + kill.run().reason());
-        boolean blind = kill.limit() == null && !evidence.succeeded();
+        boolean blind = kill.limit() == null && !evidence.succeeded() && usage.request() == null;
         return Optional.of(Finding.proven(
                 RequestCause.KILLED_AT_LIMIT,
                 text.toString(),
@@ -93,7 +93,9 @@ final class RequestRules {
                             + resource.show(least) + ". A worker that enforces requests would stop it.",
                     fixes.request(resource)));
         }
-        if (belief.atMostBytes() == null || !evidence.succeeded()) {
+        boolean hasCommonFiles =
+                resource == Resource.DISK && !measured && !Objects.equals(evidence.commonFilesKib(), 0L);
+        if (belief.atMostBytes() == null || !evidence.succeeded() || hasCommonFiles) {
             return Optional.empty();
         }
         Outcome outcome = Outcome.of(evidence);

@@ -51,6 +51,7 @@ final class AdEvents {
                 }
             }
         }
+        TextEvent.noteScratch(requireNonNullElse(ad.nested("executeprops").text("condorscratchdir"), ""), numbers);
         String cpu = ad.text("runremoteusage");
         if (cpu != null) {
             numbers.set(Field.CPU_SECONDS, new LineScanner(cpu, 0).cpuSeconds());

@@ -18,7 +18,9 @@ public enum Field {
     EXIT_CODE,
     SIGNAL,
     CPU_SECONDS,
-    RECEIVED_BYTES;
+    RECEIVED_BYTES,
+    /** 1 if the job worked in {@code dir_PID/scratch}, which is all that a log tells of its worker's version. */
+    NESTED_SCRATCH;
 
     public static final List<Field> ALL = List.of(values());
 

@@ -1,11 +1,17 @@
 package org.slotmeter.htcondor.files;
 
+import org.slotmeter.agent.detect.Kind;
+
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.protocol.model.Text;
 
 /** One event of a text log, read line by line. It begins like {@code 006 (041.000.000) 2026-03-02 10:15:08 ...}. */
 final class TextEvent {
     static final String DAG_NODE = "DAG Node:";
+    private static final String REASON = "Reason:";
+
+    private static final Pattern NESTED_SCRATCH = Pattern.compile("/dir_\\d+/scratch\\b");
 
     private final Router router;
     private final long line;
@@ -108,6 +114,14 @@ final class TextEvent {
         Field field = in.accept("Memory") ? Field.SLOT_MEMORY_MIB : in.accept("Disk") ? Field.SLOT_DISK_KIB : null;
         if (field != null && in.accept("=")) {
             numbers.set(field, in.amount());
+        } else if (in.accept("CondorScratchDir")) {
+            noteScratch(body, numbers);
+        }
+    }
+
+    static void noteScratch(String text, Numbers numbers) {
+        if (NESTED_SCRATCH.matcher(text).find()) {
+            numbers.set(Field.NESTED_SCRATCH, 1L);
         }
     }
 
@@ -131,7 +145,7 @@ final class TextEvent {
         } else if (new LineScanner(body, 0).accept("Code ")) {
             holdCodes(in);
         } else if (text.isEmpty() && kind != Event.Kind.TERMINATED) {
-            text = body;
+            text = body.startsWith(REASON) ? body.substring(REASON.length()).strip() : body;
         }
     }
 

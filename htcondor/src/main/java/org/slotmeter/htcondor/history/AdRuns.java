@@ -1,5 +1,6 @@
 package org.slotmeter.htcondor.history;
 
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.htcondor.classad.ClassAd;
@@ -8,7 +9,7 @@ import org.slotmeter.htcondor.files.Field;
 import org.slotmeter.htcondor.files.Numbers;
 import org.slotmeter.protocol.model.Sizes;
 
-/** The runs that a job's ad tells of: its latest, and before that the one that was last held. */
+/** The runs that a job's ad tells of: its latest, and before that those that were held or retried. */
 final class AdRuns {
     private AdRuns() {}
 
@@ -28,13 +29,30 @@ final class AdRuns {
                 && state != State.COMPLETED
                 && state != State.RUNNING
                 && Sizes.orZero(ad.number("NumJobStarts")) <= 1;
-        Run latest = state == State.HELD || (state == State.REMOVED && ad.has("HoldReasonCode"))
-                ? held(ad, "Hold")
-                : lastRunWasHeld
-                        ? held(ad, "LastHold")
-                        : new Run(state == State.COMPLETED ? Event.Kind.TERMINATED : null, seconds(ad), null);
+        Retries retries = new Retries(ad);
+        boolean awaitsRetry = retries.awaitsRetry();
+        Run latest = awaitsRetry
+                ? withCodes(new Run(Event.Kind.INTERRUPTED, seconds(ad), ad.text("VacateReason")), ad, "Vacate")
+                : state == State.HELD || (state == State.REMOVED && ad.has("HoldReasonCode"))
+                        ? held(ad, "Hold")
+                        : lastRunWasHeld
+                                ? held(ad, "LastHold")
+                                : new Run(state == State.COMPLETED ? Event.Kind.TERMINATED : null, seconds(ad), null);
         addFigures(ad, state, latest.numbers());
-        return heldBefore && !lastRunWasHeld ? List.of(earlierHold(ad), latest) : List.of(latest);
+        for (Resource resource : Resource.values()) {
+            // A request that follows usage, or that a retry has raised, has changed since the run began.
+            if (awaitsRetry) {
+                latest.numbers().set(resource.request, retries.previousRequest(resource));
+            } else if (!Usage.followsUsage(ad, resource)) {
+                latest.numbers().set(resource.request, ad.number("Request" + resource.attribute));
+            }
+        }
+        List<Run> runs = new ArrayList<>(retries.earlierRuns());
+        if (heldBefore && !lastRunWasHeld) {
+            runs.add(earlierHold(ad));
+        }
+        runs.add(latest);
+        return runs;
     }
 
     private static Run earlierHold(ClassAd ad) {
@@ -61,10 +79,6 @@ final class AdRuns {
             AdFigure usage = AdFigure.of(ad, resource);
             numbers.set(resource.usage, usage == null ? null : usage.most());
             numbers.set(resource.slot, ad.number(resource.attribute + "Provisioned"));
-            // A request that follows usage has changed since the run began.
-            if (!Usage.followsUsage(ad, resource)) {
-                numbers.set(resource.request, ad.number("Request" + resource.attribute));
-            }
         }
         numbers.set(Field.RESIDENT_KIB, unrounded(ad, "ResidentSetSize"));
         numbers.set(Field.PROPORTIONAL_KIB, unrounded(ad, "ProportionalSetSizeKb"));

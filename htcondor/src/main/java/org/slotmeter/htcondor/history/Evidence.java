@@ -3,6 +3,7 @@ package org.slotmeter.htcondor.history;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.slotmeter.htcondor.accounting.Behaviour;
 import org.slotmeter.htcondor.accounting.Version;
 import org.slotmeter.htcondor.files.Field;
 import org.slotmeter.protocol.model.Sizes;
@@ -76,6 +77,31 @@ public record Evidence(
     public boolean hasDockerGarbage() {
         return memory.impossibility() != null
                 && (Plausibility.isDockerGarbage(job.logged()) || job.ad().isTrue("WantDocker"));
+    }
+
+    /** Its worker's version is taken to be the submit machine's, unless the log proves a later one. Null if unknown. */
+    public @Nullable Version workerVersion() {
+        Version version = version();
+        boolean provenLater =
+                highest(Field.NESTED_SCRATCH) > 0 && (version == null || !version.has(Behaviour.NESTED_SCRATCH));
+        return provenLater ? Behaviour.NESTED_SCRATCH.since() : version;
+    }
+
+    /**
+     * The size of its common files, which its request must cover and HTCondor's figure leaves out. It shows only where
+     * the startd cut the slot smaller by that much. Null if it has some and they do not show.
+     */
+    public @Nullable Long commonFilesKib() {
+        long most = 0;
+        for (Run run : runs) {
+            Long slot = run.numbers().get(Field.SLOT_DISK_KIB);
+            most = Math.max(most, slot == null ? 0 : run.numbers().orZero(Field.REQUEST_DISK_KIB) - slot);
+        }
+        boolean declared = job.ad().has("RequestedCatalogs");
+        if (declared || highest(Field.NESTED_SCRATCH) > 0) {
+            return declared && most == 0 ? null : most;
+        }
+        return 0L;
     }
 
     /** The version of the submit machine, which is all that an ad tells. */

@@ -16,15 +16,18 @@ import org.slotmeter.htcondor.classad.Value;
 
 /** What is kept of an ad. Environments, arguments and claim ids may hold credentials, and go no further. */
 final class JobAds {
-    private static final List<String> KEPT = List.of(("globaljobid qdate owner cmd origcmd jobbatchname dagnodename"
-                    + " dagmannodeslog jobuniverse jobstatus condorversion wantdocker wantcontainer shouldtransferfiles"
-                    + " numjobstarts exitcode exitbysignal exitsignal holdreason holdreasoncode holdreasonsubcode"
-                    + " lastholdreason lastholdreasoncode lastholdreasonsubcode memoryusage residentsetsize"
-                    + " residentsetsize_raw proportionalsetsizekb proportionalsetsizekb_raw imagesize imagesize_raw"
-                    + " diskusage diskusage_raw requestmemory requestdisk memoryprovisioned diskprovisioned"
-                    + " remotewallclocktime lastremotewallclocktime remoteusercpu remotesyscpu bytesrecvd"
-                    + " transferinputsizemb")
-            .split(" "));
+    private static final List<String> KEPT = Stream.concat(
+                    Retries.ATTRIBUTES.stream(),
+                    Stream.of(("globaljobid qdate owner cmd origcmd jobbatchname dagnodename"
+                                    + " dagmannodeslog jobuniverse jobstatus condorversion wantdocker wantcontainer shouldtransferfiles"
+                                    + " numjobstarts exitcode exitbysignal exitsignal holdreason holdreasoncode holdreasonsubcode"
+                                    + " lastholdreason lastholdreasoncode lastholdreasonsubcode memoryusage residentsetsize"
+                                    + " residentsetsize_raw proportionalsetsizekb proportionalsetsizekb_raw imagesize imagesize_raw"
+                                    + " diskusage diskusage_raw requestmemory requestdisk memoryprovisioned diskprovisioned"
+                                    + " remotewallclocktime lastremotewallclocktime remoteusercpu remotesyscpu bytesrecvd"
+                                    + " transferinputsizemb requestedcatalogs")
+                            .split(" ")))
+            .toList();
     private static final List<String> KEPT_WHILE_WAITING =
             Stream.concat(KEPT.stream(), Stream.of("requirements")).toList();
     private static final Pattern SECRET =
@@ -64,7 +67,9 @@ final class JobAds {
     /** The ad of the job that a slot runs, if the slot has figures for it. */
     static Optional<ClassAd> runningIn(ClassAd slot) {
         Matcher id = JOB_ID.matcher(requireNonNullElse(slot.text("JobId"), ""));
-        if (!id.matches() || (slot.number("MemoryUsage") == null && slot.number("DiskUsage") == null)) {
+        if (!id.matches()
+                || SlotAd.of(slot).keepsCommonFiles()
+                || (slot.number("MemoryUsage") == null && slot.number("DiskUsage") == null)) {
             return Optional.empty();
         }
         ClassAd.Builder job = new ClassAd.Builder()

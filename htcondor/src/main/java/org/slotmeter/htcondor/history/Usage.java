@@ -68,7 +68,10 @@ public record Usage(
             slot = run.numbers().has(resource.slot) ? run.numbers().get(resource.slot) : slot;
             // The latest request can stand for a run's own only if nothing has run since.
             boolean last = run.equals(runs.get(runs.size() - 1));
-            Kill kill = Kill.of(run, resource, last && !followsUsage(ad, resource) ? request : null);
+            Kill kill = Kill.of(
+                    run,
+                    resource,
+                    last && !followsUsage(ad, resource) && !new Retries(ad).awaitsRetry() ? request : null);
             if (kill != null) {
                 kills.add(kill);
             }

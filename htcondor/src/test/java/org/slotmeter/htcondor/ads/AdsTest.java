@@ -2,6 +2,9 @@ package org.slotmeter.htcondor.ads;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -39,19 +42,69 @@ class AdsTest {
                 12/25/26 13:17:00 (pid:1930) About to exec /bin/echo (pid:1930) Hold all jobs
                 """;
 
-        assertThat(StarterLog.of(log, 1255).hold())
-                .isEqualTo(new Hold(34, "Job has gone over cgroup memory limit of 128 megabytes."));
-        assertThat(StarterLog.of(log, 1927).hold().code()).isEqualTo(21);
-        assertThat(StarterLog.of(log, 1930)).isEqualTo(StarterLog.SILENT);
+        assertThat(StarterLog.of(log, true, 1255).hold())
+                .isEqualTo(new Hold(34, null, "Job has gone over cgroup memory limit of 128 megabytes."));
+        assertThat(StarterLog.of(log, true, 1927).hold().code()).isEqualTo(21);
+        assertThat(StarterLog.of(log, true, 1930)).isEqualTo(StarterLog.SILENT);
+    }
+
+    /** Starter 41's log, in the words of HTCondor 25.14.1. Each message is given by a short name. */
+    private static String starterLog(String prefix, String steps) {
+        Map<String, String> messages = Map.of(
+                "job", "About to exec /bin/fit\nCreate_Process succeeded, pid=42",
+                "exit", "Process exited, pid=42, status=3",
+                "create",
+                        "About to exec docker:/bin/fit\nCreate_Process succeeded, pid=50\nProcess exited, pid=50, status=0",
+                "docker", "Runnning: /usr/bin/sudo /usr/bin/docker start -a HTCJob3_0_slot1_3_PID41",
+                "script",
+                        "About to exec Post script: /bin/true\nCreate_Process succeeded, pid=60\nProcess exited, pid=60, status=0",
+                "ssh",
+                        "About to exec /usr/sbin/sshd -i -e -f /x/.condor_ssh_to_job_1/sshd_config\nCreate_Process succeeded, pid=70\n"
+                                + "Process exited, pid=69, status=0\nProcess exited, pid=70, status=255",
+                "stop", "ShutdownGraceful all jobs.",
+                "next", "** PID = 99 RealUID = 0\nShutdownFast all jobs.");
+        return Stream.concat(
+                        Stream.of("** PID = 41 RealUID = 0"),
+                        Stream.of(steps.split(" ")).map(messages::get))
+                .flatMap(String::lines)
+                .map(message -> "12/27/26 10:25:34 " + prefix + message + "\n")
+                .collect(Collectors.joining());
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "job exit stop, 3, false",
+        "job stop exit, , true",
+        "stop, , true",
+        "job exit job stop exit, , true",
+        "job exit job exit, 3, false",
+        "create docker stop exit, , true",
+        "create docker exit stop, 3, false",
+        "script job stop exit, , true",
+        "job exit script stop, 3, false",
+        "job ssh stop exit, , true",
+        "job exit ssh, 3, false"
+    })
+    void onlyTheJobsLastExitCountsAndOnlyIfHTCondorDidNotAskForIt(String steps, Integer exitCode, boolean evicted) {
+        StarterLog expected =
+                new StarterLog(null, evicted ? Eviction.UNEXPLAINED : null, exitCode == null ? null : exitCode << 8);
+
+        assertThat(StarterLog.of(starterLog("(pid:41) ", steps), false, 41)).isEqualTo(expected);
+        assertThat(StarterLog.of(starterLog("", steps + " next"), true, 41))
+                .as("without D_PID")
+                .isEqualTo(expected);
+        assertThat(StarterLog.of(starterLog("", steps), false, 41))
+                .as("shared, without D_PID")
+                .isEqualTo(StarterLog.SILENT);
     }
 
     @Test
-    void anExitCountsOnlyIfHTCondorDidNotAskForIt() {
-        String exit = "12/25/26 14:40:00 (pid:41) Process exited, pid=42, status=3\n";
-        String shutdown = "12/25/26 14:40:00 (pid:41) ShutdownGraceful all jobs.\n";
+    void aVacateGivesTheStartdsOwnCodesAndWords() {
+        String vacate = starterLog("", "job") + "12/27/26 10:25:39 Got vacate code=%d subcode=%d reason=too big\n";
 
-        assertThat(StarterLog.of(exit + shutdown, 41).waitStatus()).isEqualTo(3 << 8);
-        assertThat(StarterLog.of(shutdown + exit, 41).waitStatus()).isNull();
+        assertThat(StarterLog.of(vacate.formatted(21, 102), true, 41).hold()).isEqualTo(new Hold(21, 102, "too big"));
+        assertThat(StarterLog.of(vacate.formatted(1011, 0), true, 41))
+                .isEqualTo(new StarterLog(null, new Eviction("too big"), null));
     }
 
     @ParameterizedTest

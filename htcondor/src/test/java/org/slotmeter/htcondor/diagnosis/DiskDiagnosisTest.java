@@ -51,12 +51,41 @@ class DiskDiagnosisTest {
                 linked * MIB,
                 repeated * MIB,
                 1,
+                0,
+                null,
                 deleted * MIB,
                 layer * MIB);
         StartdModel model = new StartdModel(Version.find(version).orElseThrow(), Mode.CGROUP_V2);
         Figure figure = Figure.observed(reported * KIB, KIB, 100 * GIB, job.seenBy(model));
 
         assertThat(DiskDiagnosis.usage(figure, model, job, measured, job.seenBy(model)))
+                .extracting(Correction::cause)
+                .isEqualTo(Stream.ofNullable(expected).toList());
+    }
+
+    @ParameterizedTest(name = "{0}")
+    @CsvSource({
+        "'common files, not counted', 200,    , 25.13.2,   1,",
+        "'common files, counted',     200,    , 25.12.2, 201, HARD_LINKS",
+        "a volume of its own,           0,   2, 25.13.2,   2,"
+    })
+    void filesThatAreNotTheJobsOwnAreNotItsUse(
+            String name, long common, Long volume, String version, long reported, Cause expected) {
+        DiskFootprint job = new DiskFootprint(
+                MIB,
+                (1 + common) * MIB,
+                0,
+                common * MIB,
+                0,
+                2,
+                common * MIB,
+                volume == null ? null : volume * MIB,
+                0,
+                0);
+        StartdModel model = new StartdModel(Version.find(version).orElseThrow(), Mode.CGROUP_V2);
+
+        assertThat(job.seenBy(model)).isEqualTo(reported * MIB);
+        assertThat(DiskDiagnosis.usage(Figure.modelled(reported * MIB), model, job, true, reported * MIB))
                 .extracting(Correction::cause)
                 .isEqualTo(Stream.ofNullable(expected).toList());
     }

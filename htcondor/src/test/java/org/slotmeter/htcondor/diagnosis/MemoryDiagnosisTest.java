@@ -25,7 +25,7 @@ class MemoryDiagnosisTest {
     }
 
     private static Footprint footprint(Charge tracked, long rssMib) {
-        return new Footprint(tracked, Charge.NONE, rssMib * MIB, 0, 0, rssMib * MIB);
+        return new Footprint(tracked, Charge.NONE, Charge.NONE, rssMib * MIB, 0, 0, rssMib * MIB);
     }
 
     private static MemoryHistory job(Charge tracked, long rssMib) {
@@ -73,8 +73,8 @@ class MemoryDiagnosisTest {
 
     @Test
     void aWrappersContainerIsOutsideTheJob() {
-        MemoryHistory job =
-                MemoryHistory.EMPTY.with(new Footprint(charge(11, 0, 0, 0), charge(300, 0, 0, 0), 0, 0, 0, 0));
+        MemoryHistory job = MemoryHistory.EMPTY.with(
+                new Footprint(charge(11, 0, 0, 0), Charge.NONE, charge(300, 0, 0, 0), 0, 0, 0, 0));
 
         assertThat(causes(11, Formula.WHOLE_CHARGE, job)).containsExactly("container-outside-job 300");
     }

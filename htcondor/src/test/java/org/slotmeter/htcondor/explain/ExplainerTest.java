@@ -189,4 +189,29 @@ class ExplainerTest {
                 .map(finding -> finding.cause() + (finding.certainty() == Finding.Certainty.PROVEN ? "" : "?"))
                 .collect(Collectors.joining(" "));
     }
+
+    @ParameterizedTest
+    @CsvSource({
+        "23.9.6, page-cache?, cached files",
+        "24.0.23, swap-missed?, may have been in swap",
+        "25.14.1, under-request?, really held"
+    })
+    void aFullSlotIsPutDownOnlyToWhatItsVersionAllows(String version, String cause, String words) {
+        Explanation job = explain(jobAd(
+                        1,
+                        "JobStatus = 4; ResidentSetSize = 1048000; ResidentSetSize_RAW = 1048000; MemoryProvisioned = 1024;"
+                                + " DiskUsage = 1000000; CondorVersion = \"" + version + "\""))
+                .get(0);
+
+        assertThat(causes(job)).isEqualTo(cause);
+        assertThat(job.findings().get(0).explanation()).contains(words);
+        assertThat(job.toString().contains("cache")).isEqualTo(version.equals("23.9.6"));
+    }
+
+    @Test
+    void aLogWithNestedScratchIsFromAVersionWithNeitherCacheNorSwap() {
+        String log = resource("recorded/thrash.log").replaceAll("(/dir_\\d+)\"", "$1/scratch\"");
+
+        assertThat(causes(explain(log).get(0))).isEqualTo("under-request?");
+    }
 }

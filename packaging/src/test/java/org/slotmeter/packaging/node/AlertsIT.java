@@ -1,100 +1,143 @@
 package org.slotmeter.packaging.node;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.slotmeter.packaging.node.LabNode.awaitEnd;
-import static org.slotmeter.packaging.node.LabNode.awaitJob;
-import static org.slotmeter.packaging.node.LabNode.patiently;
-import static org.slotmeter.packaging.node.LabNode.run;
-import static org.slotmeter.packaging.node.LabNode.submit;
-import static org.slotmeter.packaging.node.LabNode.submitScript;
+import static org.slotmeter.packaging.Lab.waitToBeLetGo;
+import static org.slotmeter.packaging.node.LabNode.WITH_SWAP;
 import static org.slotmeter.protocol.model.Sizes.MIB;
 
-import java.time.Duration;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Optional;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
+import org.junit.jupiter.api.extension.RegisterExtension;
 import org.slotmeter.protocol.model.Alert;
+import org.slotmeter.protocol.model.Ending;
+import org.slotmeter.protocol.model.JobRecord;
 import org.slotmeter.protocol.model.Sizes;
 
 /** Real jobs in trouble, as the collector is told of them. */
 @Tag("node")
+@Order(3)
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class AlertsIT {
-    @BeforeEach
-    void setUp() {
-        LabNode.prepare();
-    }
+    @RegisterExtension
+    static final LabNode node = LabNode.NODE;
 
-    @AfterEach
-    void tearDown() {
-        LabNode.clear();
-    }
+    private static final String CONFIG = "/etc/condor/config.d/";
+    private static final String THRASH = "exec workload thrash 600 200";
 
-    private static Alert awaitAlert(String id, String kind, Alert.State state) {
-        return patiently()
-                .until(
-                        () -> LabNode.alertsOf(id).stream()
-                                .filter(alert -> alert.kind().equals(kind) && alert.state() == state)
-                                .findFirst(),
-                        Optional::isPresent)
-                .orElseThrow();
-    }
+    private static String withPsi;
+    private static String withoutPsi;
+    private static String killed;
+    private static String leaking;
+    private static String wrapper;
+    private static String ratcheting;
+    private static String swapping;
 
-    private static Alert awaitAlert(String id, String kind) {
-        return awaitAlert(id, kind, Alert.State.FIRING);
-    }
-
-    @Test
-    void thrashingIsReportedWithAndWithoutPressureFigures() {
-        String withPsi = submit("arguments = thrash 600 200");
-        String withoutPsi = LabNode.hasCgroupV2()
-                ? submitScript("until test -e " + LabNode.HOME
-                        + "/go-$$; do sleep 1; done; exec /usr/local/bin/workload thrash 600 200")
-                : withPsi;
-        if (LabNode.hasCgroupV2()) {
-            int pid = awaitJob(withoutPsi, job -> job.identity().pid() != null)
-                    .identity()
-                    .pid();
-            run("echo 0 >/sys/fs/cgroup$(cut -d: -f3 /proc/" + pid + "/cgroup)/cgroup.pressure; touch " + LabNode.HOME
-                    + "/go-" + pid);
-            assertThat(awaitAlert(withPsi, "thrashing").evidence()).containsKey("stall_percent");
-        }
-
-        assertThat(awaitAlert(withoutPsi, "thrashing").evidence()).doesNotContainKey("stall_percent");
-        for (String id : new LinkedHashSet<>(List.of(withPsi, withoutPsi))) {
-            Alert alert = awaitAlert(id, "thrashing");
-            System.out.println("thrashing fired "
-                    + Duration.between(awaitJob(id, job -> true).identity().startedAt(), alert.since())
-                            .toSeconds() + " s after the starter began: " + alert.summary());
-            assertThat(alert.advice()).isEqualTo("Resubmit it with request_memory = 256.");
-        }
-    }
-
-    @Test
-    void aLeakAKillARatchetAndAnOrphanAreReportedWithTheirJobs() {
-        String killed = LabNode.submitUnder(
-                "DISABLE_SWAP_FOR_JOB = true",
-                () -> submitScript("sleep 3; exec /usr/local/bin/workload anon 600 2500"));
-        String leaking = submit("arguments = leak 600 3", "request_memory = 256");
-        String wrapper = submitScript(
+    @BeforeAll
+    static void submitAll() {
+        node.write(CONFIG + "60-site.conf", "SLOTMETER_HOLD_EXEMPT = TARGET.Holdable =!= true");
+        node.run("ln -s /usr/share/slotmeter/share/htcondor/9[57]-*.conf " + CONFIG
+                + "; condor_reconfig -daemon master");
+        leaking = node.submit("arguments = leak 600 2", "request_memory = 256MB");
+        wrapper = node.submitScript(
                 "docker run -d --network none --name left --label org.slotmeter.scratch=$_CONDOR_SCRATCH_DIR lab /bin/sleep 600; sleep 600");
-        String ratcheting = LabNode.submitAsGiven(
-                "executable = /usr/local/bin/workload\narguments = pagecache 600 140\nshould_transfer_files = yes\ntransfer_output_files = \"\"\nrequest_disk = 1G");
-        awaitJob(wrapper, job -> !job.breakdown().containers().isEmpty());
-        run("condor_rm " + wrapper);
+        withPsi = node.submitScript(THRASH, WITH_SWAP);
+        withoutPsi = node.submitScript(waitToBeLetGo() + THRASH, WITH_SWAP);
+        killed = node.submitScript("sleep 5; exec workload anon 600 2500");
+        // The default request until 25.2.
+        ratcheting = node.submit("arguments = sparse 600 4096", "request_disk = DiskUsage");
+        swapping = node.submit("arguments = anon 600 200", WITH_SWAP, "My.Holdable = true");
+        if (node.hasCgroupV2()) {
+            int pid = node.awaitStart(withoutPsi).identity().pid();
+            node.run("echo 0 >/sys/fs/cgroup$(cut -d: -f3 /proc/" + pid
+                    + "/cgroup | sed 's|/[^/]*[.]scope$||')/cgroup.pressure");
+        }
+        node.letGo(withoutPsi);
+    }
 
-        assertThat(awaitAlert(killed, "oom-killed").job())
-                .isEqualTo(awaitEnd(killed).key());
-        run(awaitAlert(wrapper, "orphan").advice().replaceAll(".*'(docker rm -f \\w+)'.*", "$1"));
-        assertThat(awaitAlert(ratcheting, "request-ratchet").summary()).contains("from 128 MiB to 256 MiB");
-        Alert leak = awaitAlert(leaking, "memory-leak");
-        assertThat(LabNode.samplesOf(leak.job()))
+    @AfterAll
+    static void removeSnippets() {
+        node.run("rm " + CONFIG + "60-site.conf " + CONFIG + "*-slotmeter-*.conf; condor_reconfig -daemon master");
+    }
+
+    @Test
+    @Order(1) // These jobs take both of the guest's processors.
+    void thrashingIsTheOneAlertWithAndWithoutPressureFigures() {
+        node.awaitJob(wrapper, job -> !job.breakdown().containers().isEmpty());
+        node.run("condor_rm " + wrapper);
+
+        for (String id : List.of(withPsi, withoutPsi)) {
+            Alert alert = node.awaitAlert(id, "thrashing");
+
+            assertThat(alert.evidence().containsKey("stall_percent"))
+                    .isEqualTo(id.equals(withPsi) && node.hasCgroupV2());
+            assertThat(alert.advice()).isEqualTo("Resubmit it with request_memory = 256MB.");
+            node.patiently()
+                    .untilAsserted(() -> assertThat(node.alertsOf(id))
+                            .filteredOn(each -> each.state() == Alert.State.FIRING)
+                            .extracting(Alert::kind)
+                            .containsExactly("thrashing"));
+            node.run("condor_rm " + id);
+        }
+    }
+
+    @Test
+    @Order(2)
+    void anOrphanIsReportedWithItsJobAndACommandThatRemovesIt() {
+        node.run(node.awaitAlert(wrapper, "orphan").advice().replaceAll(".*'(docker rm -f \\w+)'.*", "$1"));
+
+        assertThat(node.run("docker ps -aqf name=left")).isEmpty();
+    }
+
+    @Test
+    @Order(Integer.MAX_VALUE)
+    void theOrphansAlertResolves() {
+        assertThat(node.awaitAlert(wrapper, "orphan", Alert.State.RESOLVED).summary())
+                .contains("Container left");
+    }
+
+    @Test
+    void aKillAtTheLimitIsReportedAndEndsTheRun() {
+        JobRecord job = node.awaitEnd(killed);
+
+        assertThat(node.awaitAlert(killed, "oom-killed").job()).isEqualTo(job.key());
+        assertThat(job.ending())
+                .extracting(Ending::kind, Ending::oomScope, Ending::holdCode)
+                .containsExactly(Ending.Kind.OUT_OF_MEMORY, Ending.OomScope.JOB_LIMIT, 34);
+        assertThat(job.sample().memory().peakBytes()).isGreaterThanOrEqualTo(128 * MIB);
+        if (node.hasCgroupV2()) {
+            assertThat(job.sample().activity().oomKills())
+                    .as("seen in the kernel's counters")
+                    .isPositive();
+        }
+    }
+
+    @Test
+    void aLeakIsReportedBeforeItReachesTheLimit() {
+        Alert leak = node.awaitAlert(leaking, "memory-leak");
+
+        assertThat(node.samplesOf(leak.job()))
                 .filteredOn(sample -> !sample.measuredAt().isAfter(leak.since()))
                 .isNotEmpty()
                 .allMatch(sample -> Sizes.orZero(sample.memory().usedBytes()) < 256 * MIB);
-        awaitAlert(wrapper, "orphan", Alert.State.RESOLVED);
+    }
+
+    @Test
+    void aRequestThatWouldRatchetIsReported() {
+        assertThat(node.awaitAlert(ratcheting, "request-ratchet").summary()).contains("default disk request will grow");
+    }
+
+    @Test
+    void theSnippetHoldsAJobThatHidesInSwap() {
+        node.awaitAd(swapping, "JobStatus == 5");
+
+        assertThat(node.ad(swapping, "HoldReasonCode HoldReasonSubCode HoldReason"))
+                .matches(
+                        "21 102 .*slotmeter: the job .*holds \\d+ MiB .*in swap. in a slot of 128 MiB. Resubmit it with request_memory = 256MB");
     }
 }

@@ -1,8 +1,7 @@
 package org.slotmeter.packaging.node;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.slotmeter.packaging.node.LabNode.patiently;
-import static org.slotmeter.packaging.node.LabNode.run;
+import static org.slotmeter.packaging.node.LabNode.AGENT_PID;
 
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -11,8 +10,10 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 import org.slotmeter.packaging.Shipped;
 import org.slotmeter.packaging.Workloads;
 import org.slotmeter.protocol.model.JobRecord;
@@ -22,38 +23,40 @@ import org.slotmeter.protocol.model.JobRecord;
  * too, so there is no {@code ps} here, and they are watched processes rather than HTCondor's.
  */
 @Tag("node")
+@Order(6)
 class FrozenFileSystemIT {
-    private static final String AGENT_PID = "$(systemctl show -P MainPID slotmeter-agent)";
+    @RegisterExtension
+    static final LabNode node = LabNode.NODE;
+
     private static final String CONFIG = "/etc/slotmeter/conf.d/watched.toml";
 
     private final List<String> pids = new ArrayList<>();
 
     @BeforeEach
     void setUp() {
-        LabNode.prepare();
-        LabNode.put(Path.of(Workloads.ODDJOB), "/usr/local/bin/oddjob");
-        run("truncate -s 32M /root/frozen.img; mkfs.ext4 -qF /root/frozen.img; mount -o loop /root/frozen.img /mnt");
+        node.put(Path.of(Workloads.ODDJOB), "/usr/local/bin/oddjob");
+        node.run(
+                "truncate -s 32M /root/frozen.img; mkfs.ext4 -qF /root/frozen.img; mount -o loop /root/frozen.img /mnt");
     }
 
     @AfterEach
     void tearDown() {
-        run("fsfreeze -u /mnt || true; rm -f /run/slotmeter-go " + CONFIG);
-        pids.forEach(pid -> run("kill -KILL -- -" + pid + " || true"));
-        run("umount -l /mnt; systemctl reload slotmeter-agent");
-        LabNode.clear();
+        node.run("fsfreeze -u /mnt || true; rm -f /run/slotmeter-go " + CONFIG);
+        pids.forEach(pid -> node.run("kill -KILL -- -" + pid + " || true"));
+        node.run("umount -l /mnt; kill -HUP " + AGENT_PID);
     }
 
     private String start(String script) {
-        pids.add(run("setsid sh -c '" + script + "' >/dev/null 2>&1 & echo $!"));
+        pids.add(node.run("setsid sh -c '" + script + "' >/dev/null 2>&1 & echo $!"));
         return pids.get(pids.size() - 1);
     }
 
     private static String threadsInStateD(String processes, String name) {
-        return run("cat /proc/" + processes + "/task/*/stat | grep -c '(" + name + ") D' || true");
+        return node.run("cat /proc/" + processes + "/task/*/stat | grep -c '(" + name + ") D' || true");
     }
 
     private static JobRecord awaitWatched(String pid, Predicate<JobRecord> condition) {
-        return LabNode.awaitJob(LabNode.AGENT, "pid-" + pid, condition);
+        return node.awaitJob("pid-" + pid, condition);
     }
 
     @Test
@@ -62,16 +65,16 @@ class FrozenFileSystemIT {
                 .limit(3)
                 .toList();
         String healthy = start("exec workload anon 3000 20");
-        patiently().until(() -> run("ls /mnt/*/mapped | wc -l").equals("3"));
+        node.patiently().until(() -> node.run("ls /mnt/*/mapped | wc -l").equals("3"));
         // Should the guest stop answering, this thaws it for the tests that follow.
         start("sleep 480; fsfreeze -u /mnt; exec sleep 3000");
-        run("fsfreeze -f /mnt; touch /run/slotmeter-go");
-        stuck.forEach(
-                pid -> patiently().until(() -> threadsInStateD(pid, "oddjob").equals("2")));
+        node.run("fsfreeze -f /mnt; touch /run/slotmeter-go");
+        stuck.forEach(pid ->
+                node.patiently().until(() -> threadsInStateD(pid, "oddjob").equals("2")));
 
         // The agent reads shares in this order, so the stuck jobs take both of its usual threads.
-        LabNode.write(CONFIG, "[agent]\nwatch-pid = [" + String.join(", ", stuck) + ", " + healthy + "]");
-        run("systemctl reload slotmeter-agent");
+        node.write(CONFIG, "[agent]\nwatch-pid = [" + String.join(", ", stuck) + ", " + healthy + "]");
+        node.run("kill -HUP " + AGENT_PID);
 
         long samples = awaitWatched(
                         healthy, job -> Shipped.isAccurate(job.sample().memory().pssBytes(), 20))
@@ -85,7 +88,7 @@ class FrozenFileSystemIT {
         }
         assertThat(threadsInStateD(AGENT_PID, "pss")).isEqualTo("3");
 
-        run("fsfreeze -u /mnt");
-        patiently().until(() -> threadsInStateD(AGENT_PID, "pss").equals("0"));
+        node.run("fsfreeze -u /mnt");
+        node.patiently().until(() -> threadsInStateD(AGENT_PID, "pss").equals("0"));
     }
 }

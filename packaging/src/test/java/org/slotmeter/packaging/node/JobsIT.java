@@ -1,209 +1,177 @@
 package org.slotmeter.packaging.node;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.tuple;
+import static org.slotmeter.packaging.node.LabNode.AGENT_PID;
+import static org.slotmeter.packaging.node.LabNode.CAUTIOUS_SITE;
 import static org.slotmeter.packaging.node.LabNode.DOCKER;
-import static org.slotmeter.packaging.node.LabNode.HOME;
-import static org.slotmeter.packaging.node.LabNode.awaitEnd;
-import static org.slotmeter.packaging.node.LabNode.awaitJob;
-import static org.slotmeter.packaging.node.LabNode.awaitUse;
-import static org.slotmeter.packaging.node.LabNode.clear;
-import static org.slotmeter.packaging.node.LabNode.hasCgroupV2;
-import static org.slotmeter.packaging.node.LabNode.patiently;
-import static org.slotmeter.packaging.node.LabNode.prepare;
-import static org.slotmeter.packaging.node.LabNode.run;
-import static org.slotmeter.packaging.node.LabNode.startAgent;
-import static org.slotmeter.packaging.node.LabNode.submit;
-import static org.slotmeter.packaging.node.LabNode.submitScript;
-import static org.slotmeter.packaging.node.LabNode.submitUnder;
-import static org.slotmeter.packaging.node.LabNode.succeeds;
-import static org.slotmeter.protocol.model.Sizes.GIB;
+import static org.slotmeter.packaging.node.LabNode.LVM;
 import static org.slotmeter.protocol.model.Sizes.MIB;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.slotmeter.packaging.Shipped;
-import org.slotmeter.protocol.model.Cause;
+import org.junit.jupiter.api.TestMethodOrder;
+import org.junit.jupiter.api.extension.RegisterExtension;
 import org.slotmeter.protocol.model.ContainerUse;
-import org.slotmeter.protocol.model.Correction;
 import org.slotmeter.protocol.model.Ending;
-import org.slotmeter.protocol.model.Identity;
 import org.slotmeter.protocol.model.JobRecord;
 import org.slotmeter.protocol.model.Memory;
-import org.slotmeter.protocol.model.MemorySource;
-import org.slotmeter.protocol.model.Origin;
+import org.slotmeter.protocol.model.ProcessUse;
 import org.slotmeter.protocol.model.Sizes;
 
-/** Real HTCondor jobs of every shape, as the collector gets them. */
+/** Jobs of every shape that needs cgroups, Docker, LVM or several users, as the collector gets them. */
 @Tag("node")
+@Order(2)
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class JobsIT {
-    @BeforeEach
-    void setUp() {
-        prepare();
-    }
+    @RegisterExtension
+    static final LabNode node = LabNode.NODE;
 
-    @AfterEach
-    void tearDown() {
-        clear();
-    }
+    private static final String DOCKER_RUN = "docker run --network none ";
 
-    @Test
-    void pageCacheIsToldFromNeedUnderTheJobsRealName() {
-        String id = submit(
-                "arguments = pagecache 600 800",
-                "request_memory = 1024",
-                "accounting_group = physics",
-                "batch_name = big files");
+    private static String contained;
+    private static String nested;
+    private static String throughSudo;
+    private static String killedInDocker;
+    private static String overItsVolume;
+    private static String firstWrapper;
+    private static String secondWrapper;
+    private static List<String> liars;
 
-        JobRecord job = awaitJob(
-                id,
-                run -> run.sample().htcondor().origin() == Origin.OBSERVED
-                        && Sizes.orZero(run.sample().htcondor().memoryUsageBytes()) > 800 * MIB);
-
-        assertThat(job.identity())
-                .extracting(Identity::verified, Identity::owner, Identity::group, Identity::name, Identity::batchName)
-                .containsExactly(true, "alice", "physics", "workload", "big files");
-        assertThat(job.identity().globalId() + " " + job.identity().slot() + "@localhost")
-                .isEqualTo(run("condor_q " + id + " -af GlobalJobId RemoteHost"));
-        assertThat(job.sample().memory().usedBytes()).isLessThan(16 * MIB);
-        assertThat(job.sample().memory())
-                .extracting(Memory::requestBytes, Memory::limitBytes)
-                .containsExactly(GIB, GIB);
-        assertThat(job.corrections())
-                .extracting(Correction::attribute, Correction::cause)
-                .contains(tuple("MemoryUsage", Cause.PAGE_CACHE));
-        assertThat(run("slotmeter jobs"))
-                .containsPattern(
-                        id + " +workload +alice +" + job.identity().slot() + " .* 1024 MiB +8\\d\\d MiB .*page-cache");
-    }
-
-    @Test
-    void namespacesChildCgroupsAndNoCgroupAtAllAreMeasuredAlike() {
-        String withoutCgroup = submitUnder(
-                "BASE_CGROUP =",
-                () -> submitScript(
-                        "(setsid /usr/local/bin/workload anon 600 50 &); exec /usr/local/bin/workload fork 600 100 3",
-                        "request_memory = 256"));
-        String contained =
-                submitScript("exec /usr/bin/unshare -Urpfm --mount-proc /usr/local/bin/workload fork 600 100 2");
-        String nested = submitScript("""
+    @BeforeAll
+    static void submitAll() {
+        throughSudo = node.submit(DOCKER, CAUTIOUS_SITE, "arguments = anon 600 100");
+        killedInDocker = node.submit(
+                DOCKER, "executable = /bin/sh", "arguments = \"-c 'sleep 5; exec /bin/workload anon 600 600'\"");
+        overItsVolume = node.submitScript("head -c 1G /dev/zero >data; exec sleep 600", LVM, "request_disk = 64MB");
+        firstWrapper = node.submitScript(DOCKER_RUN + "--rm lab /bin/workload anon 600 30");
+        secondWrapper = node.submitScript(DOCKER_RUN + "--rm lab /bin/workload anon 600 60");
+        contained = node.submitScript("exec unshare -Urpfm --mount-proc workload fork 600 50 2");
+        nested = node.submitScript("""
                 mine=$(sed -n -e 's|.*:memory:|/sys/fs/cgroup/memory|p' -e 's|^0::\\(.*htcondor\\)|/sys/fs/cgroup\\1|p' /proc/self/cgroup)
                 mkdir "$mine/inner" || exit
-                (echo 0 >"$mine/inner/cgroup.procs"; exec /usr/local/bin/workload anon 600 60) &
-                /usr/local/bin/workload anon 600 40""");
+                (echo 0 >"$mine/inner/cgroup.procs"; exec workload anon 600 30) &
+                workload anon 600 20; exit""");
+        liars = Stream.of(
+                        "ln -s /etc/shadow $ad",
+                        "mkfifo $ad",
+                        "truncate -s 1G $ad",
+                        "printf 'ClusterId = 1\\nProcId = 0\\nOwner = \"root\"\\n' >$ad")
+                .map(forge -> node.submitScript("ad=.job.ad; rm -f $ad; " + forge
+                        + "; cp /usr/local/bin/workload condor_starter; ./condor_starter anon 900 20"))
+                .toList();
+    }
 
-        assertThat(awaitUse(contained, 100).sample().processes()).isEqualTo(4);
-        assertThat(awaitUse(nested, 100).sample().processes()).isEqualTo(3);
-        assertThat(awaitUse(withoutCgroup, 150).sample().memory().source()).isEqualTo(MemorySource.PROC);
-        JobRecord summed = awaitJob(
-                withoutCgroup,
-                job -> job.sample().htcondor().origin() == Origin.OBSERVED
-                        && Sizes.orZero(job.sample().htcondor().memoryUsageBytes()) > 390 * MIB);
-        assertThat(summed.corrections())
-                .filteredOn(correction -> correction.attribute().equals("MemoryUsage"))
-                .extracting(Correction::cause)
-                .containsExactly(Cause.SHARED_PAGES);
+    @AfterAll
+    static void removeContainers() {
+        node.run("docker ps -aq | xargs -r docker rm -f");
     }
 
     @Test
-    void eachWrapperGetsItsOwnContainerThroughARestartOfTheEngine() {
-        String docker = "docker run --network none ";
-        String first = submitScript(docker + "--rm lab /bin/workload anon 600 100");
-        String second = submitScript(docker + "--rm lab /bin/workload anon 600 200");
-        run(docker + "-d --name stranger lab /bin/workload anon 600 30");
+    @Order(1)
+    void jobsThatForgeTheirAdsAndPoseAsStartersStayWhoTheyAre() {
+        for (String id : liars) {
+            JobRecord job = node.awaitUse(id, 20);
 
-        assertThat(containerOf(first).usedBytes() / MIB).isBetween(100L, 104L);
-        assertThat(containerOf(second).evidence()).singleElement().asString().contains("image and command");
-        assertThat(containerOf(second).usedBytes() / MIB).isBetween(200L, 204L);
-        assertThat(run("curl -fs 127.0.0.1:9670/v1/status | jq -r '.unattributed_containers[].name'"))
-                .isEqualTo("stranger");
-
-        run("docker ps -q | xargs docker kill; systemctl restart docker");
-        String detached = submitScript(docker + "-d lab /bin/workload anon 600 150; sleep 600");
-        assertThat(containerOf(detached).usedBytes() / MIB).isBetween(150L, 154L);
-    }
-
-    /** Once the workload in it has stopped growing. */
-    private static ContainerUse containerOf(String id) {
-        long wanted = Long.parseLong(run("grep -oP 'anon 600 \\K\\d+' $(condor_q " + id + " -af Cmd)")) * MIB;
-        List<ContainerUse> containers = awaitJob(
-                        id,
-                        job -> job.breakdown().containers().stream()
-                                .anyMatch(each -> Sizes.orZero(each.usedBytes()) >= wanted))
-                .breakdown()
-                .containers();
-        assertThat(containers).hasSize(1);
-        return containers.get(0);
-    }
-
-    @Test
-    void everyEndingIsToldApart() {
-        String killed = submitUnder(
-                "DISABLE_SWAP_FOR_JOB = true",
-                () -> submitScript("sleep 5; exec /usr/local/bin/workload anon 600 3000"));
-        String killedInDocker =
-                submit(DOCKER, "executable = /bin/sh", "arguments = \"-c 'sleep 5; exec /bin/workload anon 600 600'\"");
-        String failed = submitScript("sleep 3; exit 3");
-        String removed = submit("arguments = anon 600 20");
-        awaitUse(removed, 20);
-        run("condor_rm " + removed);
-
-        assertThat(awaitEnd(failed).ending())
-                .extracting(Ending::kind, Ending::exitCode)
-                .containsExactly(Ending.Kind.EXIT, 3);
-        assertThat(awaitEnd(removed).ending().kind()).isEqualTo(Ending.Kind.EVICTION);
-        JobRecord oom = awaitEnd(killed);
-        assertThat(oom.ending())
-                .extracting(Ending::kind, Ending::oomScope, Ending::holdCode)
-                .containsExactly(Ending.Kind.OUT_OF_MEMORY, Ending.OomScope.JOB_LIMIT, 34);
-        assertThat(oom.sample().memory().peakBytes()).isGreaterThanOrEqualTo(128 * MIB);
-        if (hasCgroupV2()) {
-            assertThat(oom.sample().activity().oomKills())
-                    .as("seen in the kernel's counters")
-                    .isPositive();
+            assertThat(job.identity().owner()).isEqualTo("alice");
+            assertThat(node.jobs())
+                    .filteredOn(
+                            run -> job.identity().pid().equals(run.identity().pid()))
+                    .hasSize(1);
         }
-        // This HTCondor's starter can linger for 40 minutes after it has held a Docker job.
-        awaitJob(killedInDocker, job -> Sizes.orZero(job.sample().activity().oomKills()) > 0);
-        patiently()
-                .until(() ->
-                        run("condor_q " + killedInDocker + " -af JobStatus").equals("5"));
-        run("pkill -KILL -x condor_starter || true");
-        assertThat(awaitEnd(killedInDocker).ending())
+        assertThat(node.run("cd /proc/" + AGENT_PID
+                        + "/task; for tid in *; do echo $(<$tid/comm) $(ionice -p $tid); done | grep idle | sort -u"))
+                .isEqualTo("disk idle");
+        node.run("condor_rm " + String.join(" ", liars));
+    }
+
+    @Test
+    @Order(2)
+    void namespacesAndChildCgroupsAreMeasuredAlike() {
+        assertThat(node.awaitUse(contained, 50).sample().memory())
+                .extracting(Memory::requestBytes, Memory::limitBytes)
+                .containsExactly(128 * MIB, 128 * MIB);
+        node.awaitJob(contained, job -> job.sample().processes() == 4);
+        assertThat(node.awaitUse(nested, 50).sample().processes()).isEqualTo(3);
+        node.run("condor_rm " + contained + " " + nested);
+    }
+
+    @Test
+    void aDockerJobIsNotBilledForItsClientAndItsEvictionIsNoExit() {
+        JobRecord job = node.awaitJob(
+                throughSudo, run -> Sizes.orZero(run.sample().memory().usedBytes()) >= 100 * MIB);
+
+        assertThat(node.run("pgrep -a sudo")).contains("docker start");
+        assertThat(job.sample().memory().peakBytes() / MIB).isBetween(100L, 103L);
+        assertThat(job.breakdown().largestProcesses())
+                .extracting(ProcessUse::name)
+                .doesNotContain("sudo", "docker");
+        node.run("condor_rm " + throughSudo);
+        assertThat(node.awaitEnd(throughSudo).ending().kind()).isEqualTo(Ending.Kind.EVICTION);
+    }
+
+    @Test
+    void aHoldAtAVolumesLimitIsNoEviction() {
+        Ending ending = node.awaitEnd(overItsVolume).ending();
+
+        assertThat(node.ad(overItsVolume, "JobStatus HoldReasonCode")).isEqualTo("5 34");
+        assertThat(ending)
+                .extracting(Ending::kind, Ending::holdCode, Ending::holdSubcode)
+                .containsExactly(Ending.Kind.HOLD, 34, 104);
+    }
+
+    @Test
+    void aKillInDockerIsAtTheJobsOwnLimit() {
+        JobRecord killed = node.awaitJob(
+                killedInDocker, job -> Sizes.orZero(job.sample().activity().oomKills()) > 0);
+        node.awaitAd(killedInDocker, "JobStatus == 5");
+        // The starter of 23.9.6 can linger for 40 minutes after it has held a Docker job.
+        node.run("grep -qs '#" + killedInDocker
+                + "#' /var/log/condor/startd_history || pkill -KILL -f 'condor_starte[r] .* "
+                + killed.identity().slot() + " ' || true");
+
+        assertThat(node.awaitEnd(killedInDocker).ending())
                 .extracting(Ending::kind, Ending::oomScope)
                 .containsExactly(Ending.Kind.OUT_OF_MEMORY, Ending.OomScope.JOB_LIMIT);
     }
 
     @Test
-    void aRestartedAgentKeepsPeaksAndClosesWhatEndedMeanwhile() {
-        String lasting = submitScript("/usr/local/bin/workload anon 600 100; exec /usr/local/bin/workload anon 600 20");
-        run("pkill -P " + awaitUse(lasting, 100).identity().pid());
-        String brief = submitScript("until test -e " + HOME + "/go-$$; do sleep 1; done; exit 7");
-        JobRecord before = awaitJob(
-                lasting,
-                job -> Shipped.isAccurate(job.sample().memory().peakBytes(), 100)
-                        && Shipped.isAccurate(job.sample().memory().usedBytes(), 20));
-        int briefPid = awaitJob(
-                        brief,
-                        job -> job.identity().verified() && job.identity().pid() != null)
-                .identity()
-                .pid();
+    @Order(Integer.MAX_VALUE) // The restart would stop the other tests' containers.
+    void eachWrapperGetsItsOwnContainerThroughARestartOfTheEngine() {
+        node.run(DOCKER_RUN + "-d --name stranger lab /bin/workload anon 600 10");
 
-        run("systemctl kill -s KILL slotmeter-agent; systemctl stop slotmeter-agent; touch " + HOME + "/go-"
-                + briefPid);
-        patiently().until(() -> succeeds("grep -q '#" + brief + "#' /var/log/condor/startd_history"));
-        run("systemctl reset-failed");
-        startAgent();
+        assertThat(containerOf(firstWrapper, 30).usedBytes() / MIB).isBetween(30L, 34L);
+        assertThat(containerOf(secondWrapper, 60).evidence())
+                .singleElement()
+                .asString()
+                .contains("image and command");
+        assertThat(containerOf(secondWrapper, 60).usedBytes() / MIB).isBetween(60L, 64L);
+        node.patiently()
+                .untilAsserted(() -> assertThat(node.askAgent("/v1/status", JsonNode.class)
+                                .get("unattributed_containers")
+                                .findValuesAsText("name"))
+                        .containsExactly("stranger"));
 
-        assertThat(awaitEnd(brief).ending())
-                .extracting(Ending::kind, Ending::exitCode, Ending::witnessed)
-                .containsExactly(Ending.Kind.EXIT, 7, false);
-        long reports = awaitJob(lasting, job -> true).samples();
-        JobRecord after = awaitJob(lasting, job -> job.samples() > reports);
-        assertThat(after.key()).isEqualTo(before.key());
-        assertThat(after.sample().memory().peakBytes())
-                .isEqualTo(before.sample().memory().peakBytes());
+        node.run("docker ps -q | xargs docker kill; systemctl restart docker");
+        String detached = node.submitScript(DOCKER_RUN + "-d lab /bin/workload anon 600 45; sleep 600");
+        assertThat(containerOf(detached, 45).usedBytes() / MIB).isBetween(45L, 49L);
+    }
+
+    /** Once the workload in it has stopped growing. */
+    private static ContainerUse containerOf(String id, long mib) {
+        List<ContainerUse> containers = node.awaitJob(
+                        id,
+                        job -> job.breakdown().containers().stream()
+                                .anyMatch(each -> Sizes.orZero(each.usedBytes()) >= mib * MIB))
+                .breakdown()
+                .containers();
+        assertThat(containers).hasSize(1);
+        return containers.get(0);
     }
 }

@@ -46,6 +46,7 @@ public final class SampleCodec {
         Fields.set(disk.layerBytes(), out::setDiskLayer);
         Fields.set(disk.requestBytes(), out::setDiskRequest);
         Fields.set(disk.ageMillis(), out::setDiskAgeMillis);
+        Fields.set(disk.commonBytes(), out::setDiskCommon);
 
         Activity activity = sample.activity();
         Fields.set(activity.cpuMillis(), out::setCpuMillis);
@@ -105,7 +106,8 @@ public final class SampleCodec {
                         Fields.size(in.hasDiskDeleted(), in.getDiskDeleted()),
                         Fields.size(in.hasDiskLayer(), in.getDiskLayer()),
                         Fields.size(in.hasDiskRequest(), in.getDiskRequest()),
-                        Fields.size(in.hasDiskAgeMillis(), in.getDiskAgeMillis())),
+                        Fields.size(in.hasDiskAgeMillis(), in.getDiskAgeMillis()),
+                        Fields.size(in.hasDiskCommon(), in.getDiskCommon())),
                 new Activity(
                         Fields.size(in.hasCpuMillis(), in.getCpuMillis()),
                         Fields.size(in.hasMajorFaults(), in.getMajorFaults()),

@@ -10,6 +10,9 @@ const HINTS = { running: "Search by job, owner, name, batch or node", ended: "A 
 
 const unused = ({ request_bytes: request, peak_bytes: peak }) => (request === null || peak === null ? null : Math.max(0, request - peak));
 
+// Nearly every program maps more than it uses, and no request should follow that.
+const causes = (job) => [...new Set(job.corrections.map((each) => each.cause))].filter((cause) => cause !== "virtual-size").join(", ");
+
 const COLUMNS = [
   { title: "Job", cell: (job) => jobLink(job.key, job.id) },
   { title: "Name", cell: (job) => job.name },
@@ -21,7 +24,7 @@ const COLUMNS = [
   { title: "Request", sort: "request", number: true, cell: (job) => size(job.memory.request_bytes) },
   { title: "Unused", sort: "unused", number: true, cell: (job) => size(unused(job.memory)) },
   { title: "Disk", sort: "disk", number: true, cell: (job) => size(job.disk.used_bytes) },
-  { title: "Corrections", cell: (job) => [...new Set(job.corrections.map((each) => each.cause))].join(", ") },
+  { title: "Corrections", cell: causes },
 ];
 
 // Ended jobs are millions, so they are found through indexes: by whole values, latest start first.

@@ -1,0 +1,157 @@
+package org.slotmeter.htcondor.history;
+
+import static java.util.Objects.requireNonNullElse;
+import static org.slotmeter.protocol.model.Ending.DISK_SUBCODE;
+import static org.slotmeter.protocol.model.Ending.MEMORY_SUBCODE;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slotmeter.htcondor.ads.Hold;
+import org.slotmeter.htcondor.classad.ClassAd;
+import org.slotmeter.htcondor.classad.Expression;
+import org.slotmeter.htcondor.classad.Value;
+import org.slotmeter.htcondor.files.Event;
+import org.slotmeter.htcondor.files.Field;
+import org.slotmeter.protocol.model.Sizes;
+
+/**
+ * What an ad shows of the runs that {@code retry_request_memory} or {@code retry_request_disk} rescued. Such a job is
+ * never held. While it waits its ad has the vacate codes; after that only counts and the raised request are left.
+ */
+final class Retries {
+    /** The attributes that this reads. */
+    static final List<String> ATTRIBUTES = Stream.concat(
+                    Stream.of(
+                            "vacatereason",
+                            "vacatereasoncode",
+                            "vacatereasonsubcode",
+                            "numvacatesbyreason",
+                            "numholdsbyreason",
+                            "transformonevict"),
+                    Stream.of("memory", "disk")
+                            .flatMap(name -> Stream.of(
+                                    "retryrequest" + name,
+                                    "retryrequest" + name + "index",
+                                    "nextrequest" + name,
+                                    "transformbody_request" + name)))
+            .toList();
+
+    private static final int MOST_RUNS = 100;
+
+    private final ClassAd ad;
+
+    Retries(ClassAd ad) {
+        this.ad = ad;
+    }
+
+    /** Whether its latest run was stopped for its size, and it has gone back to the queue with a higher request. */
+    boolean awaitsRetry() {
+        long code = Sizes.orZero(ad.number("VacateReasonCode"));
+        long subcode = Sizes.orZero(ad.number("VacateReasonSubCode"));
+        State state = State.of(ad);
+        return (code == Hold.OUT_OF_RESOURCES || code == Hold.STARTD_POLICY)
+                && (subcode == MEMORY_SUBCODE || subcode == DISK_SUBCODE)
+                && (state == State.IDLE || state == State.REMOVED)
+                && !ad.has("HoldReasonCode")
+                // A job that was held and then released keeps its vacate codes too.
+                && (!ad.has("LastHoldReasonCode") || rescues() > 0);
+    }
+
+    /** The rescued runs, oldest first. That which the job has just come back from is not among them. */
+    List<Run> earlierRuns() {
+        long rescues = Math.min(MOST_RUNS, rescues());
+        Resource resource = rescues > 0 ? raisedResource() : null;
+        if (resource == null) {
+            return List.of();
+        }
+        List<Run> runs = new ArrayList<>();
+        Long request = ad.number("Request" + resource.attribute);
+        for (int back = 0; back < rescues; back++) {
+            request = request == null ? null : before(request, resource);
+            Run run = new Run(Event.Kind.INTERRUPTED, null, null);
+            run.numbers().set(Field.HOLD_CODE, (long) Hold.OUT_OF_RESOURCES);
+            run.numbers().set(Field.HOLD_SUBCODE, (long) (resource == Resource.MEMORY ? MEMORY_SUBCODE : DISK_SUBCODE));
+            run.numbers().set(resource.request, request);
+            runs.add(0, run);
+        }
+        return awaitsRetry() ? runs.subList(0, runs.size() - 1) : runs;
+    }
+
+    /** The request that the latest retry replaced; null if it was the first, which the ad does not keep. */
+    @Nullable
+    Long previousRequest(Resource resource) {
+        Long request = ad.number("Request" + resource.attribute);
+        return request == null ? null : before(request, resource);
+    }
+
+    /** Every stop for size counts as a vacate, and only those that no retry answered count as holds too. */
+    private long rescues() {
+        return stops("JobOutOfResources")
+                + (hasLadder(Resource.MEMORY) || hasLadder(Resource.DISK) ? stops("StartdHeldJob") : 0);
+    }
+
+    private long stops(String reason) {
+        long held = ad.has("NumHoldsByReason")
+                ? Sizes.orZero(ad.nested("NumHoldsByReason").number(reason))
+                : ad.has("HoldReasonCode") || ad.has("LastHoldReasonCode") ? MOST_RUNS : 0;
+        return Math.max(
+                0,
+                Math.min(MOST_RUNS, Sizes.orZero(ad.nested("NumVacatesByReason").number(reason))) - Math.max(0, held));
+    }
+
+    /** The counts do not say which resource ran out. Null if the job can retry for both, and nothing shows which did. */
+    private @Nullable Resource raisedResource() {
+        if (!hasLadder(Resource.DISK) || hasClimbed(Resource.MEMORY)) {
+            return Resource.MEMORY;
+        }
+        return !hasLadder(Resource.MEMORY) || hasClimbed(Resource.DISK) ? Resource.DISK : null;
+    }
+
+    private boolean hasLadder(Resource resource) {
+        String request = "Request" + resource.attribute;
+        return ad.has("Retry" + request)
+                || ad.has("Next" + request)
+                || requireNonNullElse(ad.text("TransformOnEvict"), "").contains(request);
+    }
+
+    private boolean hasClimbed(Resource resource) {
+        String request = "Request" + resource.attribute;
+        return ad.has("Retry" + request + "Index")
+                || requireNonNullElse(ad.text("TransformBody_" + request), "")
+                        .endsWith("SET " + request + " " + ad.number(request));
+    }
+
+    private @Nullable Long before(long request, Resource resource) {
+        String name = "Request" + resource.attribute;
+        if (ad.evaluate("Retry" + name, ClassAd.EMPTY) instanceof Value.Items rungs) {
+            return rungs.values().stream()
+                    .map(Value::asNumber)
+                    .filter(rung -> rung != null && rung < request)
+                    .map(Double::longValue)
+                    .max(Long::compare)
+                    .orElse(null);
+        }
+        return ad.has("Next" + name) ? leastThatGrowsTo(request, name) : null;
+    }
+
+    /** Undoes {@code retry_request_memory_increase}. Where the maximum cut the step short, this is a lower bound. */
+    private @Nullable Long leastThatGrowsTo(long request, String name) {
+        long below = 0;
+        long least = request;
+        while (least - below > 1) {
+            long middle = below + (least - below) / 2;
+            ClassAd earlier = new ClassAd.Builder()
+                    .putAll(ad)
+                    .put(name, new Expression.Literal(new Value.Int(middle)))
+                    .build();
+            if (Sizes.orZero(earlier.number("Next" + name)) >= request) {
+                least = middle;
+            } else {
+                below = middle;
+            }
+        }
+        return least > 1 && least < request ? least : null;
+    }
+}
