@@ -191,26 +191,26 @@ class StartersTest extends OnFakeHost {
         host.version("25.14.1");
         String sessions = SLOT + "/sshd.slice";
         host.starter(200);
-        host.process(201, 200, "sleep")
-                .memory(1, 1)
+        host.process(201, 200, "fit")
+                .memory(50, 50)
                 .cgroup(SLOT + ".slice/job.scope")
                 .write();
-        host.cgroup(SLOT + ".slice", 1, 0, 1, 201);
-        host.startdSays(200, 1);
+        host.cgroup(SLOT + ".slice", 50, 0, 50, 201);
+        host.startdSays(200, 204);
         rig.report();
         host.process(202, 200, "sshd")
                 .memory(4, 4)
                 .cgroup(sessions + "/sshd.scope")
                 .write();
-        host.cgroup(sessions, 203, 0, 203, 202);
+        host.cgroup(sessions, 204, 0, 204, 202);
 
-        assertThat(rig.report().memory().usedBytes()).isEqualTo(204 * MIB);
+        assertThat(rig.report().memory().usedBytes()).isEqualTo(254 * MIB);
         assertThat(rig.causes()).containsExactly(Cause.NOT_MEASURED);
 
         host.exit(202);
         host.remove("sys/fs/cgroup" + sessions);
         assertThat(rig.report().memory())
                 .extracting(Memory::usedBytes, Memory::peakBytes)
-                .containsExactly(MIB, 204 * MIB);
+                .containsExactly(50 * MIB, 254 * MIB);
     }
 }

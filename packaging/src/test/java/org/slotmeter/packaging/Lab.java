@@ -80,7 +80,8 @@ public abstract class Lab {
 
     /** Submits these lines and no others, and returns the id of the first job. */
     public String submitAsGiven(String description) {
-        return run("cd " + HOME + "; " + asAlice() + " condor_submit -terse - <<'END_OF_FILE'\n" + description + (description.contains("\nqueue ") ? "" : "\nqueue") + "\nEND_OF_FILE")
+        return run("cd " + HOME + "; " + asAlice() + " condor_submit -terse - <<'END_OF_FILE'\n" + description
+                        + (description.contains("\nqueue ") ? "" : "\nqueue") + "\nEND_OF_FILE")
                 .split(" ", 2)[0];
     }
 

@@ -250,7 +250,7 @@ public final class JobAccount {
                 record,
                 ad,
                 description.identity().verified() ? slot : null,
-                footprint == null ? null : footprint.nearestItsLimit(),
+                footprint == null ? null : footprint.tracked(),
                 mostMapped,
                 fileSystem,
                 kill == null ? null : kill.scope());

@@ -19,20 +19,23 @@ public record MemoryReading(
     /** Null unless every part is known: a sum with a part missing would look like a fall in use. */
     public @Nullable Footprint footprint() {
         Charge tracked = Charge.NONE;
-        Charge sessions = Charge.NONE;
+        Charge beside = Charge.NONE;
         Charge outside = Charge.NONE;
         long rssPrivate = 0;
         long rssFile = 0;
         long mappedFile = 0;
         long virtual = 0;
+        PartReading.Role unseen = usedBy(PartReading.Role.SESSIONS) > usedBy(PartReading.Role.TRACKED)
+                ? PartReading.Role.TRACKED
+                : PartReading.Role.SESSIONS;
         for (PartReading part : parts) {
             if (part.charge() == null) {
                 return null;
             }
             if (part.role() == PartReading.Role.OUTSIDE) {
                 outside = outside.plus(part.charge());
-            } else if (part.role() == PartReading.Role.SESSIONS) {
-                sessions = sessions.plus(part.charge());
+            } else if (part.role() == unseen) {
+                beside = beside.plus(part.charge());
             } else {
                 tracked = tracked.plus(part.charge());
                 rssPrivate += part.processes().rssPrivate();
@@ -43,7 +46,15 @@ public record MemoryReading(
         }
         return parts.isEmpty()
                 ? null
-                : new Footprint(tracked, sessions, outside, rssPrivate, rssFile, mappedFile, virtual);
+                : new Footprint(tracked, beside, outside, rssPrivate, rssFile, mappedFile, virtual);
+    }
+
+    private long usedBy(PartReading.Role role) {
+        long used = 0;
+        for (PartReading part : parts) {
+            used += part.role() == role && part.charge() != null ? part.charge().used() : 0;
+        }
+        return used;
     }
 
     /** Whether anything of the job still runs. A process that is exiting has given up its address space. */

@@ -27,7 +27,7 @@ public record PartReading(
     public enum Role {
         /** What the starter measures. */
         TRACKED,
-        /** What {@code condor_ssh_to_job} runs, where the starter does not measure that. */
+        /** What {@code condor_ssh_to_job} runs, where the starter measures and limits that apart. */
         SESSIONS,
         /** A container that HTCondor does not know of. */
         OUTSIDE

@@ -4,7 +4,7 @@ package org.slotmeter.htcondor.accounting;
  * A job's memory at one moment, divided as HTCondor sees it.
  *
  * @param tracked what the starter tracks: its processes, or a Docker-universe job's container
- * @param sessions shells of {@code condor_ssh_to_job} that run beside what is tracked
+ * @param beside where the starter measures the job and its ssh sessions apart and keeps the higher, the other one
  * @param outside containers that the job started itself
  * @param rssPrivate resident anonymous and shared pages, summed over the tracked processes
  * @param rssFile resident pages of mapped files, summed likewise
@@ -12,19 +12,14 @@ package org.slotmeter.htcondor.accounting;
  * @param virtual virtual size, summed likewise
  */
 public record Footprint(
-        Charge tracked, Charge sessions, Charge outside, long rssPrivate, long rssFile, long mappedFile, long virtual) {
+        Charge tracked, Charge beside, Charge outside, long rssPrivate, long rssFile, long mappedFile, long virtual) {
     public static final Footprint NONE = new Footprint(Charge.NONE, Charge.NONE, Charge.NONE, 0, 0, 0, 0);
 
     public long used() {
-        return tracked.used() + sessions.used() + outside.used();
+        return tracked.used() + beside.used() + outside.used();
     }
 
     public Charge whole() {
-        return tracked.plus(sessions).plus(outside);
-    }
-
-    /** HTCondor gives the job and its sessions a limit each, of the same size. */
-    public Charge nearestItsLimit() {
-        return sessions.used() > tracked.used() ? sessions : tracked;
+        return tracked.plus(beside).plus(outside);
     }
 }

@@ -67,7 +67,7 @@ public enum Formula {
         if (this != WHOLE_CHARGE && this != ACTIVE_CHARGE && this != NOTHING) {
             causes.put(Cause.NOT_MEASURED, charge.kernel());
         }
-        causes.merge(Cause.NOT_MEASURED, job.sessions().used(), Long::sum);
+        causes.merge(Cause.NOT_MEASURED, job.beside().used(), Long::sum);
         return causes;
     }
 }

@@ -86,6 +86,9 @@ final class StarterEvents {
     private void exited(String pid, int status) {
         if (pid.equals(jobPid) || (inDocker && !helpers.contains(pid))) {
             waitStatus = stop == null ? status : null;
+        } else if (stop != null && helpers.contains(pid)) {
+            // The run lasts as long as its sessions, and in an interactive job they outlive the job's own process.
+            waitStatus = null;
         }
         exitedWhenStopped |= stop != null;
     }

@@ -41,7 +41,7 @@ final class Explanations {
                         ? "HTCondor measures disk only for jobs that transfer files, so it does not see " + size + "."
                         : hasFigure
                                 ? "HTCondor leaves out " + size
-                                        + " that the job holds in an interactive session, or as idle pages or kernel memory."
+                                        + " of idle pages or kernel memory, or of what the job and its ssh session hold together."
                                 : "HTCondor has no memory figure for this job, which holds " + size + ".";
             case STALE -> "HTCondor's figure is out of date by " + size + ".";
             case UNEXPLAINED -> "HTCondor's figure differs by " + size + " for a reason that slotmeter did not see.";

@@ -1,7 +1,5 @@
 package org.slotmeter.htcondor.files;
 
-import org.slotmeter.agent.detect.Kind;
-
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.protocol.model.Text;

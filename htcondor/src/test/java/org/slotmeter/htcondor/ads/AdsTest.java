@@ -51,18 +51,24 @@ class AdsTest {
     /** Starter 41's log, in the words of HTCondor 25.14.1. Each message is given by a short name. */
     private static String starterLog(String prefix, String steps) {
         Map<String, String> messages = Map.of(
-                "job", "About to exec /bin/fit\nCreate_Process succeeded, pid=42",
-                "exit", "Process exited, pid=42, status=3",
+                "job",
+                "About to exec /bin/fit\nCreate_Process succeeded, pid=42",
+                "exit",
+                "Process exited, pid=42, status=3",
                 "create",
-                        "About to exec docker:/bin/fit\nCreate_Process succeeded, pid=50\nProcess exited, pid=50, status=0",
-                "docker", "Runnning: /usr/bin/sudo /usr/bin/docker start -a HTCJob3_0_slot1_3_PID41",
+                "About to exec docker:/bin/fit\nCreate_Process succeeded, pid=50\nProcess exited, pid=50, status=0",
+                "docker",
+                "Runnning: /usr/bin/sudo /usr/bin/docker start -a HTCJob3_0_slot1_3_PID41",
                 "script",
-                        "About to exec Post script: /bin/true\nCreate_Process succeeded, pid=60\nProcess exited, pid=60, status=0",
-                "ssh",
-                        "About to exec /usr/sbin/sshd -i -e -f /x/.condor_ssh_to_job_1/sshd_config\nCreate_Process succeeded, pid=70\n"
-                                + "Process exited, pid=69, status=0\nProcess exited, pid=70, status=255",
-                "stop", "ShutdownGraceful all jobs.",
-                "next", "** PID = 99 RealUID = 0\nShutdownFast all jobs.");
+                "About to exec Post script: /bin/true\nCreate_Process succeeded, pid=60\nProcess exited, pid=60, status=0",
+                "login",
+                "About to exec /usr/sbin/sshd -i -e -f /x/.condor_ssh_to_job_1/sshd_config\nCreate_Process succeeded, pid=70",
+                "logout",
+                "Process exited, pid=69, status=0\nProcess exited, pid=70, status=255",
+                "stop",
+                "ShutdownGraceful all jobs.",
+                "next",
+                "** PID = 99 RealUID = 0\nShutdownFast all jobs.");
         return Stream.concat(
                         Stream.of("** PID = 41 RealUID = 0"),
                         Stream.of(steps.split(" ")).map(messages::get))
@@ -82,8 +88,9 @@ class AdsTest {
         "create docker exit stop, 3, false",
         "script job stop exit, , true",
         "job exit script stop, 3, false",
-        "job ssh stop exit, , true",
-        "job exit ssh, 3, false"
+        "job login logout stop exit, , true",
+        "job login exit logout, 3, false",
+        "job login exit stop logout, , true"
     })
     void onlyTheJobsLastExitCountsAndOnlyIfHTCondorDidNotAskForIt(String steps, Integer exitCode, boolean evicted) {
         StarterLog expected =

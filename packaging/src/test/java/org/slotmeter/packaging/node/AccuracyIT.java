@@ -141,7 +141,7 @@ class AccuracyIT {
         counted(
                 "interactive job",
                 0,
-                new Causes(Cause.NOT_MEASURED, null, null),
+                NONE,
                 node.submitInteractive("/usr/local/bin/workload anon " + HOLD + " 200", 256));
         counted("Python, 4 processes", 0, NONE, script("exec python3 " + PROGRAMS + "workers.py $HOLD"));
         counted(
@@ -208,7 +208,9 @@ class AccuracyIT {
                 .extracting(Identity::verified, Identity::owner)
                 .containsExactly(true, "alice");
         assertThat(job.ending().kind()).as(what).isEqualTo(Ending.Kind.EXIT);
-        assertThat(job.ending().exitCode()).as(what).isEqualTo(each.name().startsWith("interactive") ? null : 0);
+        assertThat(job.ending().exitCode())
+                .as(what)
+                .isEqualTo(each.name().startsWith("interactive") ? node.exitCodeOf(each.id()) : Integer.valueOf(0));
         assertThat(job.sample().htcondor().origin()).as(what).isEqualTo(Origin.OBSERVED);
         assertThat(each.causesGiven(job).stream().findFirst())
                 .as(what)

@@ -55,6 +55,7 @@ class JobsIT {
         contained = node.submitScript("exec unshare -Urpfm --mount-proc workload fork 600 50 2");
         nested = node.submitScript("""
                 mine=$(sed -n -e 's|.*:memory:|/sys/fs/cgroup/memory|p' -e 's|^0::\\(.*htcondor\\)|/sys/fs/cgroup\\1|p' /proc/self/cgroup)
+                case $mine in *.scope) mine=${mine%/*} ;; esac
                 mkdir "$mine/inner" || exit
                 (echo 0 >"$mine/inner/cgroup.procs"; exec workload anon 600 30) &
                 workload anon 600 20; exit""");

@@ -59,6 +59,8 @@ final class LabNode extends Lab implements BeforeAllCallback, AfterAllCallback {
             run("dpkg --purge slotmeter; rm -rf /etc/slotmeter /var/lib/slotmeter*; mkdir -p /etc/slotmeter/conf.d");
             run("mount -o remount,noexec /tmp; mount -o remount,hidepid=2 /proc");
             configure("5s");
+            // Under emulation, compiling early costs more than it saves. UpkeepIT ends with the options as shipped.
+            run("systemctl set-environment 'SLOTMETER_JAVA_OPTS=-Xshare:auto -XX:CompileThresholdScaling=5'");
             install(Packages.deb(), "");
             run("mount -o remount,hidepid=0 /proc");
         }
@@ -102,6 +104,13 @@ final class LabNode extends Lab implements BeforeAllCallback, AfterAllCallback {
         return patiently()
                         .until(() -> run("condor_q -all -constraint InteractiveJob -af ClusterId"), id -> !id.isEmpty())
                 + ".0";
+    }
+
+    /** As the schedd recorded it; null for a job that a signal ended. */
+    Integer exitCodeOf(String id) {
+        String code = patiently()
+                .until(() -> run("condor_history -limit 1 " + id + " -af ExitCode"), text -> !text.isEmpty());
+        return code.equals("undefined") ? null : Integer.valueOf(code);
     }
 
     List<Sample> samplesOf(String key) {

@@ -113,7 +113,7 @@ class UpkeepIT {
     @Test
     @Order(3)
     void isUpgradedWithNothingLost() {
-        node.run("echo '# mine' >>/etc/slotmeter/slotmeter.toml");
+        node.run("echo '# mine' >>/etc/slotmeter/slotmeter.toml; systemctl unset-environment SLOTMETER_JAVA_OPTS");
         String pid = agentPid();
         long missing = missingReports();
 
