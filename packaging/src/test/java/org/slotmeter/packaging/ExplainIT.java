@@ -99,7 +99,7 @@ class ExplainIT {
     void runEndsWithAdvice() {
         assertThat(Shipped.slotmeter("run", "--", Workloads.WORKLOAD, "anon", "1", "180")
                         .err())
-                .contains("request_memory = 256\n", "Only 1 run");
+                .contains("request_memory = 256MB\n", "Only 1 run");
     }
 
     @Test

@@ -252,7 +252,7 @@ public final class JobAccount {
                 description.identity().verified() ? slot : null,
                 footprint == null ? null : footprint.tracked(),
                 mostMapped,
-                fileSystem,
+                walked != null && walked.volume() != null ? null : fileSystem,
                 kill == null ? null : kill.scope());
     }
 

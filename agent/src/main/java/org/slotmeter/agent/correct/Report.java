@@ -21,7 +21,7 @@ import org.slotmeter.protocol.model.Sizes;
  * @param slot null with no startd, or none that has spoken of it lately
  * @param limited the memory that its limit applies to, which leaves out containers that it started itself
  * @param mostMappedBytes the highest {@code mapped_file} so far
- * @param fileSystem the one that holds its scratch
+ * @param fileSystem the one that holds its scratch; null if that is a volume of its own, which fills no one else's
  * @param oomScope whose shortage caused its latest kill
  */
 public record Report(

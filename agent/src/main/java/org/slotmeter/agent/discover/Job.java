@@ -84,6 +84,11 @@ public abstract sealed class Job implements AutoCloseable permits StarterJob, Wa
     /** The scratch directory, as this process can reach it. */
     public abstract @Nullable Path scratchPath();
 
+    /** Whether a starter made its scratch directory. */
+    public boolean hasSlot() {
+        return this instanceof StarterJob;
+    }
+
     public abstract Description describe(Moment now);
 
     /** Changes whenever its identity may have, and costs less than a description. */

@@ -74,9 +74,37 @@ public final class ScratchWalk {
     }
 
     static Result of(Path top, WalkMemory memory) throws IOException {
+        try (Directory directory = Directory.open(top)) {
+            return of(directory, false, memory);
+        }
+    }
+
+    /** Walks a starter's directory, or the job's LVM volume, which is mounted on that or on its {@code scratch}. */
+    public static Result ofSlot(Path top) throws IOException {
+        try (Directory directory = Directory.open(top);
+                Directory above = childIfAny(directory, "..");
+                Directory nested = childIfAny(directory, "scratch")) {
+            Inode slot = directory.stat();
+            Inode inner = nested == null ? slot : nested.stat();
+            // Where the job owns the starter's directory, a mount in it is the job's own doing.
+            if (nested != null && inner.device() != slot.device() && inner.owner() != slot.owner()) {
+                return of(nested, true, new WalkMemory());
+            }
+            return of(directory, above != null && above.stat().device() != slot.device(), new WalkMemory());
+        }
+    }
+
+    private static @Nullable Directory childIfAny(Directory directory, String name) {
+        try {
+            return directory.child(name);
+        } catch (IOException absent) {
+            return null;
+        }
+    }
+
+    private static Result of(Directory directory, boolean isVolume, WalkMemory memory) throws IOException {
         ScratchWalk walk = new ScratchWalk(memory);
-        try (memory;
-                Directory directory = Directory.open(top)) {
+        try (memory) {
             walk.run(directory.child("."));
             long common = walk.partlySeen.values().stream()
                     .mapToLong(Linked::allocated)
@@ -90,7 +118,7 @@ public final class ScratchWalk {
                     walk.repeated,
                     walk.entries,
                     common,
-                    walk.isWholeVolume(directory) ? fileSystem.usedBytes() : null,
+                    isVolume ? fileSystem.usedBytes() : null,
                     0,
                     0);
             return new Result(footprint, walk.skipped, fileSystem);
@@ -99,14 +127,6 @@ public final class ScratchWalk {
                     .map(level -> level.directory)
                     .filter(Objects::nonNull)
                     .forEach(Directory::close);
-        }
-    }
-
-    private boolean isWholeVolume(Directory top) {
-        try (Directory above = top.child("..")) {
-            return above.stat().device() != device;
-        } catch (IOException closedToUs) {
-            return false;
         }
     }
 

@@ -78,7 +78,7 @@ final class DiskMeter {
                     || !open.equals(OpenFiles.NONE);
             walks++;
             if (looksAtOpenFiles || job.scratch() != null) {
-                start(job.scratchPath(), looksAtOpenFiles ? processes.get() : List.of(), now);
+                start(job, looksAtOpenFiles ? processes.get() : List.of(), now);
             }
         }
         collect();
@@ -88,14 +88,15 @@ final class DiskMeter {
     void walkOnceMore(Job job, Moment now) {
         errand.await();
         collect();
-        start(job.scratchPath(), List.of(), now);
+        start(job, List.of(), now);
         errand.await();
         collect();
     }
 
-    private void start(@Nullable Path scratch, List<ProcStat> processes, Moment now) {
+    private void start(Job job, List<ProcStat> processes, Moment now) {
+        Path scratch = job.scratchPath();
         startedAt = now;
-        errand.start(() -> measure(scratch, processes, now));
+        errand.start(() -> measure(scratch, job.hasSlot(), processes, now));
     }
 
     private void collect() {
@@ -122,14 +123,14 @@ final class DiskMeter {
         }
     }
 
-    private Result measure(@Nullable Path scratch, List<ProcStat> processes, Moment now) {
+    private Result measure(@Nullable Path scratch, boolean ofSlot, List<ProcStat> processes, Moment now) {
         Syscalls.yieldDisk();
         long cpu = Syscalls.threadCpuNanos();
         long wall = System.nanoTime();
         ScratchWalk.Result walk = null;
         String problem = "the job has no scratch directory";
         try {
-            walk = scratch == null ? null : ScratchWalk.of(scratch);
+            walk = scratch == null ? null : ofSlot ? ScratchWalk.ofSlot(scratch) : ScratchWalk.of(scratch);
         } catch (IOException failure) {
             problem = "scratch cannot be read: " + SlotmeterException.reason(failure);
         }

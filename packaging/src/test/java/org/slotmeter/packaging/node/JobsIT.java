@@ -49,10 +49,10 @@ class JobsIT {
         throughSudo = node.submit(DOCKER, CAUTIOUS_SITE, "arguments = anon 600 100");
         killedInDocker = node.submit(
                 DOCKER, "executable = /bin/sh", "arguments = \"-c 'sleep 5; exec /bin/workload anon 600 600'\"");
-        overItsVolume = node.submitScript("head -c 1G /dev/zero >data; exec sleep 600", LVM, "request_disk = 64MB");
+        overItsVolume = node.submit("arguments = pagecache 600 80", LVM, "request_disk = 64MB");
         firstWrapper = node.submitScript(DOCKER_RUN + "--rm lab /bin/workload anon 600 30");
         secondWrapper = node.submitScript(DOCKER_RUN + "--rm lab /bin/workload anon 600 60");
-        contained = node.submitScript("exec unshare -Urpfm --mount-proc workload fork 600 50 2");
+        contained = node.submitScript("exec unshare -Urpfm --mount-proc workload fork 600 50 2", "kill_sig = SIGKILL");
         nested = node.submitScript("""
                 mine=$(sed -n -e 's|.*:memory:|/sys/fs/cgroup/memory|p' -e 's|^0::\\(.*htcondor\\)|/sys/fs/cgroup\\1|p' /proc/self/cgroup)
                 case $mine in *.scope) mine=${mine%/*} ;; esac
@@ -166,12 +166,15 @@ class JobsIT {
 
     /** Once the workload in it has stopped growing. */
     private static ContainerUse containerOf(String id, long mib) {
-        List<ContainerUse> containers = node.awaitJob(
-                        id,
-                        job -> job.breakdown().containers().stream()
-                                .anyMatch(each -> Sizes.orZero(each.usedBytes()) >= mib * MIB))
-                .breakdown()
-                .containers();
+        String key = node.awaitJob(id, job -> !job.breakdown().containers().isEmpty())
+                .key();
+        // A collector is told of a container's size only when that has changed by much.
+        List<ContainerUse> containers = node.patiently()
+                .until(
+                        () -> node.askAgent("/v1/jobs/" + key, JobRecord.class)
+                                .breakdown()
+                                .containers(),
+                        all -> all.stream().anyMatch(each -> Sizes.orZero(each.usedBytes()) >= mib * MIB));
         assertThat(containers).hasSize(1);
         return containers.get(0);
     }
