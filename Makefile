@@ -16,11 +16,10 @@ PYTHON_SCRIPTS = $(call scripts,python3) packaging/bench/harness.py
 
 # Runs the tests of the shipped program that have a tag, and no others.
 shipped = $(MVN) verify -Dquick -Dunit.skip -Dshipped.tests=$(1)
-in_guest = $(call shipped,$(1)) -Dshipped.forks=1
 
 # Runs those tests in each guest in turn. One that fails does not stop the rest.
 in_each_guest = status=0; for guest in $(GUESTS); do \
-	LAB_SUITE=$${guest%:*} packaging/lab/with-node $${guest\#*:} $(call in_guest,$(1)) || status=1; done; exit $$status
+	LAB_SUITE=$${guest%:*} packaging/lab/with-node $${guest\#*:} $(call shipped,$(1)) || status=1; done; exit $$status
 
 .PHONY: build package demo lint test test-all test-node accuracy check-classads bench bench-agent bench-collector faults fuzz soak \
 	golden format clean
@@ -46,10 +45,11 @@ test: lint
 	@packaging/need $(TEST_PACKAGES)
 	$(MVN) clean verify
 
-# The newest guest is installed and booted while the other tests run.
+# The newest guest boots during the build, and its tests run beside the others. The accuracy table is too slow for that.
 test-all:
 	@packaging/need $(LINT_PACKAGES) $(TEST_PACKAGES) $(NODE_PACKAGES)
-	MEANWHILE='$(MAKE) test' packaging/lab/with-node v2 $(call in_guest,node)
+	$(MAKE) lint
+	packaging/lab/with-node v2 $(MVN) clean verify '-Dshipped.tests=!accuracy'
 
 test-node: build
 	@packaging/need $(NODE_PACKAGES)

@@ -14,6 +14,11 @@
       <artifactId>slotmeter-cli</artifactId>
     </dependency>
     <dependency>
+      <groupId>org.junit.platform</groupId>
+      <artifactId>junit-platform-suite</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
       <scope>test</scope>
@@ -33,8 +38,6 @@
   <properties>
     <!-- Which tests of the shipped program run: those tagged "node" need the lab VM. -->
     <shipped.tests>!node</shipped.tests>
-    <!-- The tests on this machine mostly wait, so they run side by side. Those in the VM share it, and take turns. -->
-    <shipped.forks>2</shipped.forks>
   </properties>
 
   <build>
@@ -78,10 +81,12 @@
             </goals>
             <configuration>
               <groups>${shipped.tests}</groups>
-              <forkCount>${shipped.forks}</forkCount>
-              <systemPropertyVariables>
-                <junit.jupiter.testclass.order.default>org.junit.jupiter.api.ClassOrderer$OrderAnnotation</junit.jupiter.testclass.order.default>
-              </systemPropertyVariables>
+              <!-- These tests mostly wait, so two run at a time. Those in the VM are one suite, which starts first. -->
+              <forkCount>2</forkCount>
+              <runOrder>alphabetical</runOrder>
+              <excludes>
+                <exclude>**/node/*</exclude>
+              </excludes>
               <classesDirectory>${project.build.outputDirectory}</classesDirectory>
               <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
             </configuration>

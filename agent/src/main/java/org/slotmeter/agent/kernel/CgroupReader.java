@@ -2,6 +2,7 @@ package org.slotmeter.agent.kernel;
 
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.slotmeter.protocol.model.Sizes;
 
 /** A cgroup's memory files under the names of either version. Those that are read every tick stay open. */
 public final class CgroupReader implements AutoCloseable {
@@ -43,8 +44,11 @@ public final class CgroupReader implements AutoCloseable {
 
     public @Nullable MemoryStat stat(@Nullable Long swapCounter) {
         Counters counters = Counters.of(stat.text());
+        // Swap can change much between two reads. The lower of before and after makes no false peak.
+        Long after = cgroup.unified() && Sizes.orZero(swapCounter) > 0 ? swapCounter() : null;
         return cgroup.unified()
-                ? MemoryStat.of(counters, swapCounter, null)
+                ? MemoryStat.of(
+                        counters, after != null && after < Sizes.orZero(swapCounter) ? after : swapCounter, null)
                 : MemoryStat.of(counters, null, number("memory.kmem.usage_in_bytes"));
     }
 

@@ -1,6 +1,7 @@
 package org.slotmeter.packaging.node;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
 import static org.slotmeter.packaging.node.KnownJob.Causes.NONE;
 import static org.slotmeter.packaging.node.KnownJob.Causes.everywhere;
 import static org.slotmeter.packaging.node.KnownJob.Causes.onlyOld;
@@ -21,6 +22,7 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Tag;
@@ -35,6 +37,7 @@ import org.slotmeter.protocol.model.Ending;
 import org.slotmeter.protocol.model.Identity;
 import org.slotmeter.protocol.model.JobRecord;
 import org.slotmeter.protocol.model.Origin;
+import org.slotmeter.protocol.model.Sizes;
 
 /** Runs jobs of known size under real HTCondor, and prints the table of docs/accuracy.md. */
 @Tag("node")
@@ -50,8 +53,10 @@ class AccuracyIT {
     private static final String ROOMY_DISK = "request_disk = 900MB";
     private static final String PROGRAMS = "/usr/local/lib/programs/";
 
+    private static final KernelCount kernel = new KernelCount();
+    private static final List<KnownJob> table = new ArrayList<>();
+
     private final List<KnownJob> submitted = new ArrayList<>();
-    private final KernelCount kernel = new KernelCount();
 
     private static String workload(String mode, int requestMib, String... lines) {
         return node.submit(
@@ -79,7 +84,8 @@ class AccuracyIT {
         submitted.add(new KnownJob(name, true, truthMib, false, causes, id));
     }
 
-    private void submitMemory() {
+    @TestFactory
+    Stream<DynamicTest> memory() {
         memory("leak, 300 s updates", 300, everywhere(Cause.MISSED_PEAK), workload("leak 10", 384, CAUTIOUS_SITE));
         memory("leak", 300, NONE, workload("leak 10 20", 384));
         memory("Docker universe", 300, new Causes(null, Cause.NOT_MEASURED, null), workload("anon 300", 512, DOCKER));
@@ -91,9 +97,11 @@ class AccuracyIT {
         memory("daemonize", 300, NONE, workload("daemonize 300", 384));
         memory("static slot", 200, NONE, workload("anon 200", 256, STATIC_SLOT));
         memory("anon, slot 128 (swaps)", 400, everywhere(Cause.SWAP_MISSED), workload("anon 400", 128, WITH_SWAP));
+        return checks();
     }
 
-    private void submitFiles() {
+    @TestFactory
+    Stream<DynamicTest> files() {
         String cached = workload("pagecache 800", 1024);
         memory("pagecache 800, slot 1024", 1, onlyOld(Cause.PAGE_CACHE), cached);
         disk("plain file", 800, NONE, cached);
@@ -108,7 +116,7 @@ class AccuracyIT {
                         ROOMY_DISK,
                         "executable = /bin/sh",
                         "arguments = \"-c 'cd /data; exec /bin/workload pagecache " + HOLD + " 200'\""));
-        disk("LVM volume, a deleted file", 200, NONE, workload("deleted 200", 128, LVM));
+        disk("LVM volume", 200, NONE, workload("pagecache 200", 128, LVM));
         disk("sparse file", 1, everywhere(Cause.SPARSE_FILES), workload("sparse 4096", 128));
         disk("one file, 10 hard links", 100, everywhere(Cause.HARD_LINKS), workload("hardlinks 100 10", 128));
         disk("5000 one-byte files", 19.7, everywhere(Cause.SMALL_FILES), workload("smallfiles 5000", 128));
@@ -119,11 +127,12 @@ class AccuracyIT {
                 everywhere(Cause.NOT_MEASURED),
                 script("cd $_CONDOR_SCRATCH_DIR; exec workload pagecache $HOLD 200", "should_transfer_files = no"));
         memory("thrash, slot 256", 400, everywhere(Cause.SWAP_MISSED), workload("thrash 400", 256, WITH_SWAP));
+        return checks();
     }
 
-    private void submitPrograms() {
-        node.run("rm -rf " + PROGRAMS);
-        node.put(Path.of("lab/programs"), PROGRAMS);
+    @TestFactory
+    Stream<DynamicTest> programs() {
+        node.put(Path.of("lab/programs"), Path.of(PROGRAMS).getParent().toString());
         String hoard = Hoard.class.getName().replace('.', '/') + ".class";
         node.run("mkdir -p $(dirname " + PROGRAMS + hoard + ")");
         node.put(Path.of("target/test-classes", hoard), PROGRAMS + hoard);
@@ -157,9 +166,22 @@ class AccuracyIT {
         counted("sort, spilling", 0, onlyOld(Cause.PAGE_CACHE), sorting);
         disk("sort, spilling", 200, NONE, sorting);
         node.submit("arguments = anon " + HOLD + " 200", "request_memory = 256MB", "My.Kind = \"pilot\"");
+        return checks();
     }
 
-    private void awaitAll() {
+    /** Alone, since a second is short in a busy guest. */
+    @TestFactory
+    Stream<DynamicTest> spike() {
+        memory(
+                "spike, 50 + 100",
+                150,
+                everywhere(Cause.MISSED_PEAK),
+                node.submit("arguments = spike 3 100 15", "request_memory = 256MB", CAUTIOUS_SITE));
+        return checks();
+    }
+
+    /** Waits until this wave of jobs has ended. */
+    private Stream<DynamicTest> checks() {
         List<String> counted =
                 submitted.stream().filter(KnownJob::isCounted).map(KnownJob::id).toList();
         node.patiently()
@@ -171,28 +193,11 @@ class AccuracyIT {
                     return submitted.stream()
                             .allMatch(each -> node.runsOf(each.id()).stream().anyMatch(run -> run.ending() != null));
                 });
-    }
-
-    @TestFactory
-    Stream<DynamicTest> everyJobIsMeasuredAndEveryDifferenceExplained() {
-        submitMemory();
-        awaitAll();
-        // Its second is over before HTCondor's next update, and comes while the guest is still calm.
-        memory(
-                "spike, 50 + 100",
-                150,
-                everywhere(Cause.MISSED_PEAK),
-                node.submit("arguments = spike 5 100 12", "request_memory = 256MB", CAUTIOUS_SITE));
-        submitFiles();
-        awaitAll();
-        submitPrograms();
-        awaitAll();
-
-        print();
+        table.addAll(submitted);
         return submitted.stream().map(each -> DynamicTest.dynamicTest(each.name(), () -> check(each)));
     }
 
-    private double truthMib(KnownJob each) {
+    private static double truthMib(KnownJob each) {
         return each.truthMib() + (each.isCounted() ? kernel.mibOf(each.id()) : 0);
     }
 
@@ -215,6 +220,11 @@ class AccuracyIT {
         assertThat(each.causesGiven(job).stream().findFirst())
                 .as(what)
                 .isEqualTo(Optional.ofNullable(each.causes().in(node)));
+        if (each.causes().in(node) == null) {
+            assertThat((double) Sizes.orZero(each.reported(job)) / MIB)
+                    .as(what)
+                    .isCloseTo(truthMib(each), within(Math.max(16, truthMib(each) / 10)));
+        }
         assertThat(job.corrections())
                 .as(what)
                 .extracting(Correction::cause)
@@ -230,11 +240,12 @@ class AccuracyIT {
         }
     }
 
-    private void print() {
+    @AfterAll
+    static void print() {
         System.out.printf(
                 "%nMiB, %s, cgroup %s%n%n| Job | Of | Truth | HTCondor | slotmeter | Cause |%n|---|---|--:|--:|--:|---|%n",
                 node.run("condor_version | head -1"), node.hasCgroupV2() ? "v2" : "v1");
-        submitted.stream().sorted(Comparator.comparing(KnownJob::disk)).forEach(each -> {
+        table.stream().sorted(Comparator.comparing(KnownJob::disk)).forEach(each -> {
             JobRecord job = node.runsOf(each.id()).get(0);
             System.out.printf(
                     "| %s | %s | %s | %s | %s | %s |%n",

@@ -28,7 +28,7 @@ class AlertsIT {
     static final LabNode node = LabNode.NODE;
 
     private static final String CONFIG = "/etc/condor/config.d/";
-    private static final String THRASH = "exec workload thrash 600 200";
+    private static final String THRASH = "exec workload thrash 600 170";
 
     private static String withPsi;
     private static String withoutPsi;

@@ -18,10 +18,13 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.slotmeter.protocol.model.Cause;
 import org.slotmeter.protocol.model.ContainerUse;
+import org.slotmeter.protocol.model.Correction;
 import org.slotmeter.protocol.model.Ending;
 import org.slotmeter.protocol.model.JobRecord;
 import org.slotmeter.protocol.model.Memory;
+import org.slotmeter.protocol.model.Origin;
 import org.slotmeter.protocol.model.ProcessUse;
 import org.slotmeter.protocol.model.Sizes;
 
@@ -37,6 +40,7 @@ class JobsIT {
 
     private static String contained;
     private static String nested;
+    private static String caching;
     private static String throughSudo;
     private static String killedInDocker;
     private static String overItsVolume;
@@ -59,6 +63,7 @@ class JobsIT {
                 mkdir "$mine/inner" || exit
                 (echo 0 >"$mine/inner/cgroup.procs"; exec workload anon 600 30) &
                 workload anon 600 20; exit""");
+        caching = node.submit("arguments = pagecache 600 150", "request_memory = 256MB");
         liars = Stream.of(
                         "ln -s /etc/shadow $ad",
                         "mkfifo $ad",
@@ -101,6 +106,24 @@ class JobsIT {
         node.awaitJob(contained, job -> job.sample().processes() == 4);
         assertThat(node.awaitUse(nested, 50).sample().processes()).isEqualTo(3);
         node.run("condor_rm " + contained + " " + nested);
+    }
+
+    @Test
+    @Order(3)
+    void pageCacheIsToldFromNeed() {
+        boolean counted = !node.isAtLeast("24.3.0");
+        JobRecord job = node.awaitJob(
+                caching,
+                run -> Sizes.orZero(run.sample().memory().cacheBytes()) >= 150 * MIB
+                        && run.sample().htcondor().origin() == Origin.OBSERVED
+                        && Sizes.orZero(run.sample().htcondor().memoryUsageBytes()) > (counted ? 150 * MIB : 0));
+
+        assertThat(job.sample().memory().peakBytes()).isLessThan(16 * MIB);
+        assertThat(job.corrections())
+                .filteredOn(correction -> correction.attribute().equals("MemoryUsage"))
+                .extracting(Correction::cause)
+                .isEqualTo(counted ? List.of(Cause.PAGE_CACHE) : List.of());
+        node.run("condor_rm " + caching);
     }
 
     @Test

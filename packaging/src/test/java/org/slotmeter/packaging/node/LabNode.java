@@ -49,6 +49,11 @@ final class LabNode extends Lab implements BeforeAllCallback, AfterAllCallback {
     @Override
     public void beforeAll(ExtensionContext test) throws IOException {
         if (collector == null) {
+            Path deb = Packages.deb();
+            patiently()
+                    .atMost(Duration.ofMinutes(20))
+                    .alias("the lab VM")
+                    .until(() -> succeeds("test -e /run/lab-is-up"));
             collector = Daemon.collector(Files.createTempDirectory(Shipped.TREE.getParent(), "collector"));
             Runtime.getRuntime().addShutdownHook(new Thread(collector::close));
             String agent = "127.0.0.1:" + Commands.freePort();
@@ -61,7 +66,7 @@ final class LabNode extends Lab implements BeforeAllCallback, AfterAllCallback {
             configure("5s");
             // Under emulation, compiling early costs more than it saves. UpkeepIT ends with the options as shipped.
             run("systemctl set-environment 'SLOTMETER_JAVA_OPTS=-Xshare:auto -XX:CompileThresholdScaling=5'");
-            install(Packages.deb(), "");
+            install(deb, "");
             run("mount -o remount,hidepid=0 /proc");
         }
     }
@@ -76,9 +81,13 @@ final class LabNode extends Lab implements BeforeAllCallback, AfterAllCallback {
     }
 
     void configure(String interval) {
-        write(
-                SETTINGS,
-                "[agent]\ninterval = \"%s\"\ncollector = \"%s\"".formatted(interval, collector.streamAddress()));
+        write(SETTINGS, """
+                [agent]
+                interval = "%s"
+                collector = "%s"
+                alert.orphan.for = "5s"
+                alert.orphan.clear = "5s"
+                """.formatted(interval, collector.streamAddress()));
     }
 
     void install(Path deb, String javaOptions) {
