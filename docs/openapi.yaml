@@ -187,7 +187,7 @@ components:
     readerToken: {type: http, scheme: bearer}
   responses:
     Failure:
-      description: 400 for a wrong parameter, 401 for a missing token, 404 for an unknown key, 503 for a store that is down.
+      description: 400 for a wrong parameter, 401 for a missing token, 404 for an unknown key, 503 for a store that is down or too many waiting queries.
       content: {application/json: {schema: {type: object, required: [error], properties: {error: {type: string}}}}}
   schemas:
     Cause:
@@ -265,6 +265,7 @@ components:
         pss_bytes: {type: [integer, 'null'], format: int64}
         pss_age_millis: {type: [integer, 'null'], format: int64}
         virtual_bytes: {type: [integer, 'null'], format: int64}
+        mapped_file_peak_bytes: {type: [integer, 'null'], format: int64}
         mapped_file_bytes: {type: [integer, 'null'], format: int64}
         cache_bytes: {type: [integer, 'null'], format: int64}
         cgroup_bytes: {type: [integer, 'null'], format: int64}

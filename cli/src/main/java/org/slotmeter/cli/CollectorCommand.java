@@ -2,6 +2,7 @@ package org.slotmeter.cli;
 
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -36,6 +37,15 @@ final class CollectorCommand extends DaemonCommand<CollectorConfig> {
         }
     }
 
+    /** A time to keep something for, and whether its unit was a bare m. */
+    record Keep(Duration time, boolean mayMeanMonths) {}
+
+    static final class ToKeep extends Converters.Parsing<Keep> {
+        ToKeep() {
+            super(text -> new Keep(Quantities.parseDuration(text), text.strip().matches("[\\d. ]+[mM]")));
+        }
+    }
+
     @Option(
             names = "--listen",
             paramLabel = "HOST:PORT",
@@ -67,16 +77,23 @@ final class CollectorCommand extends DaemonCommand<CollectorConfig> {
     @Option(
             names = "--keep-series",
             paramLabel = "TIME",
-            converter = Converters.ToDuration.class,
+            converter = ToKeep.class,
             description = "How long an ended job's series is kept. Default: 14d.")
-    private Duration keepSeries = Retention.DEFAULT.series();
+    private Keep keepSeries = new Keep(Retention.DEFAULT.series(), false);
 
     @Option(
             names = "--keep-records",
             paramLabel = "TIME",
-            converter = Converters.ToDuration.class,
-            description = "How long its final record is kept. Default: 397d, which is 13 months.")
-    private Duration keepRecords = Retention.DEFAULT.records();
+            converter = ToKeep.class,
+            description = "How long its final record is kept, such as 90d, 13mo or 2y. Default: 13mo.")
+    private Keep keepRecords = new Keep(Retention.DEFAULT.records(), false);
+
+    @Option(
+            names = "--confirm-deletion",
+            paramLabel = "DATE",
+            converter = Converters.ToDate.class,
+            description = "On this day (UTC), go ahead with a deletion that waits because it is unusually large.")
+    private @Nullable LocalDate confirmDeletion;
 
     @Option(
             names = "--max-store-size",
@@ -181,7 +198,14 @@ final class CollectorCommand extends DaemonCommand<CollectorConfig> {
                 http,
                 metrics,
                 store != null ? store : CollectorConfig.defaultStore(System.getenv()),
-                new Retention(keepSeries, keepRecords, capBytes, silentAfter, retireAfter),
+                new Retention(
+                        keepSeries.time(),
+                        keepRecords.time(),
+                        capBytes,
+                        silentAfter,
+                        retireAfter,
+                        keepSeries.mayMeanMonths() || keepRecords.mayMeanMonths(),
+                        confirmDeletion),
                 new StreamServer.Limits(maxAgents, StreamServer.Limits.DEFAULT.handshake(), heartbeat, bytesPerSecond),
                 new CollectorConfig.Security(
                         Tls.KeyPairFiles.of(certificate, key), agentTokens, agentCa, readerTokens, insecure),

@@ -57,7 +57,7 @@ public final class Collector implements AutoCloseable {
         StreamServer.Access access = Gate.forAgents(config.security());
         HttpServer.Options readers = Gate.forReaders(config);
 
-        store = Store.open(config.store(), config.retention(), InstantSource.system());
+        store = Store.claim(config.store(), config.retention(), InstantSource.system());
         closers.push(store::close);
 
         Housekeeping housekeeping = new Housekeeping(store, config.retention());
@@ -68,6 +68,11 @@ public final class Collector implements AutoCloseable {
                 intakeWorker.timeWithoutFailure().compareTo(config.retention().silentAfter()) > 0;
         housekeepingWorker = new Worker("housekeeping", () -> housekeeping.step(listening));
         closers.push(housekeepingWorker::close);
+
+        StoreHealth health = new StoreHealth(store, intake);
+        Worker prober = new Worker("store-probe", health::probe);
+        closers.push(prober::close);
+        closers.push(new Worker("store-health", health::logSilence)::close);
 
         StoredAlerts alerts = store.alerts();
         closers.push(new Worker("alerts", () -> {
@@ -83,8 +88,15 @@ public final class Collector implements AutoCloseable {
         PoolSource source = new PoolSource(
                 store,
                 this::status,
-                () -> intakeWorker.problem().or(housekeepingWorker::problem).isPresent());
-        Consumer<Metrics> metrics = new PoolMetrics(store, source, intake, stream)::addTo;
+                () -> health.isSilent()
+                        || intakeWorker
+                                .problem()
+                                .or(housekeepingWorker::problem)
+                                .or(prober::problem)
+                                .isPresent());
+        PoolMetrics poolMetrics = new PoolMetrics(store, source, intake, stream);
+        closers.push(poolMetrics::close);
+        Consumer<Metrics> metrics = poolMetrics::addTo;
         Routes routes = MetricRoutes.addTo(
                 AlertRoutes.addTo(JobRoutes.of(source), source, alerts), "collector", source, metrics);
         http = HttpServer.start(config.http(), PoolRoutes.addTo(routes, store), readers);

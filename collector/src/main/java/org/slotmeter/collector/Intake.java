@@ -7,6 +7,7 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 import org.slotmeter.collector.store.Store;
 import org.slotmeter.protocol.stream.Delivery;
 
@@ -25,6 +26,7 @@ final class Intake {
     private final List<Delivery> waiting = new ArrayList<>();
     private final AtomicLong reports = new AtomicLong();
     private final AtomicLong repeats = new AtomicLong();
+    private volatile @Nullable Long committingSince;
 
     Intake(Store store, BooleanSupplier inboxHasRoom, Runnable onCommit) {
         this.store = store;
@@ -42,6 +44,12 @@ final class Intake {
         return new Store.Appended(reports.get(), repeats.get());
     }
 
+    /** How long the commit under way has taken so far. */
+    Duration timeInCommit() {
+        Long since = committingSince;
+        return since == null ? Duration.ZERO : Duration.ofNanos(System.nanoTime() - since);
+    }
+
     /** If the commit fails, the group stays first in line. */
     Duration commitSome() throws InterruptedException {
         if (waiting.isEmpty()) {
@@ -53,7 +61,13 @@ final class Intake {
             return GATHER;
         }
         List<Delivery> group = waiting.subList(0, groupSize());
-        Store.Appended appended = store.append(group);
+        Store.Appended appended;
+        committingSince = System.nanoTime();
+        try {
+            appended = store.append(group);
+        } finally {
+            committingSince = null;
+        }
         reports.addAndGet(appended.reports());
         repeats.addAndGet(appended.repeats());
         group.forEach(delivery -> delivery.done().run());

@@ -2,15 +2,46 @@ package org.slotmeter.collector;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.netty.util.concurrent.DefaultThreadFactory;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
 import org.slotmeter.collector.store.Store;
-import org.slotmeter.protocol.SlotmeterException;
+import org.slotmeter.protocol.alerts.AlertView;
 import org.slotmeter.protocol.metrics.MetricRoutes;
 import org.slotmeter.protocol.metrics.Metrics;
 import org.slotmeter.protocol.model.UsageSummary;
 import org.slotmeter.protocol.stream.StreamServer;
 
 /** The collector's series. Their number does not grow with the pool. */
-record PoolMetrics(Store store, PoolSource source, Intake intake, StreamServer stream) {
+final class PoolMetrics implements AutoCloseable {
+    /** A scrape waits this long for fresh figures, and then takes the last ones. */
+    private static final long WAIT_MILLIS = 500;
+
+    /** What the store said at one time. */
+    private record Reading(Store.Status status, UsageSummary summary, Map<AlertView.Group, Long> firing) {}
+
+    private final Store store;
+    private final PoolSource source;
+    private final Intake intake;
+    private final StreamServer stream;
+    private final ExecutorService reader = Executors.newSingleThreadExecutor(new DefaultThreadFactory("metrics", true));
+    private Future<?> refresh = CompletableFuture.completedFuture(true);
+    private volatile @Nullable Reading latest;
+
+    PoolMetrics(Store store, PoolSource source, Intake intake, StreamServer stream) {
+        this.store = store;
+        this.source = source;
+        this.intake = intake;
+        this.stream = stream;
+    }
+
     void addTo(Metrics metrics) {
         Store.Appended received = intake.appended();
         metrics.gauge("collector_agents_connected", "Agents connected to this collector.")
@@ -20,13 +51,34 @@ record PoolMetrics(Store store, PoolSource source, Intake intake, StreamServer s
         metrics.counter("collector_repeated_reports", "Reports that came again and were not stored again.")
                 .add(received.repeats());
         Metrics.Family readable = metrics.gauge("collector_store_up", "1 while the store can be read.");
-        try {
-            addStore(metrics, store.status());
-            addPool(metrics, source.summary());
-            readable.add(1);
-        } catch (SlotmeterException unreadable) {
-            readable.add(0);
+        Reading reading = read();
+        if (reading != null) {
+            addStore(metrics, reading.status());
+            addPool(metrics, reading.summary(), reading.firing());
         }
+        readable.add(reading != null && source.problem().isEmpty() ? 1 : 0);
+    }
+
+    private synchronized @Nullable Reading read() {
+        if (refresh.isDone()) {
+            refresh = reader.submit(() -> latest =
+                    new Reading(store.status(), source.summary(), store.alerts().firingCounts()));
+        }
+        try {
+            refresh.get(WAIT_MILLIS, TimeUnit.MILLISECONDS);
+        } catch (ExecutionException unreadable) {
+            latest = null;
+        } catch (TimeoutException busy) {
+            // The last figures stand.
+        } catch (InterruptedException stopping) {
+            Thread.currentThread().interrupt();
+        }
+        return latest;
+    }
+
+    @Override
+    public void close() {
+        reader.shutdownNow();
     }
 
     private static void addStore(Metrics metrics, Store.Status status) {
@@ -39,8 +91,8 @@ record PoolMetrics(Store store, PoolSource source, Intake intake, StreamServer s
                 .add(status.foldLagMillis() / 1000.0);
     }
 
-    private void addPool(Metrics metrics, UsageSummary summary) {
-        MetricRoutes.addTotals(metrics, "pool", summary, store.alerts());
+    private static void addPool(Metrics metrics, UsageSummary summary, Map<AlertView.Group, Long> firing) {
+        MetricRoutes.addTotals(metrics, "pool", summary, firing);
         metrics.gauge("pool_nodes", "Workers that have not been retired.")
                 .add(summary.nodeCount() - summary.silentNodeCount(), "state", "online")
                 .add(summary.silentNodeCount(), "state", "silent");

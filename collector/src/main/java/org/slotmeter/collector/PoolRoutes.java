@@ -25,7 +25,7 @@ final class PoolRoutes {
 
     static Routes addTo(Routes routes, Store store) {
         return routes.get("/v1/nodes", request -> Response.json(nodes(store, request)))
-                .get("/v1/advice", request -> Response.json(AdviceRoute.answer(store, request)))
+                .get("/v1/advice", Routes.Lane.DEAR, request -> Response.json(AdviceRoute.answer(store, request)))
                 .get(
                         "/v1/jobs/{key}/advice",
                         request -> Response.json(AdviceRoute.like(store, JobRoutes.ofJob(request, store::job))))

@@ -27,6 +27,12 @@ public final class Quantities {
             "h", Duration.ofHours(1),
             "d", Duration.ofDays(1),
             "w", Duration.ofDays(7));
+    private static final Map<String, Integer> MONTHS =
+            Map.of("mo", 1, "month", 1, "months", 1, "y", 12, "year", 12, "years", 12);
+
+    /** Rounded up to whole days, this makes a year 366 days and 13 months 397, the longest that they can be. */
+    private static final double DAYS_IN_A_MONTH = 30.5;
+
     private static final Duration LONGEST = Duration.ofDays(36_500);
 
     private Quantities() {}
@@ -40,17 +46,24 @@ public final class Quantities {
         throw new IllegalArgumentException("'" + text + "' is not a size, such as 256M or 1.5GiB");
     }
 
-    /** Reads {@code 500ms}, {@code 90s}, {@code 15m}, {@code 2h}, {@code 14d} or {@code 2w}, up to a century. */
+    /** Reads {@code 500ms}, {@code 90s}, {@code 15m}, {@code 2h}, {@code 14d}, {@code 2w}, {@code 13mo} or {@code 2y}, up to a century. */
     public static Duration parseDuration(String text) {
         Matcher parts = NUMBER_AND_UNIT.matcher(text.strip().toLowerCase(Locale.ROOT));
         Duration unit = parts.matches() ? TIME_UNITS.get(parts.group(2)) : null;
-        if (unit != null) {
+        Integer months = parts.matches() ? MONTHS.get(parts.group(2)) : null;
+        if (months != null) {
+            double days = Math.ceil(Double.parseDouble(parts.group(1)) * months * DAYS_IN_A_MONTH);
+            if (days > 0 && days <= (double) LONGEST.toDays()) {
+                return Duration.ofDays((long) days);
+            }
+        } else if (unit != null) {
             long millis = Math.round(Double.parseDouble(parts.group(1)) * (double) unit.toMillis());
             if (millis > 0 && millis <= LONGEST.toMillis()) {
                 return Duration.ofMillis(millis);
             }
         }
-        throw new IllegalArgumentException("'" + text + "' is not a duration, such as 500ms, 90s, 15m, 2h or 14d");
+        throw new IllegalArgumentException(
+                "'" + text + "' is not a duration, such as 500ms, 90s, 15m, 2h, 14d, 13mo or 2y");
     }
 
     /** Reads {@code 2026-03-01}, a day in UTC. */

@@ -57,4 +57,10 @@ class QuantitiesTest {
     void anEndpointIsAHostAndAPort(String text) {
         assertThatThrownBy(() -> Endpoint.parse(text)).hasMessageContaining("is not HOST:PORT");
     }
+
+    @ParameterizedTest
+    @CsvSource({"13mo, 397", "1 Month, 31", "2y, 732", "1.5 years, 549"})
+    void monthsAndYearsAreAsLongAsTheyCanBe(String text, long days) {
+        assertThat(Quantities.parseDuration(text)).isEqualTo(Duration.ofDays(days));
+    }
 }

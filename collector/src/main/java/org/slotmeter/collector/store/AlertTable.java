@@ -94,8 +94,8 @@ final class AlertTable {
         return sql.list(SELECT + " where node = ? order by firing desc, changed_at desc", AlertTable::read, node);
     }
 
-    List<Alert> collectorsOwn() throws SQLException {
-        return sql.list(SELECT + " where node = ? and firing = 1", AlertTable::read, COLLECTORS);
+    List<Alert> collectorsOwn(String kind) throws SQLException {
+        return sql.list(SELECT + " where node = ? and firing = 1 and kind = ?", AlertTable::read, COLLECTORS, kind);
     }
 
     Map<AlertView.Group, Long> firingCounts() throws SQLException {

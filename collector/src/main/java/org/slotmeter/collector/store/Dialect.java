@@ -8,6 +8,21 @@ import java.util.Optional;
 interface Dialect {
     Connection connect(boolean forWriting) throws SQLException;
 
+    /** Keeps other collectors off a store that only one can use. */
+    default void claim() {}
+
+    /** Throws unless what has been committed will be there after a restart. It is cheap enough for every commit. */
+    default void verify() {}
+
+    /** Looks for damage that caches could hide, if that is due. */
+    default void lookForDamage(Sql sql) throws SQLException {}
+
+    /** Is told of each failure, since some must outlast the transaction that met them. */
+    default void noteFailure(Exception failure) {}
+
+    /** Comes after all its connections have been closed. */
+    default void close() {}
+
     /** A statement of the schema in this database's words; empty if it is for the other one. */
     Optional<String> translate(String statement);
 

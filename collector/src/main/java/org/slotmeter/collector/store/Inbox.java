@@ -2,6 +2,7 @@ package org.slotmeter.collector.store;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.protobuf.InvalidProtocolBufferException;
 import java.sql.SQLException;
 import java.util.Comparator;
 import java.util.List;
@@ -80,7 +81,7 @@ final class Inbox {
         if (batch.last() <= before) {
             return;
         }
-        long beforeBatch = Math.max(before, batch.first() - 1);
+        long beforeBatch = saysLost(batch) ? batch.last() : Math.max(before, batch.first() - 1);
         contact.received += fresh;
         contact.missing += beforeBatch - before;
         contact.dropped += batch.last() - beforeBatch - fresh;
@@ -94,6 +95,15 @@ final class Inbox {
                     (long) batch.frame().length,
                     batch.frame());
             change.inboxBytes += batch.frame().length;
+        }
+    }
+
+    private static boolean saysLost(Delivery.Reports batch) throws SQLException {
+        try {
+            return batch.sequences().length == 0
+                    && Wire.AgentFrame.parseFrom(batch.frame()).getBatch().getLost();
+        } catch (InvalidProtocolBufferException e) {
+            throw new SQLException("a batch cannot be read again", e);
         }
     }
 

@@ -10,44 +10,61 @@ final class Pruner {
     private static final int ROWS_PER_STEP = 200;
     private static final long STREAM_CHECK_MILLIS = TimeUnit.HOURS.toMillis(1);
 
+    /**
+     * What one step deleted.
+     *
+     * @param more whether there may be more to delete
+     */
+    record Step(int series, int records, boolean forTheCap, boolean more) {}
+
     private final Dialect dialect;
     private final Retention retention;
+    private final DeletionGuard guard;
     private final ThrottledLog capped = new ThrottledLog(Pruner.class);
     private long streamsCheckedAt;
 
-    Pruner(Dialect dialect, Retention retention) {
+    Pruner(Dialect dialect, Retention retention, DeletionGuard guard) {
         this.dialect = dialect;
         this.retention = retention;
+        this.guard = guard;
     }
 
-    /** True if there may be more to delete. */
-    boolean step(Sql sql, long now) throws SQLException {
+    Step step(Sql sql, long now) throws SQLException {
         Totals change = new Totals();
-        int deleted = Math.max(
-                deleteSeries(sql, now - retention.series().toMillis(), Long.MAX_VALUE, change),
-                deleteRecords(sql, now - retention.records().toMillis(), Long.MAX_VALUE, change));
-        pruneStreams(sql, now);
-        if (deleted == 0) {
-            deleted = deleteOverCap(sql, change) ? ROWS_PER_STEP : 0;
+        long seriesBefore = guard.allowedBefore(sql, DeletionGuard.Rows.SERIES, now);
+        long recordsBefore = guard.allowedBefore(sql, DeletionGuard.Rows.RECORDS, now);
+        int series = deleteSeries(sql, seriesBefore, Long.MAX_VALUE, change);
+        int records = deleteRecords(sql, recordsBefore, Long.MAX_VALUE, change);
+        if (guard.objections().isEmpty()) {
+            pruneStreams(sql, now);
         }
+        Step step = series + records == 0
+                ? deleteOverCap(sql, now, change)
+                : new Step(series, records, false, Math.max(series, records) == ROWS_PER_STEP);
         change.add(sql);
-        return deleted == ROWS_PER_STEP || dialect.shrink(sql, retention.capBytes());
+        return new Step(
+                step.series(),
+                step.records(),
+                step.forTheCap(),
+                step.more() || dialect.shrink(sql, retention.capBytes()));
     }
 
-    private boolean deleteOverCap(Sql sql, Totals change) throws SQLException {
-        long excess = dialect.usedBytes(sql) - retention.capBytes();
-        if (excess <= 0) {
-            return false;
+    private Step deleteOverCap(Sql sql, long now, Totals change) throws SQLException {
+        long used = dialect.usedBytes(sql);
+        long excess = used - retention.capBytes();
+        if (!guard.allowsCap(used - Totals.read(sql).inboxBytes, now) || excess <= 0) {
+            return new Step(0, 0, true, false);
         }
-        if (deleteSeries(sql, Long.MAX_VALUE, excess, change) > 0) {
-            return true;
+        int series = deleteSeries(sql, Long.MAX_VALUE, excess, change);
+        if (series > 0) {
+            return new Step(series, 0, true, true);
         }
-        boolean deleted = deleteRecords(sql, Long.MAX_VALUE, excess, change) > 0;
+        int records = deleteRecords(sql, Long.MAX_VALUE, excess, change);
         capped.warn("The store is at its cap of " + Sizes.format(retention.capBytes())
-                + (deleted
+                + (records > 0
                         ? ": the oldest records are deleted before their time"
                         : ", and holds no ended job to delete"));
-        return deleted;
+        return new Step(0, records, true, records > 0);
     }
 
     private static int deleteSeries(Sql sql, long closedBefore, long enoughBytes, Totals change) throws SQLException {

@@ -1,6 +1,8 @@
 package org.slotmeter.collector.store;
 
 import java.time.Duration;
+import java.time.LocalDate;
+import org.jspecify.annotations.Nullable;
 import org.slotmeter.protocol.SlotmeterException;
 import org.slotmeter.protocol.model.Sizes;
 
@@ -11,11 +13,24 @@ import org.slotmeter.protocol.model.Sizes;
  * @param capBytes overrides both: the oldest series go first, then the oldest records
  * @param silentAfter a job with no report for this long is closed, and a node with no contact is shown as silent
  * @param retireAfter a node with no contact for this long is forgotten; its jobs stay
+ * @param mayMeanMonths whether {@code series} or {@code records} was written with a bare {@code m}, which is minutes
+ * @param confirmedOn the day, in UTC, on which the administrator allows any deletion that the settings call for
  */
-public record Retention(Duration series, Duration records, long capBytes, Duration silentAfter, Duration retireAfter) {
+public record Retention(
+        Duration series,
+        Duration records,
+        long capBytes,
+        Duration silentAfter,
+        Duration retireAfter,
+        boolean mayMeanMonths,
+        @Nullable LocalDate confirmedOn) {
     /** 397 days are the longest that 13 months can be. */
     public static final Retention DEFAULT = new Retention(
             Duration.ofDays(14), Duration.ofDays(397), 50 * Sizes.GIB, Duration.ofMinutes(15), Duration.ofDays(7));
+
+    public Retention(Duration series, Duration records, long capBytes, Duration silentAfter, Duration retireAfter) {
+        this(series, records, capBytes, silentAfter, retireAfter, false, null);
+    }
 
     public Retention {
         if (capBytes < Sizes.MIB) {

@@ -20,7 +20,7 @@ final class SilenceSweep {
     }
 
     /** True if it closed any job, so that the next slice should follow soon. */
-    boolean step(Sql sql, long now) throws SQLException, InvalidProtocolBufferException {
+    boolean step(Sql sql, long now, boolean mayRetireNodes) throws SQLException, InvalidProtocolBufferException {
         List<Heard> slice = sql.list(
                 "select node, job_key, job, heard_at from running where (node, job_key) > (?, ?) order by node, job_key limit "
                         + SLICE,
@@ -48,7 +48,7 @@ final class SilenceSweep {
         }
         daily.save(sql);
         change.add(sql);
-        if (position.equals(START)) {
+        if (position.equals(START) && mayRetireNodes) {
             sql.update(
                     "delete from nodes where last_contact < ?",
                     now - retention.retireAfter().toMillis());

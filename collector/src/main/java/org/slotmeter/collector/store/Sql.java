@@ -73,6 +73,7 @@ final class Sql implements AutoCloseable {
             committed = true;
             return result;
         } catch (SQLException | InvalidProtocolBufferException e) {
+            dialect.noteFailure(e);
             // A failed batch's own message quotes the statement with its data.
             Throwable reason =
                     e instanceof SQLException batch && batch.getNextException() != null ? batch.getNextException() : e;

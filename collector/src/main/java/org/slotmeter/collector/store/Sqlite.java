@@ -9,16 +9,33 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.slotmeter.protocol.PathLock;
 import org.slotmeter.protocol.SlotmeterException;
 import org.slotmeter.protocol.model.Sizes;
 import org.sqlite.SQLiteConfig;
+import org.sqlite.SQLiteErrorCode;
 
 /** A store in one file. */
 final class Sqlite implements Dialect {
     /** Large enough for a row of the running table to fit its page. */
     private static final int PAGE_BYTES = 8192;
 
+    /** Up to this size, the whole file is checked every few seconds. */
+    private static final long CHECKED_BYTES = 16 * Sizes.MIB;
+
+    private static final long CHECK_NANOS = TimeUnit.SECONDS.toNanos(5);
+
     private final Path file;
+    private final StoreFile watched;
+    private @Nullable PathLock lock;
+
+    /** SQLite removes its log when the last connection closes, and this one is never the first to. */
+    private @Nullable Connection anchor;
+
+    private volatile boolean corrupt;
+    private long checkedAt = System.nanoTime();
 
     Sqlite(Path file) {
         this.file = file.toAbsolutePath();
@@ -33,10 +50,71 @@ final class Sqlite implements Dialect {
         if (!Files.isRegularFile(file) || !Files.isWritable(file)) {
             throw SlotmeterException.badInput("the store " + file + " is not a file that this user can write");
         }
+        try {
+            watched = new StoreFile(file);
+        } catch (IOException e) {
+            throw SlotmeterException.badInput("cannot read the store " + file, e);
+        }
+    }
+
+    @Override
+    public void claim() {
+        try {
+            lock = PathLock.tryTake(Path.of(watched.path() + ".lock"))
+                    .orElseThrow(() -> SlotmeterException.failed(
+                            "the store " + file + " is in use by another collector; only PostgreSQL can be shared"));
+        } catch (IOException e) {
+            throw SlotmeterException.badInput("cannot lock the store " + file, e);
+        }
+    }
+
+    @Override
+    public void verify() {
+        Optional<String> fault = corrupt ? Optional.of("is corrupt") : watched.fault();
+        if (fault.isPresent()) {
+            throw SlotmeterException.failed("the store " + file + " " + fault.get()
+                    + "; agents keep their reports until it is restored and the collector restarted");
+        }
+    }
+
+    @Override
+    public void lookForDamage(Sql sql) throws SQLException {
+        if (System.nanoTime() - checkedAt >= CHECK_NANOS && file.toFile().length() <= CHECKED_BYTES) {
+            checkedAt = System.nanoTime();
+            sql.execute("pragma shrink_memory");
+            corrupt |=
+                    !sql.list("pragma quick_check(1)", row -> row.getString(1)).equals(List.of("ok"));
+        }
+    }
+
+    @Override
+    public void noteFailure(Exception failure) {
+        corrupt |= failure instanceof SQLException error
+                && (error.getErrorCode() & 0xff) == SQLiteErrorCode.SQLITE_CORRUPT.code;
+    }
+
+    @Override
+    public void close() {
+        try {
+            if (anchor != null) {
+                anchor.close();
+            }
+        } catch (SQLException e) {
+            throw SlotmeterException.failed("cannot close the store " + file, e);
+        } finally {
+            watched.close();
+            if (lock != null) {
+                lock.close();
+            }
+        }
     }
 
     @Override
     public Connection connect(boolean forWriting) throws SQLException {
+        if (!watched.isInPlace()) {
+            // Otherwise SQLite would make an empty one.
+            throw new SQLException("it has been removed or replaced");
+        }
         SQLiteConfig config = new SQLiteConfig();
         config.setBusyTimeout(10_000);
         config.setGetGeneratedKeys(false);
@@ -90,6 +168,10 @@ final class Sqlite implements Dialect {
         try (Statement statement = connection.createStatement()) {
             statement.executeUpdate("pragma page_size = " + PAGE_BYTES
                     + "; pragma auto_vacuum = incremental; pragma journal_mode = wal");
+        }
+        anchor = connect(false);
+        try (Statement statement = anchor.createStatement()) {
+            statement.executeQuery("select count(*) from sqlite_master").close();
         }
     }
 

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
+import org.jspecify.annotations.Nullable;
 import org.slotmeter.protocol.SlotmeterException;
 import org.slotmeter.protocol.http.JobPage;
 import org.slotmeter.protocol.http.JobQuery;
@@ -25,7 +26,11 @@ import org.slotmeter.protocol.stream.Delivery;
  * thread appends, one keeps house, and any number read.
  */
 public final class Store implements AutoCloseable {
+    /** Ordinary queries at once. */
     public static final int READERS = 4;
+
+    /** One for dear queries and one for metrics, which have threads of their own. */
+    private static final int SPARE_READERS = 2;
 
     private static final String QUERY_TIMED_OUT = "57014";
 
@@ -57,21 +62,33 @@ public final class Store implements AutoCloseable {
     private final InstantSource clock;
     private final Sql appender;
     private final Sql housekeeper;
-    private final BlockingQueue<Sql> readers = new ArrayBlockingQueue<>(READERS);
+    private final BlockingQueue<Sql> readers = new ArrayBlockingQueue<>(READERS + SPARE_READERS);
+    private final Sql prober;
+    private final DeletionGuard guard;
     private final Pruner pruner;
+    private final DeletionLog deletedForAge = new DeletionLog("that were past their time");
+    private final DeletionLog deletedForCap = new DeletionLog("to keep the store within its cap");
+    private @Nullable String announced;
     private final SilenceSweep sweep;
 
     Store(Dialect dialect, Schema schema, Retention retention, InstantSource clock) {
-        schema.applyTo(dialect);
+        try {
+            schema.applyTo(dialect);
+        } catch (SlotmeterException refused) {
+            dialect.close();
+            throw refused;
+        }
         this.dialect = dialect;
         this.schema = schema;
         this.retention = retention;
         this.clock = clock;
         this.appender = new Sql(dialect, true);
         this.housekeeper = dialect.hasConcurrentWriters() ? new Sql(dialect, true) : appender;
-        this.pruner = new Pruner(dialect, retention);
+        this.prober = new Sql(dialect, false);
+        this.guard = new DeletionGuard(retention);
+        this.pruner = new Pruner(dialect, retention, guard);
         this.sweep = new SilenceSweep(retention);
-        for (int i = 0; i < READERS; i++) {
+        for (int i = 0; i < READERS + SPARE_READERS; i++) {
             readers.add(new Sql(dialect, false));
         }
     }
@@ -79,6 +96,18 @@ public final class Store implements AutoCloseable {
     /** Opens or creates the store in an SQLite file or at a PostgreSQL JDBC URL, and migrates it. */
     public static Store open(String location, Retention retention, InstantSource clock) {
         return new Store(dialectOf(location), Schema.current(), retention, clock);
+    }
+
+    /** The same for a collector, which keeps a second one off an SQLite file for as long as it is open. */
+    public static Store claim(String location, Retention retention, InstantSource clock) {
+        Dialect dialect = dialectOf(location);
+        try {
+            dialect.claim();
+        } catch (SlotmeterException taken) {
+            dialect.close();
+            throw taken;
+        }
+        return new Store(dialect, Schema.current(), retention, clock);
     }
 
     static Dialect dialectOf(String location) {
@@ -95,9 +124,21 @@ public final class Store implements AutoCloseable {
 
     /** Makes deliveries durable. Repeating the call after a failure is safe, even if it did commit. */
     public Appended append(List<Delivery> deliveries) {
-        return appender.transaction(sql -> {
+        Appended appended = appender.transaction(sql -> {
             schema.check(sql, dialect);
             return new Inbox(sql, clock.millis()).append(deliveries);
+        });
+        // A commit succeeds even in a file that has just been removed.
+        dialect.verify();
+        return appended;
+    }
+
+    /** Fails, or hangs, if the database does. It waits for no other work. */
+    public void probe() {
+        dialect.verify();
+        prober.transaction(sql -> {
+            dialect.lookForDamage(sql);
+            return Totals.read(sql);
         });
     }
 
@@ -108,12 +149,23 @@ public final class Store implements AutoCloseable {
 
     /** Deletes some of what is too old or over the cap; true if there may be more. */
     public boolean prune() {
-        return keepHouse(sql -> pruner.step(sql, clock.millis()));
+        Pruner.Step step = keepHouse(sql -> pruner.step(sql, clock.millis()));
+        (step.forTheCap() ? deletedForCap : deletedForAge).add(step.series(), step.records());
+        (step.forTheCap() ? deletedForAge : deletedForCap).add(0, 0);
+        // The advice names the day, so it is restated when that changes.
+        String objections = guard.objections();
+        String state = objections.isEmpty() ? "" : DeletionGuard.dayOf(clock.millis()) + objections;
+        if (!state.equals(announced)) {
+            alerts().announceDeletion(objections);
+            announced = state;
+        }
+        return step.more();
     }
 
     /** Closes some silent jobs and retires silent nodes; true if there may be more. */
     public boolean sweepSilent() {
-        return keepHouse(sql -> sweep.step(sql, clock.millis()));
+        return keepHouse(
+                sql -> sweep.step(sql, clock.millis(), guard.objections().isEmpty()));
     }
 
     public Unfolded unfolded() {
@@ -211,5 +263,9 @@ public final class Store implements AutoCloseable {
         readers.forEach(Sql::close);
         housekeeper.close();
         appender.close();
+        prober.close();
+        dialect.close();
+        deletedForAge.flush();
+        deletedForCap.flush();
     }
 }

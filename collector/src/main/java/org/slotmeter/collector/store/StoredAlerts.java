@@ -4,6 +4,7 @@ import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import org.slotmeter.protocol.alerts.AlertLog;
 import org.slotmeter.protocol.alerts.AlertSource;
 import org.slotmeter.protocol.model.Alert;
@@ -11,6 +12,8 @@ import org.slotmeter.protocol.model.JobRecord;
 
 /** A pool's alerts, which every collector on the store shares. */
 public final class StoredAlerts implements AlertSource {
+    private static final String DELETION_WAITING = "deletion-waiting";
+
     private final Store store;
     private final Retention retention;
     private final InstantSource clock;
@@ -33,11 +36,49 @@ public final class StoredAlerts implements AlertSource {
                                     "select name, last_contact from nodes where last_contact < ? order by last_contact, name",
                                     row -> new SilentNodes.Node(row.getString(1), row.getLong(2)),
                                     now - silentAfter);
-                    List<Alert> changes = SilentNodes.changes(silent, table.collectorsOwn(), silentAfter, now);
+                    List<Alert> changes =
+                            SilentNodes.changes(silent, table.collectorsOwn(SilentNodes.KIND), silentAfter, now);
                     for (Alert alert : changes) {
                         table.put(AlertTable.COLLECTORS, alert, now);
                     }
                     table.expire(now);
+                    return changes;
+                })
+                .forEach(AlertLog::write);
+    }
+
+    /** Raises {@code deletion-waiting} with these objections, or resolves it if there are none. */
+    void announceDeletion(String objections) {
+        long now = clock.millis();
+        Instant at = Instant.ofEpochMilli(now);
+        String advice =
+                "Check the settings and this machine's clock. If the deletion is meant, set confirm-deletion = \""
+                        + DeletionGuard.dayOf(now) + "\" (or --confirm-deletion) and reload the collector on that day.";
+        store.keepHouse(sql -> {
+                    AlertTable table = new AlertTable(sql);
+                    List<Alert> firing = table.collectorsOwn(DELETION_WAITING);
+                    List<Alert> changes = objections.isEmpty()
+                            ? firing.stream().map(alert -> alert.resolved(at)).toList()
+                            : List.of(new Alert(
+                                    firing.isEmpty()
+                                            ? UUID.randomUUID().toString()
+                                            : firing.get(0).id(),
+                                    DELETION_WAITING,
+                                    Alert.Severity.CRITICAL,
+                                    null,
+                                    null,
+                                    null,
+                                    null,
+                                    null,
+                                    "the store",
+                                    "A deletion waits. " + objections,
+                                    advice,
+                                    Map.of(),
+                                    firing.isEmpty() ? at : firing.get(0).since(),
+                                    null));
+                    for (Alert alert : changes) {
+                        table.put(AlertTable.COLLECTORS, alert, now);
+                    }
                     return changes;
                 })
                 .forEach(AlertLog::write);

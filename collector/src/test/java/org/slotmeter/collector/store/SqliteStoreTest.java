@@ -75,9 +75,8 @@ class SqliteStoreTest extends StoreContract {
         repeat(store::fold);
         store.close();
         assertThat(Path.of(location).toFile().length()).isGreaterThan(2 * Sizes.MIB);
-        Duration year = Duration.ofDays(365);
 
-        store = Store.open(location, new Retention(year, year, Sizes.MIB, year, year), () -> now);
+        reopen(Duration.ofDays(365), Sizes.MIB, false, true);
         repeat(store::prune);
         store.close();
 

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.within;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -21,6 +22,8 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.slotmeter.protocol.Deliveries;
 import org.slotmeter.protocol.Jobs;
 import org.slotmeter.protocol.SlotmeterException;
@@ -28,6 +31,7 @@ import org.slotmeter.protocol.http.Cursor;
 import org.slotmeter.protocol.http.JobPage;
 import org.slotmeter.protocol.http.JobQuery;
 import org.slotmeter.protocol.http.RunningQuery;
+import org.slotmeter.protocol.model.Alert;
 import org.slotmeter.protocol.model.Breakdown;
 import org.slotmeter.protocol.model.Cause;
 import org.slotmeter.protocol.model.Ending;
@@ -69,12 +73,89 @@ abstract class StoreContract {
     }
 
     private void reopenWithCap(long bytes) {
+        reopen(Retention.DEFAULT.records(), bytes, false, true);
+    }
+
+    void reopen(Duration records, long capBytes, boolean mayMeanMonths, boolean confirmed) {
         store.close();
         Retention usual = Retention.DEFAULT;
+        LocalDate today = LocalDate.ofInstant(now, ZoneOffset.UTC);
         store = Store.open(
                 location,
-                new Retention(usual.series(), usual.records(), bytes, usual.silentAfter(), usual.retireAfter()),
+                new Retention(
+                        usual.series(),
+                        records,
+                        capBytes,
+                        usual.silentAfter(),
+                        usual.retireAfter(),
+                        mayMeanMonths,
+                        confirmed ? today : today.minusDays(1)),
                 () -> now);
+    }
+
+    /** Twenty jobs end on each of so many days. */
+    private void endJobsFor(int days) {
+        for (int day = 0; day < days; day++) {
+            String prefix = "day" + day + "-";
+            report(IntStream.range(0, 20)
+                    .mapToObj(i -> exited(Jobs.running(prefix + i, 1)))
+                    .toArray(JobRecord[]::new));
+            after(Duration.ofDays(1));
+        }
+    }
+
+    private List<Alert> waitingDeletions() {
+        return store.alerts().alerts(100).stream()
+                .filter(alert -> alert.kind().equals("deletion-waiting") && alert.resolvedAt() == null)
+                .toList();
+    }
+
+    @Test
+    void whatExpiresDayByDayGoesWithNoQuestion() {
+        reopen(Duration.ofDays(20), Sizes.GIB, false, false);
+
+        endJobsFor(30);
+
+        assertThat(store.status().jobs()).isEqualTo(20 * 20);
+        assertThat(waitingDeletions()).isEmpty();
+    }
+
+    @Test
+    void aClockThatIsFarAheadDeletesNothingAndTheAlertEndsWhenItIsSetBack() {
+        endJobsFor(5);
+
+        after(Duration.ofDays(400));
+
+        assertThat(store.status().jobs()).isEqualTo(100);
+        assertThat(store.samples("day0-0").orElseThrow()).isNotEmpty();
+        assertThat(waitingDeletions()).singleElement().satisfies(alert -> {
+            assertThat(alert.summary()).contains("--keep-records would delete 100 records");
+            assertThat(alert.advice()).contains("confirm-deletion = \"" + LocalDate.ofInstant(now, ZoneOffset.UTC));
+        });
+        after(Duration.ofDays(-400));
+        assertThat(waitingDeletions()).isEmpty();
+        report(Jobs.running("next", 1));
+        assertThat(store.nodes("", 1).get(0).missingReports()).isZero();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"1, false, would delete 100 records", "7100, true, bare m"})
+    void aMistypedSettingWaitsUntilItIsConfirmed(long minutes, boolean mayMeanMonths, String words) {
+        endJobsFor(5);
+        reopen(Duration.ofMinutes(minutes), Sizes.GIB, mayMeanMonths, false);
+        repeat(store::prune);
+
+        assertThat(store.status().jobs()).isEqualTo(100);
+        assertThat(waitingDeletions())
+                .singleElement()
+                .extracting(Alert::summary)
+                .asString()
+                .contains(words);
+
+        reopen(Duration.ofMinutes(minutes), Sizes.GIB, mayMeanMonths, true);
+        repeat(store::prune);
+        assertThat(store.status().jobs()).isEqualTo(mayMeanMonths ? 80 : 0);
+        assertThat(waitingDeletions()).isEmpty();
     }
 
     Wire.Batch batch(JobRecord... jobs) {
@@ -507,6 +588,14 @@ abstract class StoreContract {
                     .toArray(JobRecord[]::new));
         }
         report(Jobs.running("running", 1));
+        reopen(Retention.DEFAULT.records(), Sizes.MIB, false, false);
+        repeat(store::prune);
+        assertThat(store.job("j0")).isPresent();
+        assertThat(waitingDeletions())
+                .singleElement()
+                .extracting(Alert::summary)
+                .asString()
+                .contains("--max-store-size would delete");
         reopenWithCap(Sizes.MIB);
         repeat(store::prune);
 

@@ -12,6 +12,8 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.UUID;
@@ -187,7 +189,9 @@ final class CollectorBenchmark {
                 "--keep-series",
                 keep,
                 "--keep-records",
-                keep);
+                keep,
+                "--confirm-deletion",
+                LocalDate.now(ZoneOffset.UTC));
     }
 
     private void holdSteady() throws Exception {

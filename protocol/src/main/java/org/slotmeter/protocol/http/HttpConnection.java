@@ -16,7 +16,6 @@ import io.netty.handler.codec.http.HttpVersion;
 import io.netty.util.concurrent.ScheduledFuture;
 import java.time.Duration;
 import java.util.Optional;
-import java.util.concurrent.ExecutorService;
 import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -26,16 +25,18 @@ import org.slf4j.LoggerFactory;
 final class HttpConnection extends SimpleChannelInboundHandler<HttpObject> {
     private static final Logger LOG = LoggerFactory.getLogger(HttpConnection.class);
 
+    private static final int RETRY_SECONDS = 5;
+
     private final Channel channel;
     private final Routes routes;
     private final RequestGuard guard;
-    private final ExecutorService workers;
+    private final Lanes workers;
     private final Duration timeout;
     private ScheduledFuture<?> deadline;
     private boolean answering;
     private boolean keepAlive;
 
-    HttpConnection(Channel channel, Routes routes, RequestGuard guard, ExecutorService workers, Duration timeout) {
+    HttpConnection(Channel channel, Routes routes, RequestGuard guard, Lanes workers, Duration timeout) {
         this.channel = channel;
         this.routes = routes;
         this.guard = guard;
@@ -72,7 +73,7 @@ final class HttpConnection extends SimpleChannelInboundHandler<HttpObject> {
             return;
         }
         String uri = request.uri();
-        workers.execute(() -> {
+        boolean taken = workers.offer(routes.laneOf(uri), () -> {
             if (channel.isActive()) {
                 Response response = routes.answer(uri);
                 if (channel.isActive()) {
@@ -80,6 +81,9 @@ final class HttpConnection extends SimpleChannelInboundHandler<HttpObject> {
                 }
             }
         });
+        if (!taken) {
+            send(Response.error(503, "too many queries like this one are waiting; try again in a few seconds"));
+        }
     }
 
     private void send(Response response) {
@@ -99,6 +103,8 @@ final class HttpConnection extends SimpleChannelInboundHandler<HttpObject> {
             message.headers().set(HttpHeaderNames.WWW_AUTHENTICATE, "Basic realm=\"slotmeter\"");
         } else if (response.status == 405) {
             message.headers().set(HttpHeaderNames.ALLOW, "GET, HEAD");
+        } else if (response.status == 503) {
+            message.headers().setInt(HttpHeaderNames.RETRY_AFTER, RETRY_SECONDS);
         }
         HttpUtil.setKeepAlive(message, keepAlive);
         deadline = closeAfterTimeout();

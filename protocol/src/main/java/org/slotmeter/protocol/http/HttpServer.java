@@ -5,13 +5,10 @@ import io.netty.channel.socket.SocketChannel;
 import io.netty.handler.codec.http.HttpDecoderConfig;
 import io.netty.handler.codec.http.HttpServerCodec;
 import io.netty.handler.ssl.SslContext;
-import io.netty.util.concurrent.DefaultThreadFactory;
 import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -43,7 +40,7 @@ public final class HttpServer implements AutoCloseable {
     private final Routes routes;
     private final Options options;
     private final boolean loopback;
-    private final ExecutorService workers;
+    private final Lanes workers;
     private final Set<HttpConnection> connections = new LinkedHashSet<>();
     private final Listener listener;
 
@@ -51,7 +48,7 @@ public final class HttpServer implements AutoCloseable {
         this.routes = routes;
         this.options = options;
         this.loopback = endpoint.isLoopback();
-        this.workers = Executors.newFixedThreadPool(options.threads(), new DefaultThreadFactory("http-worker", true));
+        this.workers = new Lanes(options);
         this.listener = Listener.open("http", endpoint, this::accept);
     }
 
@@ -105,6 +102,6 @@ public final class HttpServer implements AutoCloseable {
     @Override
     public void close() {
         listener.close();
-        workers.shutdownNow();
+        workers.close();
     }
 }

@@ -16,6 +16,7 @@ public final class JobRoutes {
         return WebPage.addTo(new Routes())
                 .get(
                         HEALTH,
+                        Routes.Lane.HEALTH,
                         request -> source.problem()
                                 .map(problem -> Response.text(503, problem + "\n"))
                                 .orElseGet(() -> Response.text(200, "ok\n")))

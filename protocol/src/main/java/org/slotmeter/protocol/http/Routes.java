@@ -16,12 +16,36 @@ import org.slotmeter.protocol.model.Text;
 public final class Routes {
     private static final Logger LOG = LoggerFactory.getLogger(Routes.class);
 
+    /** Requests wait only for others in the same lane. */
+    public enum Lane {
+        HEALTH,
+        METRICS,
+        ORDINARY,
+        /** Queries that can take seconds. One runs at a time, two more may wait, and the rest are refused. */
+        DEAR
+    }
+
+    private final Map<String, Lane> lanesByPath = new HashMap<>();
     private final Map<String, Function<Request, Response>> handlers = new LinkedHashMap<>();
 
     /** Adds a route, such as {@code /v1/jobs/{key}}. Its handler runs on a worker thread and may block. */
     public Routes get(String pattern, Function<Request, Response> handler) {
         handlers.put(pattern, handler);
         return this;
+    }
+
+    /** Adds a route with a fixed path, in a lane other than the ordinary one. */
+    public Routes get(String path, Lane lane, Function<Request, Response> handler) {
+        lanesByPath.put(path, lane);
+        return get(path, handler);
+    }
+
+    Lane laneOf(String uri) {
+        try {
+            return lanesByPath.getOrDefault(new QueryStringDecoder(uri).path(), Lane.ORDINARY);
+        } catch (IllegalArgumentException malformed) {
+            return Lane.ORDINARY;
+        }
     }
 
     Response answer(String uri) {

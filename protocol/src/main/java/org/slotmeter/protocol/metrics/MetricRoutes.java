@@ -1,5 +1,6 @@
 package org.slotmeter.protocol.metrics;
 
+import java.util.Map;
 import java.util.function.Consumer;
 import org.slotmeter.protocol.Release;
 import org.slotmeter.protocol.alerts.AlertView;
@@ -19,7 +20,7 @@ public final class MetricRoutes {
      * @param own adds the daemon's own series
      */
     public static Routes addTo(Routes routes, String role, JobSource daemon, Consumer<Metrics> own) {
-        return routes.get("/metrics", request -> {
+        return routes.get("/metrics", Routes.Lane.METRICS, request -> {
             Metrics metrics = new Metrics();
             metrics.gauge("build_info", "Which daemon and release this is.")
                     .add(1, "role", role, "version", Release.VERSION);
@@ -36,6 +37,12 @@ public final class MetricRoutes {
      * @param scope {@code node} or {@code pool}, so that a sum over all targets counts nothing twice
      */
     public static void addTotals(Metrics metrics, String scope, UsageSummary summary, AlertView alerts) {
+        addTotals(metrics, scope, summary, alerts.firingCounts());
+    }
+
+    /** The same, with the alerts already counted. */
+    public static void addTotals(
+            Metrics metrics, String scope, UsageSummary summary, Map<AlertView.Group, Long> firingCounts) {
         Usage total = summary.total();
         metrics.gauge(scope + "_jobs", "Running jobs.").add(total.jobs());
         metrics.gauge(scope + "_memory_used_bytes", "Memory that running jobs cannot give back.")
@@ -52,12 +59,7 @@ public final class MetricRoutes {
                 metrics.gauge(scope + "_corrected_jobs", "Running jobs with a correction of this cause.");
         summary.causes().forEach((cause, jobs) -> corrected.add(jobs, "cause", cause));
         Metrics.Family firing = metrics.gauge(scope + "_alerts_firing", "Alerts that fire now.");
-        alerts.firingCounts()
-                .forEach((group, count) -> firing.add(
-                        count,
-                        "kind",
-                        group.kind(),
-                        "severity",
-                        group.severity().label()));
+        firingCounts.forEach((group, count) -> firing.add(
+                count, "kind", group.kind(), "severity", group.severity().label()));
     }
 }

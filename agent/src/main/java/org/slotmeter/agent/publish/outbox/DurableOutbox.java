@@ -3,6 +3,7 @@ package org.slotmeter.agent.publish.outbox;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -36,6 +37,8 @@ public final class DurableOutbox implements Outbox {
     private final CheckpointFiles checkpoints;
     private final Saved.Checkpoint inherited;
     private final Losses losses;
+    private final StreamEnds streamEnds;
+    private long corruptTailsDeclared;
     private final @Nullable Upstream upstream;
     private final ThrottledLog errors = new ThrottledLog(DurableOutbox.class);
     private final Thread writer = Workers.daemon("outbox", this::writeUntilClosed);
@@ -52,6 +55,8 @@ public final class DurableOutbox implements Outbox {
                 new CheckpointFiles(directory.path(), streams ? Spool.OVERFLOW_BYTES : CHECKPOINT_SPARE_BYTES);
         this.inherited = checkpoints.load();
         this.losses = new Losses(inherited);
+        this.streamEnds = new StreamEnds(inherited.getStreamEndsList());
+        this.corruptTailsDeclared = inherited.getCorruptTails();
         // The jobs in a directory that was copied from another worker are that worker's to finish.
         if (inherited.getNode().equals(node)) {
             inherited.getRunningList().forEach(job -> running.put(job.getKey(), job));
@@ -172,11 +177,20 @@ public final class DurableOutbox implements Outbox {
 
     private void write() {
         Saved.Checkpoint.Builder checkpoint = Saved.Checkpoint.newBuilder().setNode(node);
-        List<Wire.Batch> fresh;
+        List<Wire.Batch> fresh = new ArrayList<>();
         synchronized (this) {
             changed = false;
             checkpoint.addAllRunning(running.values());
-            fresh = upstream == null ? List.of() : upstream.takeAccepted();
+            fresh.addAll(upstream == null ? List.of() : upstream.takeAccepted());
+        }
+        fresh.forEach(streamEnds::note);
+        boolean spoolIsEmpty = upstream != null && upstream.backlog().getBytes() == 0;
+        long corruptTails = losses.corruptTails();
+        if (upstream != null && corruptTails != corruptTailsDeclared) {
+            corruptTailsDeclared = corruptTails;
+            fresh.addAll(streamEnds.all());
+        } else if (spoolIsEmpty) {
+            streamEnds.forgetEarlier();
         }
         Tally dropped = losses.dropped();
         checkpoint
@@ -184,8 +198,10 @@ public final class DurableOutbox implements Outbox {
                 .addAllUnspooled(fresh)
                 .setDroppedRoutine(dropped.routine())
                 .setDroppedEssential(dropped.essential())
-                .setCorruptTails(losses.corruptTails());
+                .setCorruptTails(corruptTails)
+                .addAllStreamEnds(streamEnds.all());
         try {
+            directory.keep();
             checkpoints.save(checkpoint.build());
             checkpointError = null;
         } catch (IOException e) {

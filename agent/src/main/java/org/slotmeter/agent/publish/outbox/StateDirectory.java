@@ -1,11 +1,8 @@
 package org.slotmeter.agent.publish.outbox;
 
 import java.io.IOException;
-import java.nio.channels.FileChannel;
-import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.FileAttribute;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
@@ -15,11 +12,12 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.slotmeter.protocol.PathLock;
 import org.slotmeter.protocol.SlotmeterException;
 import org.slotmeter.protocol.StateHome;
 
 /** A directory that one agent has to itself for as long as it runs. */
-record StateDirectory(Path path, FileChannel lock) implements AutoCloseable {
+record StateDirectory(Path path, PathLock lock) implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(StateDirectory.class);
     private static final int MAX_AGENTS = 64;
 
@@ -64,27 +62,21 @@ record StateDirectory(Path path, FileChannel lock) implements AutoCloseable {
     }
 
     private static Optional<StateDirectory> tryClaim(Path path) throws IOException {
-        FileChannel lock =
-                FileChannel.open(path.resolve("agent.lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
-        boolean held = false;
-        try {
-            held = lock.tryLock() != null;
-        } catch (OverlappingFileLockException e) {
-            LOG.debug("This process already holds {}", path);
-        } finally {
-            if (!held) {
-                lock.close();
-            }
+        return PathLock.tryTake(path.resolve("agent.lock")).map(lock -> new StateDirectory(path, lock));
+    }
+
+    /** Makes it again if it has been removed. Throws if another agent has taken its place. */
+    void keep() throws IOException {
+        if (!Files.isDirectory(path)) {
+            Files.createDirectory(path, privately());
         }
-        return held ? Optional.of(new StateDirectory(path, lock)) : Optional.empty();
+        if (!lock.renew()) {
+            throw new IOException("another agent has taken it");
+        }
     }
 
     @Override
     public void close() {
-        try {
-            lock.close();
-        } catch (IOException e) {
-            LOG.debug("Cannot release {}", path, e);
-        }
+        lock.close();
     }
 }
