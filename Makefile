@@ -25,6 +25,7 @@ in_each_guest = status=0; for guest in $(GUESTS); do \
 	golden format clean
 
 build:
+	@packaging/need gcc libc6-dev
 	$(MVN) -q package -Dquick -DskipTests
 	@$(SLOTMETER) prepare || true
 

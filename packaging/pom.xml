@@ -53,6 +53,24 @@
         </configuration>
       </plugin>
       <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>launcher</id>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <executable>sh</executable>
+              <!-- Static, so that it runs on any distribution and no LD_ variable of a job's can stop it. -->
+              <commandlineArgs>-c "gcc -std=gnu11 -Os -static -s -Wall -Wextra -Werror -o target/launcher src/launcher/*.c"</commandlineArgs>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <artifactId>maven-assembly-plugin</artifactId>
         <executions>
           <execution>

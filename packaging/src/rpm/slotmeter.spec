@@ -4,7 +4,6 @@ Version: %{slotmeter_version}
 Release: 1
 Summary: True memory and disk use of HTCondor jobs
 License: Apache-2.0 AND MIT AND BSD-2-Clause AND BSD-3-Clause AND LGPL-2.1-only
-BuildArch: noarch
 AutoReqProv: no
 Requires: (jre-17-headless or jre-21-headless or jre-25-headless or jre-headless >= 1:17)
 Requires(post): systemd

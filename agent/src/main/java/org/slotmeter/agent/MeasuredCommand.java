@@ -2,81 +2,59 @@ package org.slotmeter.agent;
 
 import static java.util.Objects.requireNonNull;
 
-import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import org.slotmeter.agent.discover.Epilogue;
 import org.slotmeter.agent.discover.Watch;
 import org.slotmeter.agent.kernel.HostFacts;
-import org.slotmeter.agent.kernel.OwnChild;
 import org.slotmeter.agent.kernel.ProcFs;
 import org.slotmeter.agent.work.Moment;
 import org.slotmeter.agent.work.Workers;
-import org.slotmeter.htcondor.ads.JobAd;
 import org.slotmeter.protocol.model.JobRecord;
 
-/** Runs one command and measures it as a job. */
+/** Measures the command that {@code slotmeter run} has forked, from outside it. */
 public final class MeasuredCommand {
     /** A command may be brief, and its owner is waiting for the figures, so it is sampled faster than a node's jobs. */
     private static final Duration TICK = Duration.ofMillis(100);
 
     private static final Duration INTERVAL = Duration.ofMillis(500);
 
-    private static final int SIGINT = 2;
+    /**
+     * How it ended, with the counters of all the descendants that were waited for.
+     *
+     * @param highWaterBytes the most RSS of any one of them
+     */
+    public record Exit(int waitStatus, long cpuMillis, long majorFaults, long highWaterBytes) {}
 
-    /** The final record, and the exit status to pass on. */
-    public record Outcome(JobRecord job, int status) {}
-
-    private final Ticker ticker;
+    private final Ticker ticker = new Ticker();
     private final Monitor monitor;
-    private final OwnChild child;
     private final MeasuredJob job;
 
-    private MeasuredCommand(Ticker ticker, Monitor monitor, OwnChild child, @Nullable Path scratch) {
-        this.ticker = ticker;
-        this.monitor = monitor;
-        this.child = child;
-        this.job = requireNonNull(monitor.watch(new Watch(child.pid(), scratch, true, JobAd.NONE), Moment.now()));
-    }
-
-    /**
-     * Starts the command that makes up this process's last arguments.
-     *
-     * @throws FileNotFoundException if there is no such command
-     */
-    public static MeasuredCommand start(int wordCount, @Nullable Path scratch) throws IOException {
+    /** Gets ready, while the command waits to be let start. */
+    public MeasuredCommand(Watch watch) {
         ProcFs proc = ProcFs.under(Path.of("/"));
-        Ticker ticker = new Ticker();
-        Monitor monitor = new Monitor(HostFacts.read(proc), proc, INTERVAL, false, List.of(), ticker::wake);
+        monitor = new Monitor(HostFacts.read(proc), proc, INTERVAL, false, List.of(), ticker::wake);
         monitor.tick(Moment.now(), Duration.ZERO);
-
-        return new MeasuredCommand(ticker, monitor, OwnChild.start(OwnChild.lastOwnArguments(wordCount)), scratch);
+        job = requireNonNull(monitor.watch(watch, Moment.now()), "the command's process cannot be seen in /proc");
     }
 
-    /** Passes a signal on, unless it is a Ctrl-C, which the terminal has sent to the command too. */
-    public void signal(int number) {
-        if (number != SIGINT || !OwnChild.isInTerminalsForeground()) {
-            child.signal(number);
-        }
-    }
-
-    public Outcome await() {
-        Thread waiter = Workers.daemon("wait", () -> {
-            child.awaitExit();
-            ticker.wake();
-        });
-        waiter.start();
+    /** Measures until the supplier, which blocks, says how the command ended. Returns its final record. */
+    public JobRecord follow(Supplier<Exit> end) {
+        CompletableFuture<Exit> ended = CompletableFuture.supplyAsync(
+                end, work -> Workers.daemon("wait", work).start());
+        CompletableFuture<Exit> noticed = ended.whenComplete((exit, failure) -> ticker.wake());
         do {
             monitor.tick(Moment.now(), TICK);
-        } while (ticker.awaitTurn(TICK) && waiter.isAlive());
+        } while (ticker.awaitTurn(TICK) && !ended.isDone());
         Moment now = Moment.now();
-        OwnChild.Exit exit = child.reap();
+        Exit exit = noticed.join();
         job.takeLastLook(exit, now);
         JobRecord record =
                 job.finish(Epilogue.ofExit(exit.waitStatus()), now, true).record();
         monitor.close();
-        return new Outcome(record, exit.status());
+        return record;
     }
 }

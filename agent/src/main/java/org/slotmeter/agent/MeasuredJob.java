@@ -7,7 +7,6 @@ import org.slotmeter.agent.correct.Report;
 import org.slotmeter.agent.discover.Description;
 import org.slotmeter.agent.discover.Epilogue;
 import org.slotmeter.agent.discover.Job;
-import org.slotmeter.agent.kernel.OwnChild;
 import org.slotmeter.agent.sample.Instruments;
 import org.slotmeter.agent.sample.JobMeter;
 import org.slotmeter.agent.work.Moment;
@@ -87,8 +86,7 @@ final class MeasuredJob implements AutoCloseable {
     }
 
     /** For a command whose scratch outlives it, and whose reaped children left a high-water mark. */
-    void takeLastLook(OwnChild.Exit exit, Moment now) {
-
+    void takeLastLook(MeasuredCommand.Exit exit, Moment now) {
         meter.takeLastLook(new Activity(exit.cpuMillis(), exit.majorFaults(), null, null, null, null), now);
         account.allowPeakOf(exit.highWaterBytes());
     }

@@ -121,7 +121,7 @@ final class JobSheet {
     /** The kernel's high-water mark counts cached and mapped files, so only what they leave unexplained is worth a word. */
     static String spikeWarning(Memory memory) {
         long peak = Sizes.orZero(memory.peakBytes());
-        long files = Math.max(Sizes.orZero(memory.cacheBytes()), Sizes.orZero(memory.mappedFileBytes()));
+        long files = Math.max(Sizes.orZero(memory.cacheBytes()), Sizes.orZero(memory.mostMappedFileBytes()));
         return Sizes.orZero(memory.peakUpperBytes()) - peak - files > Math.max(16 * MIB, peak / 10)
                 ? "a spike under a second may have reached " + Table.size(memory.peakUpperBytes())
                         + ", unless that was cache"

@@ -45,7 +45,10 @@ class PackagesIT {
                         "rpm --dbpath \"$PWD/db\" -qp --qf '%{ARCH}\\n' --requires --configfiles --scripts \"$1\"",
                         packaged(".rpm")))
                 .contains(
-                        "noarch", "jre-17-headless", "/etc/slotmeter/slotmeter.toml", "preset slotmeter-agent.service");
+                        Shipped.succeed("uname", "-m"),
+                        "jre-17-headless",
+                        "/etc/slotmeter/slotmeter.toml",
+                        "preset slotmeter-agent.service");
         assertThat(shell("rpm2cpio \"$1\" | cpio -id --quiet; usr/bin/slotmeter --version", packaged(".rpm")))
                 .isEqualTo(VERSION);
         assertThat(shell("usr/bin/slotmeter agent --check-config --config \"$1\"", "etc/slotmeter/slotmeter.toml"))

@@ -99,4 +99,11 @@ class RunIT {
         assertThat(run.waitFor()).isEqualTo(128 + 15);
         assertThat(run.errorReader().readLine()).endsWith("signal 15");
     }
+
+    @Test
+    void adviceLeavesRoomForFilesThatWereMappedEarlier() {
+        String script = "cd " + directory + "; " + Workloads.WORKLOAD + " mmap-file 2 388; sleep 1";
+
+        assertThat(Shipped.slotmeter("run", "--", "sh", "-c", script).err()).contains("request_memory = 512MB");
+    }
 }

@@ -8,6 +8,7 @@ import java.util.List;
 public final class Workloads {
     static final String WORKLOAD = compile("workload");
     public static final String ODDJOB = compile("oddjob");
+    static final String PROBE = compile("probe");
 
     private Workloads() {}
 

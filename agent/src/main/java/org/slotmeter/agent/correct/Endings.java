@@ -176,7 +176,8 @@ public final class Endings {
         Memory memory = MemoryFigures.withPeaks(
                 sample.memory(),
                 Sizes.max(sample.memory().peakBytes(), reached),
-                sample.memory().peakUpperBytes());
+                sample.memory().peakUpperBytes(),
+                sample.memory().mappedFilePeakBytes());
         return new JobRecord(
                 last.key(),
                 last.node(),

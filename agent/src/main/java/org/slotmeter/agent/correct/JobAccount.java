@@ -52,7 +52,7 @@ public final class JobAccount {
     private @Nullable Long upperBound;
     private @Nullable Long diskPeak;
     private long diskSeenAtMost;
-    private long mostMapped;
+    private @Nullable Long mostMapped;
     private @Nullable Long volumeBytes;
     private Limit limit = Limit.UNKNOWN;
     private @Nullable OomKill kill;
@@ -86,6 +86,7 @@ public final class JobAccount {
             samples = resumed.samples();
             prove(resumed.sample().memory().peakBytes());
             upperBound = resumed.sample().memory().peakUpperBytes();
+            mostMapped = resumed.sample().memory().mostMappedFileBytes();
             diskPeak = resumed.sample().disk().peakBytes();
         }
     }
@@ -100,6 +101,7 @@ public final class JobAccount {
             Footprint footprint = reading.footprint();
             if (footprint != null) {
                 history = requireNonNullElse(history, MemoryHistory.EMPTY).with(footprint);
+                mostMapped = footprint.mappedFile() > 0 ? Sizes.max(mostMapped, footprint.mappedFile()) : mostMapped;
             }
             upperBound = Sizes.max(upperBound, reading.upperBound());
             limit = reading.limit().equals(Limit.UNKNOWN) ? limit : reading.limit();
@@ -199,7 +201,8 @@ public final class JobAccount {
         Memory memory = MemoryFigures.withPeaks(
                 MemoryFigures.of(measurement, requests.memory(description), limit, measuredAt, unknown),
                 history == null ? null : history.peak(),
-                upperBound);
+                upperBound,
+                mostMapped);
         DiskFootprint walked = measurement.disk().footprint();
         Disk disk = disk(
                 measurement.disk(), requests.disk(description, walked == null ? 0 : walked.common()), now, unknown);
@@ -245,13 +248,13 @@ public final class JobAccount {
                 ending,
                 samples);
         Footprint footprint = measurement.memory().footprint();
-        mostMapped = Math.max(mostMapped, Sizes.orZero(memory.mappedFileBytes()));
+        mostMapped = memory.mappedFilePeakBytes();
         return new Report(
                 record,
                 ad,
                 description.identity().verified() ? slot : null,
                 footprint == null ? null : footprint.tracked(),
-                mostMapped,
+                Sizes.orZero(mostMapped),
                 walked != null && walked.volume() != null ? null : fileSystem,
                 kill == null ? null : kill.scope());
     }

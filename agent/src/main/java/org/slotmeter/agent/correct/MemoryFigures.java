@@ -139,7 +139,7 @@ final class MemoryFigures {
         }
     }
 
-    static Memory withPeaks(Memory m, @Nullable Long peak, @Nullable Long upper) {
+    static Memory withPeaks(Memory m, @Nullable Long peak, @Nullable Long upper, @Nullable Long mostMapped) {
         return new Memory(
                 m.usedBytes(),
                 peak,
@@ -158,6 +158,7 @@ final class MemoryFigures {
                 m.requestBytes(),
                 m.limitBytes(),
                 m.unlimited(),
-                m.source());
+                m.source(),
+                Sizes.max(mostMapped, m.mappedFileBytes()));
     }
 }

@@ -28,13 +28,17 @@ public abstract sealed class Job implements AutoCloseable permits StarterJob, Wa
     private final Moment started;
     private final boolean startIsKnown;
 
-    Job(Machine machine, ProcStat anchor, Moment now) {
+    /**
+     * Takes up a run.
+     *
+     * @param age how long it has run; null if that is unknown
+     */
+    Job(Machine machine, ProcStat anchor, @Nullable Duration age, Moment now) {
         this.machine = machine;
         this.anchor = machine.proc().track(anchor).exactly();
         this.tree = new ProcessTree(machine.proc());
         this.sessions = new ProcessTree(machine.proc());
         this.key = keyOf(machine.host(), anchor);
-        Duration age = machine.proc().age(anchor);
         this.started = age == null ? now : now.plus(age.negated());
         this.startIsKnown = age != null;
     }

@@ -43,7 +43,7 @@ final class StarterJob extends Job {
 
     StarterJob(
             Machine machine, Startd startd, ProcStat starter, StarterArguments arguments, String scratch, Moment now) {
-        super(machine, starter, now);
+        super(machine, starter, machine.proc().age(starter), now);
         this.startd = startd;
         this.arguments = arguments;
         this.scratch = scratch;

@@ -1,7 +1,9 @@
 package org.slotmeter.agent.discover;
 
 import java.nio.file.Path;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import org.slotmeter.agent.kernel.ProcStat;
 import org.slotmeter.htcondor.ads.JobAd;
 import org.slotmeter.htcondor.classad.LongAds;
 
@@ -9,15 +11,27 @@ import org.slotmeter.htcondor.classad.LongAds;
  * A process to measure as a job.
  *
  * @param scratch the directory that counts as its disk
- * @param ownChild whether this process started it and adopts its orphans
+ * @param supervisor null unless it runs under {@code slotmeter run}
  * @param ad what it would request, were it HTCondor's
  */
-public record Watch(int pid, @Nullable Path scratch, boolean ownChild, JobAd ad) {
+public record Watch(
+        int pid, @Nullable Path scratch, @Nullable Supervisor supervisor, JobAd ad) {
+    /**
+     * The launcher, which is the process's parent and adopts its orphans.
+     *
+     * @param helpers its children that are no part of the job
+     */
+    public record Supervisor(long pid, Set<Long> helpers) {
+        boolean hasAdopted(ProcStat process) {
+            return process.parent() == pid && !helpers.contains((long) process.pid());
+        }
+    }
+
     public static Watch of(int pid) {
-        return new Watch(pid, null, false, JobAd.NONE);
+        return new Watch(pid, null, null, JobAd.NONE);
     }
 
     public Watch requesting(long memoryMib) {
-        return new Watch(pid, scratch, ownChild, JobAd.of(LongAds.parseOne("RequestMemory = " + memoryMib)));
+        return new Watch(pid, scratch, supervisor, JobAd.of(LongAds.parseOne("RequestMemory = " + memoryMib)));
     }
 }

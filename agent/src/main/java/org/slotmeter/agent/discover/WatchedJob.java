@@ -1,10 +1,11 @@
 package org.slotmeter.agent.discover;
 
+import java.io.IOException;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
+import java.time.Duration;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.agent.kernel.Cgroup;
 import org.slotmeter.agent.kernel.ProcStat;
@@ -18,6 +19,7 @@ import org.slotmeter.protocol.model.Text;
 final class WatchedJob extends Job {
     private final Watch watch;
     private final @Nullable String owner;
+    private final @Nullable String scratchName;
 
     /** A process seldom gets a cgroup late in its life, so each look that finds none puts the next off further. */
     private int checks;
@@ -25,10 +27,21 @@ final class WatchedJob extends Job {
     private int reportsBeforeCheck;
 
     WatchedJob(Machine machine, ProcStat process, Watch watch, Moment now) {
-        super(machine, process, now);
+        // Under a supervisor, the process has so far only waited to be measured.
+        super(machine, process, watch.supervisor() == null ? machine.proc().age(process) : Duration.ZERO, now);
         this.watch = watch;
         this.owner = machine.ownerOf(process);
+        this.scratchName = watch.scratch() == null ? null : realName(watch.scratch());
         tree.join(anchor);
+    }
+
+    /** Containers name it as the host does, however it is reached here. */
+    private static String realName(Path directory) {
+        try {
+            return directory.toRealPath().toString();
+        } catch (IOException unreachable) {
+            return directory.toString();
+        }
     }
 
     /** Its process is read with the rest of its tree, so an end shows at the next tick. */
@@ -44,23 +57,13 @@ final class WatchedJob extends Job {
 
     @Override
     void update(List<ProcStat> newborn, Moment now, boolean reportDue) {
-        if (watch.ownChild()) {
-            adoptOrphans(newborn);
+        Watch.Supervisor supervisor = watch.supervisor();
+        if (supervisor != null) {
+            newborn.stream().filter(supervisor::hasAdopted).forEach(tree::add);
         }
         tree.adopt(newborn);
-        if (reportDue && !watch.ownChild()) {
+        if (reportDue && supervisor == null) {
             checkCgroup();
-        }
-    }
-
-    private void adoptOrphans(List<ProcStat> newborn) {
-        long self = ProcessHandle.current().pid();
-        for (ProcStat process :
-                Stream.concat(newborn.stream(), tree.processes().stream()).toList()) {
-            if (process.parent() == self && process.pid() != watch.pid()) {
-                tree.add(process);
-                Syscalls.reap(process.pid());
-            }
         }
     }
 
@@ -104,7 +107,7 @@ final class WatchedJob extends Job {
 
     @Override
     public @Nullable String scratch() {
-        return watch.scratch() == null ? null : watch.scratch().toString();
+        return scratchName;
     }
 
     @Override
@@ -138,7 +141,7 @@ final class WatchedJob extends Job {
     /** Only a parent is told how a process ended; others can see it only while it is a zombie. */
     @Override
     public @Nullable Epilogue epilogue(Moment endedAt, Moment now) {
-        if (watch.ownChild()) {
+        if (watch.supervisor() != null) {
             return null; // Whoever started it reaps it, and knows.
         }
         ProcStat last = anchor.stat();
@@ -148,6 +151,6 @@ final class WatchedJob extends Job {
 
     @Override
     public boolean canLoseDaemons() {
-        return !watch.ownChild();
+        return watch.supervisor() == null;
     }
 }

@@ -33,7 +33,6 @@ public final class Syscalls {
     private static final int IOPRIO_WHO_THREAD = 1;
     private static final int IOPRIO_IDLE = 3 << 13;
     private static final int CPUCLOCK_SCHED = 2;
-    private static final int WNOHANG = 1;
     private static final int CLOCK_THREAD_CPUTIME_ID = 3;
 
     private static final long READ = X86 ? 0 : 63;
@@ -43,8 +42,6 @@ public final class Syscalls {
     private static final long FSTATFS = X86 ? 138 : 44;
     private static final long GETDENTS64 = X86 ? 217 : 61;
     private static final long KCMP = X86 ? 312 : 272;
-
-    private static final long WAIT4 = X86 ? 61 : 260;
 
     private static final long IOPRIO_SET = X86 ? 251 : 30;
     private static final long SYSINFO = X86 ? 99 : 179;
@@ -112,11 +109,6 @@ public final class Syscalls {
     static @Nullable Boolean sameAddressSpace(int a, int b) {
         long order = syscall(KCMP, a, b, KCMP_VM, 0, 0);
         return order < 0 ? null : order == 0;
-    }
-
-    /** Collects one of this process's own children, if it has exited. */
-    public static void reap(int pid) {
-        syscall(WAIT4, pid, 0, WNOHANG, 0, 0);
     }
 
     /** From now on, the calling thread gets the disk only when nothing else wants it. */

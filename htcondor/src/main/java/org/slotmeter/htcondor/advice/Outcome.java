@@ -62,7 +62,7 @@ public record Outcome(
         Memory memory = run.sample().memory();
         Ending ending = run.ending();
         boolean killed = ending != null && ending.reachedItsMemoryLimit();
-        Long bytes = memory.peakBytes() == null ? null : Sizes.sum(memory.peakBytes(), memory.mappedFileBytes());
+        Long bytes = memory.peakBytes() == null ? null : Sizes.sum(memory.peakBytes(), memory.mostMappedFileBytes());
         if (killed) {
             bytes = Sizes.max(bytes, memory.limitBytes() == null ? memory.requestBytes() : memory.limitBytes());
         }

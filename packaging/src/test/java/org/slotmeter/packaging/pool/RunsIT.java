@@ -1,6 +1,7 @@
 package org.slotmeter.packaging.pool;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 import static org.slotmeter.packaging.Lab.HOME;
 import static org.slotmeter.packaging.Lab.waitToBeLetGo;
 import static org.slotmeter.protocol.model.Sizes.GIB;
@@ -43,6 +44,7 @@ class RunsIT {
     private static String polite;
     private static String shared;
     private static String visited;
+    private static String wrapped;
 
     @BeforeAll
     static void submitAll() {
@@ -64,6 +66,23 @@ class RunsIT {
         polite = pool.submitScript("trap 'exit 0' TERM; workload anon 600 20 & wait");
         shared = pool.submitScript(
                 "(setsid workload anon 600 50 &); exec workload fork 600 100 3", "request_memory = 256MB");
+        // It saves its count and exits at SIGUSR2, and finishes when it finds a count.
+        pool.write("count.sh", """
+                #!/bin/sh
+                test -s count && { echo "resumed at $(cat count)"; exit; }
+                trap 'echo 7 >count; exit 85' USR2
+                /home/alice/bin/workload anon 600 40 & wait""");
+        wrapped = pool.submitScript(
+                "exec /opt/bin/slotmeter run -- " + HOME + "/count.sh",
+                "request_memory = 256MB",
+                "checkpoint_exit_code = 85",
+                "transfer_checkpoint_files = count",
+                "when_to_transfer_output = ON_EXIT_OR_EVICT",
+                "transfer_output_files = count",
+                "kill_sig = SIGUSR2",
+                "output = count.out",
+                "error = count.err",
+                "log = count.log");
         visited = pool.submit("arguments = anon 600 30");
     }
 
@@ -116,6 +135,22 @@ class RunsIT {
                 .containsPattern(
                         shared + " .* alice +" + summed.identity().slot() + " .* 256 MiB +4\\d\\d MiB .*shared-pages")
                 .doesNotContain("virtual-size");
+    }
+
+    @Test
+    void aJobWrappedInRunCheckpointsOnASignalAndResumes() {
+        pool.awaitJob(
+                wrapped,
+                job -> job.breakdown().largestProcesses().stream()
+                        .anyMatch(each -> each.name().equals("workload")));
+
+        pool.run("condor_vacate_job " + wrapped + "; condor_wait -wait 200 count.log");
+
+        assertThat(pool.run("cat count.out")).contains("resumed at 7");
+        assertThat(pool.run("cat count.err")).contains("exit status 0", "peak memory");
+        assertThat(pool.awaitEnds(wrapped, 2))
+                .extracting(run -> run.ending().kind(), run -> run.ending().exitCode())
+                .containsExactly(tuple(Ending.Kind.EVICTION, 85), tuple(Ending.Kind.EXIT, 0));
     }
 
     @Test

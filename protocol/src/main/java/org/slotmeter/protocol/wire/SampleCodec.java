@@ -31,6 +31,7 @@ public final class SampleCodec {
         Fields.set(memory.pssAgeMillis(), out::setPssAgeMillis);
         Fields.set(memory.virtualBytes(), out::setVirtual);
         Fields.set(memory.mappedFileBytes(), out::setMappedFile);
+        Fields.set(memory.mappedFilePeakBytes(), out::setMappedFilePeak);
         Fields.set(memory.cacheBytes(), out::setCache);
         Fields.set(memory.cgroupBytes(), out::setCgroup);
         Fields.set(memory.requestBytes(), out::setRequest);
@@ -97,7 +98,8 @@ public final class SampleCodec {
                         Fields.size(in.hasRequest(), in.getRequest()),
                         Fields.size(in.hasLimit(), in.getLimit()),
                         in.getUnlimited(),
-                        decode(in.getSource())),
+                        decode(in.getSource()),
+                        Fields.size(in.hasMappedFilePeak(), in.getMappedFilePeak())),
                 new Disk(
                         Fields.size(in.hasDiskUsed(), in.getDiskUsed()),
                         Fields.size(in.hasDiskPeak(), in.getDiskPeak()),
