@@ -43,8 +43,7 @@ final class ContainerClients {
         }
         List<Seen> seen = new ArrayList<>();
         for (Job job : jobs) {
-            job.tree.refresh(false);
-            job.tree.processes().stream()
+            job.refreshedProcesses(false).stream()
                     .filter(process -> ContainerClient.isClientName(process.name()))
                     .limit(MAX_PER_JOB)
                     .forEach(process -> seen.add(new Seen(job.key(), process)));

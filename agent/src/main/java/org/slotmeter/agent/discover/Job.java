@@ -5,6 +5,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.agent.kernel.ProcStat;
 import org.slotmeter.agent.kernel.TrackedProcess;
@@ -22,6 +23,7 @@ public abstract sealed class Job implements AutoCloseable permits StarterJob, Wa
     final TrackedProcess anchor;
     final ProcessTree tree;
     final ProcessTree sessions;
+    final ProcessTree escaped;
     final List<Container> containers = new ArrayList<>();
 
     private final String key;
@@ -38,6 +40,7 @@ public abstract sealed class Job implements AutoCloseable permits StarterJob, Wa
         this.anchor = machine.proc().track(anchor).exactly();
         this.tree = new ProcessTree(machine.proc());
         this.sessions = new ProcessTree(machine.proc());
+        this.escaped = new ProcessTree(machine.proc());
         this.key = keyOf(machine.host(), anchor);
         this.started = age == null ? now : now.plus(age.negated());
         this.startIsKnown = age != null;
@@ -70,12 +73,27 @@ public abstract sealed class Job implements AutoCloseable permits StarterJob, Wa
         return sessions;
     }
 
+    /** What the job forked before its starter moved it into its cgroup. HTCondor neither counts nor limits those. */
+    public ProcessTree escaped() {
+        return escaped;
+    }
+
     public List<Container> containers() {
         return containers;
     }
 
     public boolean runsContainerClient() {
-        return tree.processes().stream().anyMatch(process -> ContainerClient.isClientName(process.name()));
+        return Stream.concat(tree.processes().stream(), escaped.processes().stream())
+                .anyMatch(process -> ContainerClient.isClientName(process.name()));
+    }
+
+    /** Reads its processes again, wherever their cgroup is. */
+    List<ProcStat> refreshedProcesses(boolean evenIfAsleep) {
+        tree.refresh(evenIfAsleep);
+        escaped.refresh(evenIfAsleep);
+        List<ProcStat> processes = tree.processes();
+        processes.addAll(escaped.processes());
+        return processes;
     }
 
     boolean stillRuns(Pace pace) {
@@ -117,6 +135,7 @@ public abstract sealed class Job implements AutoCloseable permits StarterJob, Wa
         anchor.close();
         tree.close();
         sessions.close();
+        escaped.close();
         containers.forEach(Container::close);
     }
 

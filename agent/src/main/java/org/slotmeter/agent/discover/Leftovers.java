@@ -34,9 +34,8 @@ final class Leftovers {
 
     /** Only the top of each tree that is left, since stopping that is the remedy. */
     void noteEndOf(Job job) {
-        job.tree.refresh(true);
-        job.tree.processes().stream()
-                .filter(process -> !job.tree.contains(process.parent()))
+        job.refreshedProcesses(true).stream()
+                .filter(process -> !job.tree.contains(process.parent()) && !job.escaped.contains(process.parent()))
                 .limit(MOST_PER_JOB)
                 .forEach(process -> remember(subjectOf(process), job.key()));
     }

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.agent.kernel.ProcFs;
 import org.slotmeter.agent.kernel.ProcStat;
@@ -91,6 +92,17 @@ public final class ProcessTree implements AutoCloseable {
     void add(ProcStat process) {
         if (!process.hasExited() && !contains(process.pid())) {
             join(proc.track(process));
+        }
+    }
+
+    void handOver(ProcessTree other, Predicate<ProcStat> belongsThere) {
+        for (ProcStat process : processes()) {
+            TrackedProcess member = belongsThere.test(process) ? members.remove(process.pid()) : null;
+            if (member != null) {
+                member.close();
+                other.add(process);
+                changes++;
+            }
         }
     }
 

@@ -75,13 +75,18 @@ final class StarterJob extends Job {
                 children.update(anchor.stat(), newborn, now) ? ProcessWatch.all(machine.proc()) : newborn;
         tree.adopt(unseen);
         StarterChildren.First first = children.first();
-        if (first != null && tree.cgroup() == null) {
+        if (first != null) {
+            boolean hadCgroup = tree.cgroup() != null;
             // Some versions move the job into its cgroup only after it has started.
-            if (reportDue || !now.isAtLeast(SETTLING, first.seenAt())) {
+            if (!hadCgroup && (reportDue || !now.isAtLeast(SETTLING, first.seenAt()))) {
                 tree.setCgroup(new SlotCgroup(this, startd, slotName()).around(first.process()), true);
             }
-            if (tree.cgroup() == null) {
-                strays.adoptInto(tree, first.process(), newborn);
+            boolean foundStrays = strays.adoptInto(tree, first.process(), hadCgroup ? List.of() : unseen);
+            if (tree.cgroup() != null && (!hadCgroup || foundStrays)) {
+                tree.handOver(escaped, strays::isInStartersCgroup);
+            }
+            if (!escaped.members().isEmpty()) {
+                escaped.adopt(foundStrays || !hadCgroup ? ProcessWatch.all(machine.proc()) : newborn);
             }
         }
         newSessions.forEach(this::beginSession);

@@ -7,7 +7,7 @@ import org.slotmeter.agent.kernel.ProcStat;
 import org.slotmeter.agent.work.Errand;
 
 /**
- * Finds a job's daemons where it has no cgroup of its own and they have left its session and called exec. HTCondor
+ * Finds a job's daemons where no cgroup of its own holds them and they have left its session and called exec. HTCondor
  * marks every descendant of a starter in its environment.
  */
 final class Strays {
@@ -24,7 +24,8 @@ final class Strays {
         this.check = machine.reads().errand();
     }
 
-    void adoptInto(ProcessTree tree, ProcStat leader, List<ProcStat> newborn) {
+    /** Returns whether any was found. */
+    boolean adoptInto(ProcessTree tree, ProcStat leader, List<ProcStat> newborn) {
         for (ProcStat process : newborn) {
             if (process.parent() == 1
                     && waiting.size() < MAX_WAITING
@@ -41,10 +42,12 @@ final class Strays {
                     .toList());
         }
         List<ProcStat> found = check.collect();
-        if (found != null && !found.isEmpty()) {
-            found.forEach(tree::add);
-            tree.adopt(ProcessWatch.all(machine.proc()));
+        if (found == null || found.isEmpty()) {
+            return false;
         }
+        found.forEach(tree::add);
+        tree.adopt(ProcessWatch.all(machine.proc()));
+        return true;
     }
 
     /** Whether the starter launched it or an ancestor as a job. Helpers that it merely runs have no mark. May block. */
@@ -52,11 +55,18 @@ final class Strays {
         return machine.proc().variable(process, "_CONDOR_ANCESTOR_" + starter.pid()) != null;
     }
 
-    /** An environment is read only for a process of the job's own user, in the job's own cgroup. */
+    /** An environment is read only for a process of the job's own user, in the job's cgroup or the starter's. */
     private boolean couldComeFrom(ProcStat leader, ProcStat process) {
         return process.startTicks() >= leader.startTicks()
                 && Objects.equals(machine.ownerOf(process), machine.ownerOf(leader))
-                && Objects.equals(
-                        machine.cgroups().of(process), machine.cgroups().of(leader));
+                && (isInStartersCgroup(process) || shareCgroup(process, leader));
+    }
+
+    boolean isInStartersCgroup(ProcStat process) {
+        return shareCgroup(process, starter);
+    }
+
+    private boolean shareCgroup(ProcStat one, ProcStat other) {
+        return Objects.equals(machine.cgroups().of(one), machine.cgroups().of(other));
     }
 }

@@ -39,6 +39,7 @@ public final class JobMeter implements AutoCloseable {
     private final Job job;
     private final PartMeter own;
     private final PartMeter sessions;
+    private final PartMeter escaped;
     private final Map<Container, PartMeter> containers = new LinkedHashMap<>();
     private final Map<Container, Moment> stoppedAt = new HashMap<>();
 
@@ -60,6 +61,7 @@ public final class JobMeter implements AutoCloseable {
         this.job = job;
         own = new PartMeter(instruments, job.tree(), PartReading.Role.TRACKED);
         sessions = new PartMeter(instruments, job.sessions(), PartReading.Role.SESSIONS);
+        escaped = new PartMeter(instruments, job.escaped(), PartReading.Role.ESCAPED);
         disk = new DiskMeter(instruments);
         pilots = new Pilots(instruments.machine);
     }
@@ -70,6 +72,7 @@ public final class JobMeter implements AutoCloseable {
         hasHadProcesses |= own.processes().totals().count() > 0;
         hasHadCgroup |= own.hasCgroup();
         changed |= job.sessions().hasBeenUsed() && sessions.update(now, pace, 0);
+        changed |= job.escaped().hasBeenUsed() && escaped.update(now, pace, 0);
         changed |= !job.containers().isEmpty() && updateContainers(now, pace);
         disk.update(job, allProcesses, now, pace == Pace.REPORT);
         if (!changed) {
@@ -86,6 +89,9 @@ public final class JobMeter implements AutoCloseable {
         }
         if (!job.sessions().members().isEmpty()) {
             parts.add(sessions.reading());
+        }
+        if (!job.escaped().members().isEmpty()) {
+            parts.add(escaped.reading());
         }
         OomKill kill = later(later(memory.kill(), own.kill()), sessions.kill());
         for (PartMeter meter : containers.values()) {
@@ -129,6 +135,7 @@ public final class JobMeter implements AutoCloseable {
     private List<ProcStat> allProcesses() {
         List<ProcStat> processes = job.tree().processes();
         processes.addAll(job.sessions().processes());
+        processes.addAll(job.escaped().processes());
         job.containers().forEach(container -> processes.addAll(container.tree().processes()));
         return processes;
     }
@@ -154,6 +161,10 @@ public final class JobMeter implements AutoCloseable {
         if (job.sessions().hasBeenUsed()) {
             sum = Activities.sum(sum, sessions.activity());
             processes.addAll(sessions.processes().processes());
+        }
+        if (job.escaped().hasBeenUsed()) {
+            sum = Activities.sum(sum, escaped.activity());
+            processes.addAll(escaped.processes().processes());
         }
         List<ContainerUse> uses = new ArrayList<>();
         for (Map.Entry<Container, PartMeter> each : containers.entrySet()) {
@@ -226,6 +237,7 @@ public final class JobMeter implements AutoCloseable {
     public void close() {
         own.close();
         sessions.close();
+        escaped.close();
         containers.values().forEach(PartMeter::close);
     }
 }

@@ -34,7 +34,7 @@ public record MemoryReading(
             }
             if (part.role() == PartReading.Role.OUTSIDE) {
                 outside = outside.plus(part.charge());
-            } else if (part.role() == unseen) {
+            } else if (part.role() == unseen || part.role() == PartReading.Role.ESCAPED) {
                 beside = beside.plus(part.charge());
             } else {
                 tracked = tracked.plus(part.charge());

@@ -29,6 +29,8 @@ public record PartReading(
         TRACKED,
         /** What {@code condor_ssh_to_job} runs, where the starter measures and limits that apart. */
         SESSIONS,
+        /** What stayed outside the job's cgroup. */
+        ESCAPED,
         /** A container that HTCondor does not know of. */
         OUTSIDE
     }

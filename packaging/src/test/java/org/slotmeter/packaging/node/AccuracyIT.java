@@ -94,7 +94,8 @@ class AccuracyIT {
         memory("reserve 8 GiB", 100, NONE, workload("reserve 100", 256));
         memory("shm, 4 children", 300, NONE, workload("shm 300 4", 384));
         memory("tmpfs", 300, NONE, workload("tmpfs 300", 384));
-        memory("daemonize", 300, NONE, workload("daemonize 300", 384));
+        // 23.9.6 moves a job into its cgroup of v1 after it has started, by when the daemon has been forked.
+        memory("daemonize", 300, new Causes(null, null, Cause.NOT_MEASURED), workload("daemonize 300", 384));
         memory("static slot", 200, NONE, workload("anon 200", 256, STATIC_SLOT));
         memory("anon, slot 128 (swaps)", 400, everywhere(Cause.SWAP_MISSED), workload("anon 400", 128, WITH_SWAP));
         return checks();
