@@ -158,7 +158,7 @@ class AgentIT {
 
         assertThat(demo.status()).as(demo.err()).isZero();
         assertThat(demo.out())
-                .contains("http://127.0.0.1:", "virtual-size")
+                .contains("http://127.0.0.1:", "reserves-2G")
                 .containsPattern("shares-pages .* 1\\d\\d MiB .*shared-pages");
         List<Long> pids = Pattern.compile("(?m)^pid-(\\d+)")
                 .matcher(demo.out())

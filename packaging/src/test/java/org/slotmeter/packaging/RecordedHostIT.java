@@ -61,7 +61,7 @@ class RecordedHostIT {
                     "-qec",
                     "stty cols 60; '" + Shipped.LAUNCHER + "' jobs --url " + agent.url(),
                     "/dev/null");
-            assertThat(shown).contains("43.0", "101 MiB", "virtual-size").doesNotContain("\u001b");
+            assertThat(shown).contains("43.0", "101 MiB").doesNotContain("\u001b", "virtual-size");
             assertThat(shown.lines()).allMatch(line -> line.length() <= 60);
         }
     }

@@ -94,8 +94,7 @@ class AccuracyIT {
         memory("reserve 8 GiB", 100, NONE, workload("reserve 100", 256));
         memory("shm, 4 children", 300, NONE, workload("shm 300 4", 384));
         memory("tmpfs", 300, NONE, workload("tmpfs 300", 384));
-        // 23.9.6 moves a job into its cgroup of v1 after it has started, by when the daemon has been forked.
-        memory("daemonize", 300, new Causes(null, null, Cause.NOT_MEASURED), workload("daemonize 300", 384));
+        memory("daemonize", 300, NONE, workload("daemonize 300", 384));
         memory("static slot", 200, NONE, workload("anon 200", 256, STATIC_SLOT));
         memory("anon, slot 128 (swaps)", 400, everywhere(Cause.SWAP_MISSED), workload("anon 400", 128, WITH_SWAP));
         return checks();
@@ -202,6 +201,13 @@ class AccuracyIT {
         return each.truthMib() + (each.isCounted() ? kernel.mibOf(each.id()) : 0);
     }
 
+    /** 23.9.6 moves a job into its cgroup after it has started, and so races with the fork. Its history says who won. */
+    private static boolean hasEscaped(KnownJob each) {
+        return each.name().equals("daemonize")
+                && !node.isAtLeast("24.0.0")
+                && node.fromHistory(each.id(), "MemoryUsage") < 16;
+    }
+
     private void check(KnownJob each) {
         JobRecord job = node.runsOf(each.id()).get(0);
         String what = each.name() + ": " + job;
@@ -218,10 +224,9 @@ class AccuracyIT {
                 .as(what)
                 .isEqualTo(each.name().startsWith("interactive") ? node.exitCodeOf(each.id()) : Integer.valueOf(0));
         assertThat(job.sample().htcondor().origin()).as(what).isEqualTo(Origin.OBSERVED);
-        assertThat(each.causesGiven(job).stream().findFirst())
-                .as(what)
-                .isEqualTo(Optional.ofNullable(each.causes().in(node)));
-        if (each.causes().in(node) == null) {
+        Cause cause = hasEscaped(each) ? Cause.NOT_MEASURED : each.causes().in(node);
+        assertThat(each.causesGiven(job).stream().findFirst()).as(what).isEqualTo(Optional.ofNullable(cause));
+        if (cause == null) {
             assertThat((double) Sizes.orZero(each.reported(job)) / MIB)
                     .as(what)
                     .isCloseTo(truthMib(each), within(Math.max(16, truthMib(each) / 10)));

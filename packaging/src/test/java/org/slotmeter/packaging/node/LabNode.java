@@ -117,9 +117,13 @@ final class LabNode extends Lab implements BeforeAllCallback, AfterAllCallback {
 
     /** As the schedd recorded it; null for a job that a signal ended. */
     Integer exitCodeOf(String id) {
-        String code = patiently()
-                .until(() -> run("condor_history -limit 1 " + id + " -af ExitCode"), text -> !text.isEmpty());
-        return code.equals("undefined") ? null : Integer.valueOf(code);
+        return fromHistory(id, "ExitCode");
+    }
+
+    Integer fromHistory(String id, String attribute) {
+        String value = patiently()
+                .until(() -> run("condor_history -limit 1 " + id + " -af " + attribute), text -> !text.isEmpty());
+        return value.equals("undefined") ? null : Integer.valueOf(value);
     }
 
     List<Sample> samplesOf(String key) {
