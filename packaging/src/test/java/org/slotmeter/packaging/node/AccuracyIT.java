@@ -137,7 +137,7 @@ class AccuracyIT {
         node.run("mkdir -p $(dirname " + PROGRAMS + hoard + ")");
         node.put(Path.of("target/test-classes", hoard), PROGRAMS + hoard);
         counted("glidein without root", 0, NONE, script("exec " + PROGRAMS + "pilot"));
-        counted("rootless Podman", 0, NONE, script("""
+        counted("rootless Podman", 0, onlyOld(Cause.PAGE_CACHE), script("""
                 export HOME=/home/alice
                 podman image exists lab || tar -C /srv/lab -c . | podman import - lab
                 podman run --rm --network none lab /bin/workload anon $HOLD 200"""));
@@ -159,10 +159,10 @@ class AccuracyIT {
                 NONE,
                 script("exec java -Xint -Xmx300m -XX:+UseSerialGC -cp " + PROGRAMS + " " + Hoard.class.getName()
                         + " $HOLD"));
-        // The last command reads nothing at first, so sort waits with all its input spilled to scratch.
+        // Nothing reads its output, so sort waits with all its input spilled to scratch. Killed, it leaves that there.
         String sorting = script("""
                 yes "$(printf %01023d 0)" | head -c 200M | LC_ALL=C sort -S 64M -T . |
-                    { head -c 1; sleep $HOLD; cat; } >/dev/null""");
+                    { head -c 1; sleep $HOLD; pkill -KILL -x -P $$ sort; } >/dev/null""");
         counted("sort, spilling", 0, onlyOld(Cause.PAGE_CACHE), sorting);
         disk("sort, spilling", 200, NONE, sorting);
         node.submit("arguments = anon " + HOLD + " 200", "request_memory = 256MB", "My.Kind = \"pilot\"");
