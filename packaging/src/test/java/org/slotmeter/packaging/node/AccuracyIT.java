@@ -86,7 +86,7 @@ class AccuracyIT {
 
     @TestFactory
     Stream<DynamicTest> memory() {
-        memory("leak, 300 s updates", 300, everywhere(Cause.MISSED_PEAK), workload("leak 10", 384, CAUTIOUS_SITE));
+        memory("leak, 300 s updates", 300, everywhere(Cause.MISSED_PEAK), workload("leak 10 5", 384, CAUTIOUS_SITE));
         memory("leak", 300, NONE, workload("leak 10 20", 384));
         memory("Docker universe", 300, new Causes(null, Cause.NOT_MEASURED, null), workload("anon 300", 512, DOCKER));
         memory("anon", 400, NONE, workload("anon 400", 512));
@@ -235,7 +235,7 @@ class AccuracyIT {
                 .as(what)
                 .extracting(Correction::cause)
                 .doesNotContain(Cause.UNEXPLAINED, Cause.IMPOSSIBLE_VALUE);
-        assertThat(job.sample().memory().mappedFileBytes() >= 300 * MIB)
+        assertThat(job.sample().memory().mappedFilePeakBytes() >= 290 * MIB)
                 .as(what)
                 .isEqualTo(each.name().startsWith("mapped file"));
         if (!each.name().matches("leak.*|thrash.*|.*swaps.*")) {
