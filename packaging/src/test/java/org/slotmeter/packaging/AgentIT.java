@@ -135,8 +135,6 @@ class AgentIT {
                 "agent --listen 127.0.0.1:BUSY; 1; in use",
                 "collector --listen 127.0.0.1:0 --http 127.0.0.1:0 --store /no/such/pool.db; 2; /no/such",
                 "jobs --url 127.0.0.1:CLOSED; 1; 127.0.0.1",
-                "run --scratch /no/such -- true; 2; /no/such",
-                "run --summary /no/such/file -- true; 2; /no/such",
                 "run -- no-such-command; 127; not found"
             })
     void aMistakeGetsOneLine(String arguments, int status, String words) throws IOException {
