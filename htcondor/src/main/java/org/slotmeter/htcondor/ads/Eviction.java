@@ -11,8 +11,9 @@ public record Eviction(@Nullable String cause) {
     public static final Eviction UNEXPLAINED = new Eviction(null);
 
     private static final long CLAIM_DEACTIVATED = 1009;
+    private static final long CLAIM_RELEASED = 1017;
 
     static Eviction of(long code, @Nullable String reason) {
-        return code == CLAIM_DEACTIVATED ? UNEXPLAINED : new Eviction(reason);
+        return code == CLAIM_DEACTIVATED || code == CLAIM_RELEASED ? UNEXPLAINED : new Eviction(reason);
     }
 }
