@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 import org.slotmeter.agent.discover.Container;
 import org.slotmeter.agent.discover.Job;
 import org.slotmeter.agent.discover.Pilots;
+import org.slotmeter.agent.discover.ProcessTree;
 import org.slotmeter.agent.kernel.ProcStat;
 import org.slotmeter.agent.work.Moment;
 import org.slotmeter.agent.work.Pace;
@@ -38,8 +39,10 @@ public final class JobMeter implements AutoCloseable {
     private final Instruments instruments;
     private final Job job;
     private final PartMeter own;
-    private final PartMeter sessions;
-    private final PartMeter escaped;
+
+    /** The job's processes that are outside its own cgroup. Most jobs never have any. */
+    private final Map<ProcessTree, PartMeter> apart = new LinkedHashMap<>();
+
     private final Map<Container, PartMeter> containers = new LinkedHashMap<>();
     private final Map<Container, Moment> stoppedAt = new HashMap<>();
 
@@ -60,8 +63,8 @@ public final class JobMeter implements AutoCloseable {
         this.instruments = instruments;
         this.job = job;
         own = new PartMeter(instruments, job.tree(), PartReading.Role.TRACKED);
-        sessions = new PartMeter(instruments, job.sessions(), PartReading.Role.SESSIONS);
-        escaped = new PartMeter(instruments, job.escaped(), PartReading.Role.ESCAPED);
+        apart.put(job.sessions(), new PartMeter(instruments, job.sessions(), PartReading.Role.SESSIONS));
+        apart.put(job.escaped(), new PartMeter(instruments, job.escaped(), PartReading.Role.ESCAPED));
         disk = new DiskMeter(instruments);
         pilots = new Pilots(instruments.machine);
     }
@@ -71,8 +74,9 @@ public final class JobMeter implements AutoCloseable {
         boolean changed = own.update(now, pace, own.hasCgroup() ? 0 : disk.openTmpfsBytes());
         hasHadProcesses |= own.processes().totals().count() > 0;
         hasHadCgroup |= own.hasCgroup();
-        changed |= job.sessions().hasBeenUsed() && sessions.update(now, pace, 0);
-        changed |= job.escaped().hasBeenUsed() && escaped.update(now, pace, 0);
+        for (Map.Entry<ProcessTree, PartMeter> each : apart.entrySet()) {
+            changed |= each.getKey().hasBeenUsed() && each.getValue().update(now, pace, 0);
+        }
         changed |= !job.containers().isEmpty() && updateContainers(now, pace);
         disk.update(job, allProcesses, now, pace == Pace.REPORT);
         if (!changed) {
@@ -87,13 +91,13 @@ public final class JobMeter implements AutoCloseable {
         if (hasHadProcesses || (hasHadContainer && parts.isEmpty())) {
             parts.add(0, own.reading());
         }
-        if (!job.sessions().members().isEmpty()) {
-            parts.add(sessions.reading());
+        OomKill kill = later(memory.kill(), own.kill());
+        for (Map.Entry<ProcessTree, PartMeter> each : apart.entrySet()) {
+            if (!each.getKey().members().isEmpty()) {
+                parts.add(each.getValue().reading());
+            }
+            kill = later(kill, each.getValue().kill());
         }
-        if (!job.escaped().members().isEmpty()) {
-            parts.add(escaped.reading());
-        }
-        OomKill kill = later(later(memory.kill(), own.kill()), sessions.kill());
         for (PartMeter meter : containers.values()) {
             kill = later(kill, meter.kill());
         }
@@ -134,8 +138,7 @@ public final class JobMeter implements AutoCloseable {
 
     private List<ProcStat> allProcesses() {
         List<ProcStat> processes = job.tree().processes();
-        processes.addAll(job.sessions().processes());
-        processes.addAll(job.escaped().processes());
+        apart.keySet().forEach(tree -> processes.addAll(tree.processes()));
         job.containers().forEach(container -> processes.addAll(container.tree().processes()));
         return processes;
     }
@@ -158,13 +161,11 @@ public final class JobMeter implements AutoCloseable {
     public Measurement measurement() {
         Activity sum = Activities.sum(ofStoppedContainers, own.activity());
         List<ProcessUse> processes = own.processes().processes();
-        if (job.sessions().hasBeenUsed()) {
-            sum = Activities.sum(sum, sessions.activity());
-            processes.addAll(sessions.processes().processes());
-        }
-        if (job.escaped().hasBeenUsed()) {
-            sum = Activities.sum(sum, escaped.activity());
-            processes.addAll(escaped.processes().processes());
+        for (Map.Entry<ProcessTree, PartMeter> each : apart.entrySet()) {
+            if (each.getKey().hasBeenUsed()) {
+                sum = Activities.sum(sum, each.getValue().activity());
+                processes.addAll(each.getValue().processes().processes());
+            }
         }
         List<ContainerUse> uses = new ArrayList<>();
         for (Map.Entry<Container, PartMeter> each : containers.entrySet()) {
@@ -236,8 +237,7 @@ public final class JobMeter implements AutoCloseable {
     @Override
     public void close() {
         own.close();
-        sessions.close();
-        escaped.close();
+        apart.values().forEach(PartMeter::close);
         containers.values().forEach(PartMeter::close);
     }
 }
