@@ -71,12 +71,14 @@ final class LabNode extends Lab implements BeforeAllCallback, AfterAllCallback {
         }
     }
 
-    /** Leaves the node empty, and fails if slotmeter logged an error. */
+    /** Leaves the node empty, and fails if slotmeter logged an error or its JVM crashed. */
     @Override
     public void afterAll(ExtensionContext test) {
         run("condor_rm -all || true; condor_vacate_job -fast -all || true");
         patiently().until(() -> !succeeds("pgrep -x condor_starter"));
         assertThat(run("journalctl -q -t slotmeter -p err -o cat --cursor-file=/run/slotmeter-test.cursor"))
+                .isEmpty();
+        assertThat(run("journalctl -q -t slotmeter -o cat | grep -A12 'A fatal error has been detected' || true"))
                 .isEmpty();
     }
 

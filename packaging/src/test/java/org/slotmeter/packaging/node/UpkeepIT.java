@@ -74,8 +74,8 @@ class UpkeepIT {
         node.run("""
             kill -STOP %s
             systemd-run -q -u squatter -p User=alice sh -c 'until systemd-socket-activate -l 127.0.0.1:9670 true; do sleep 1; done'""".formatted(frozen));
-        // While the watchdog waits.
-        node.run("systemctl enable --now slotmeter-collector");
+        // While the watchdog waits. The upgrade finds it running.
+        node.run("systemctl enable --now --no-block slotmeter-collector");
         node.patiently()
                 .until(
                         () -> node.succeeds(
@@ -113,6 +113,7 @@ class UpkeepIT {
     @Test
     @Order(3)
     void isUpgradedWithNothingLost() {
+        node.patiently().until(() -> node.succeeds("systemctl is-active slotmeter-collector"));
         node.run("echo '# mine' >>/etc/slotmeter/slotmeter.toml; systemctl unset-environment SLOTMETER_JAVA_OPTS");
         String pid = agentPid();
         long missing = missingReports();
