@@ -11,18 +11,18 @@ NODE_PACKAGES := e2fsprogs openssh-client $(LAB_PACKAGES) $(PACKAGE_TOOLS)
 GUESTS := $(if $(CGROUP),$(if $(filter v1,$(CGROUP)),trixie):$(CGROUP),:v2 trixie:v2 trixie:v1)
 
 # The scripts whose first line names this interpreter.
-scripts = $(shell grep -rlE '^.!/.*$(1)$$' .ci packaging/need packaging/package packaging/bench packaging/lab packaging/src)
-PYTHON_SCRIPTS = $(call scripts,python3) packaging/bench/harness.py
+scripts = $(shell grep -rlE '^.!/.*$(1)$$' .ci packaging/need packaging/package packaging/src bench acceptance/lab acceptance/released/build)
+PYTHON_SCRIPTS = $(call scripts,python3) bench/harness.py
 
 # Runs the tests of the shipped program that have a tag, and no others.
 shipped = $(MVN) verify -Dquick -Dunit.skip -Dshipped.tests=$(1)
 
 # Runs those tests in each guest in turn. One that fails does not stop the rest.
 in_each_guest = status=0; for guest in $(GUESTS); do \
-	LAB_SUITE=$${guest%:*} packaging/lab/with-node $${guest\#*:} $(call shipped,$(1)) || status=1; done; exit $$status
+	LAB_SUITE=$${guest%:*} acceptance/lab/with-node $${guest\#*:} $(call shipped,$(1)) || status=1; done; exit $$status
 
 .PHONY: build package demo lint test test-all test-node accuracy check-classads bench bench-agent bench-collector faults fuzz soak \
-	golden format clean
+	golden record-release format clean
 
 build:
 	@packaging/need gcc libc6-dev
@@ -50,7 +50,7 @@ test: lint
 test-all:
 	@packaging/need $(LINT_PACKAGES) $(TEST_PACKAGES) $(NODE_PACKAGES)
 	$(MAKE) lint
-	packaging/lab/with-node v2 $(MVN) clean verify '-Dshipped.tests=!accuracy'
+	acceptance/lab/with-node v2 $(MVN) clean verify '-Dshipped.tests=!accuracy'
 
 test-node: build
 	@packaging/need $(NODE_PACKAGES)
@@ -62,8 +62,8 @@ accuracy: build
 
 # Compares the evaluator with HTCondor's own. PYTHON must have HTCondor's bindings.
 check-classads: build
-	$(or $(PYTHON),python3) packaging/bench/classad-oracle 50000 $(or $(SEED),2) > packaging/target/classad-oracle.tsv
-	$(MVN) -q test -Dquick -pl htcondor -am -Dtest=OracleTest -Dclassad.oracle=$(CURDIR)/packaging/target/classad-oracle.tsv
+	$(or $(PYTHON),python3) bench/classad-oracle 50000 $(or $(SEED),2) > bench/target/classad-oracle.tsv
+	$(MVN) -q test -Dquick -pl htcondor -am -Dtest=OracleTest -Dclassad.oracle=$(CURDIR)/bench/target/classad-oracle.tsv
 
 # One at a time, since each needs the machine to itself. A missed target does not stop the rest.
 bench:
@@ -71,24 +71,27 @@ bench:
 
 bench-agent: build
 	@packaging/need gcc libc6-dev prometheus-process-exporter
-	status=0; for each in cost harm scale; do packaging/bench/$$each || status=1; done; exit $$status
+	status=0; for each in cost harm scale; do bench/$$each || status=1; done; exit $$status
 
 bench-collector: build
 	@packaging/need $(TEST_PACKAGES)
-	packaging/bench/collector
+	bench/collector
 
 faults:
 	@packaging/need $(TEST_PACKAGES)
-	packaging/bench/faults
+	bench/faults
 
 fuzz: build
-	packaging/bench/fuzz
+	bench/fuzz
 
 soak: build
-	packaging/bench/soak
+	bench/soak
 
 golden:
 	$(call shipped,golden) -q -Dgolden.rewrite
+
+record-release:
+	$(MVN) -q verify -Dquick -Dunit.skip -Dit.test=RecordRelease
 
 format:
 	$(MVN) -q spotless:apply

@@ -20,6 +20,8 @@
     <module>collector</module>
     <module>cli</module>
     <module>packaging</module>
+    <module>bench</module>
+    <module>acceptance</module>
   </modules>
 
   <properties>
@@ -185,6 +187,11 @@
         <groupId>com.tngtech.archunit</groupId>
         <artifactId>archunit</artifactId>
         <version>1.4.1</version>
+      </dependency>
+      <dependency>
+        <groupId>com.github.siom79.japicmp</groupId>
+        <artifactId>japicmp</artifactId>
+        <version>0.27.0</version>
       </dependency>
     </dependencies>
   </dependencyManagement>

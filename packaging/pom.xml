@@ -7,51 +7,17 @@
     <version>0.1.0</version>
   </parent>
   <artifactId>slotmeter-packaging</artifactId>
+  <packaging>pom</packaging>
 
   <dependencies>
     <dependency>
       <groupId>org.slotmeter</groupId>
       <artifactId>slotmeter-cli</artifactId>
     </dependency>
-    <dependency>
-      <groupId>org.junit.platform</groupId>
-      <artifactId>junit-platform-suite</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>com.tngtech.archunit</groupId>
-      <artifactId>archunit</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.seleniumhq.selenium</groupId>
-      <artifactId>selenium-chrome-driver</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>com.networknt</groupId>
-      <artifactId>json-schema-validator</artifactId>
-      <scope>test</scope>
-    </dependency>
   </dependencies>
-
-  <properties>
-    <!-- Which tests of the shipped program run: those tagged "node" need the lab VM. -->
-    <shipped.tests>!node</shipped.tests>
-  </properties>
 
   <build>
     <plugins>
-      <plugin>
-        <groupId>org.codehaus.mojo</groupId>
-        <artifactId>build-helper-maven-plugin</artifactId>
-      </plugin>
-      <plugin>
-        <artifactId>maven-jar-plugin</artifactId>
-        <configuration>
-          <skipIfEmpty>true</skipIfEmpty>
-        </configuration>
-      </plugin>
       <plugin>
         <groupId>org.codehaus.mojo</groupId>
         <artifactId>exec-maven-plugin</artifactId>
@@ -85,28 +51,6 @@
               <finalName>slotmeter</finalName>
               <appendAssemblyId>false</appendAssemblyId>
               <attach>false</attach>
-            </configuration>
-          </execution>
-        </executions>
-      </plugin>
-      <plugin>
-        <artifactId>maven-failsafe-plugin</artifactId>
-        <executions>
-          <execution>
-            <goals>
-              <goal>integration-test</goal>
-              <goal>verify</goal>
-            </goals>
-            <configuration>
-              <groups>${shipped.tests}</groups>
-              <!-- These tests mostly wait, so two run at a time. Those in the VM are one suite, which starts first. -->
-              <forkCount>2</forkCount>
-              <runOrder>alphabetical</runOrder>
-              <excludes>
-                <exclude>**/node/*</exclude>
-              </excludes>
-              <classesDirectory>${project.build.outputDirectory}</classesDirectory>
-              <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
             </configuration>
           </execution>
         </executions>

@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.slotmeter.collector.store.Retention;
 import org.slotmeter.collector.store.Store;
-import org.slotmeter.protocol.Jobs;
+import org.slotmeter.fixtures.Jobs;
 import org.slotmeter.protocol.SlotmeterException;
 import org.slotmeter.protocol.model.Sizes;
 import org.slotmeter.protocol.stream.Delivery;

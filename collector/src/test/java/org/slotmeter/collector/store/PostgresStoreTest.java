@@ -11,10 +11,10 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.slotmeter.protocol.Commands;
-import org.slotmeter.protocol.Deliveries;
-import org.slotmeter.protocol.Jobs;
-import org.slotmeter.protocol.PostgresServer;
+import org.slotmeter.fixtures.Commands;
+import org.slotmeter.fixtures.Deliveries;
+import org.slotmeter.fixtures.Jobs;
+import org.slotmeter.fixtures.PostgresServer;
 import org.slotmeter.protocol.SlotmeterException;
 import org.slotmeter.protocol.stream.Delivery;
 

@@ -11,7 +11,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import org.slotmeter.protocol.Jobs;
+import org.slotmeter.fixtures.Jobs;
 import org.slotmeter.protocol.http.JobPage;
 import org.slotmeter.protocol.model.Cause;
 import org.slotmeter.protocol.model.JobRecord;

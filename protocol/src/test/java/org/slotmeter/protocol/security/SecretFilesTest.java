@@ -2,7 +2,7 @@ package org.slotmeter.protocol.security;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.slotmeter.protocol.Patience.eventually;
+import static org.slotmeter.fixtures.Waits.eventually;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -14,8 +14,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import org.slotmeter.protocol.Authority;
-import org.slotmeter.protocol.Commands;
+import org.slotmeter.fixtures.Authority;
+import org.slotmeter.fixtures.Commands;
 
 class SecretFilesTest {
     private static final String TOKEN = "0123456789abcdef";

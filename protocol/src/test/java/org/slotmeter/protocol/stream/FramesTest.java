@@ -20,7 +20,7 @@ import java.util.Properties;
 import java.util.Random;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
-import org.slotmeter.protocol.Jobs;
+import org.slotmeter.fixtures.Jobs;
 import org.slotmeter.protocol.wire.HostCodec;
 import org.slotmeter.protocol.wire.JobCodec;
 import org.slotmeter.protocol.wire.Wire;

@@ -9,8 +9,8 @@ import java.io.IOException;
 import java.net.Socket;
 import java.net.SocketException;
 import java.nio.ByteBuffer;
+import org.slotmeter.fixtures.Jobs;
 import org.slotmeter.protocol.Endpoint;
-import org.slotmeter.protocol.Jobs;
 import org.slotmeter.protocol.wire.HostCodec;
 import org.slotmeter.protocol.wire.Wire;
 

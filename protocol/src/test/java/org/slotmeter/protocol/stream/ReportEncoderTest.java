@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
-import org.slotmeter.protocol.Jobs;
+import org.slotmeter.fixtures.Jobs;
 import org.slotmeter.protocol.model.Sizes;
 import org.slotmeter.protocol.wire.JobCodec;
 import org.slotmeter.protocol.wire.SampleCodec;

@@ -2,7 +2,7 @@ package org.slotmeter.protocol.stream;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.slotmeter.protocol.Patience.eventually;
+import static org.slotmeter.fixtures.Waits.eventually;
 
 import io.netty.handler.ssl.SslContext;
 import java.io.IOException;
@@ -27,11 +27,11 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.slotmeter.protocol.Authority;
+import org.slotmeter.fixtures.Authority;
+import org.slotmeter.fixtures.FaultyLink;
+import org.slotmeter.fixtures.Jobs;
+import org.slotmeter.fixtures.QueuedBatches;
 import org.slotmeter.protocol.Endpoint;
-import org.slotmeter.protocol.FaultyLink;
-import org.slotmeter.protocol.Jobs;
-import org.slotmeter.protocol.QueuedBatches;
 import org.slotmeter.protocol.model.Ending;
 import org.slotmeter.protocol.security.Tls;
 import org.slotmeter.protocol.wire.JobCodec;

@@ -6,7 +6,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
-import org.slotmeter.protocol.Jobs;
+import org.slotmeter.fixtures.Jobs;
 import org.slotmeter.protocol.model.Activity;
 import org.slotmeter.protocol.model.Cause;
 import org.slotmeter.protocol.model.Disk;

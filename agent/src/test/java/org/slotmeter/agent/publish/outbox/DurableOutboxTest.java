@@ -2,7 +2,7 @@ package org.slotmeter.agent.publish.outbox;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.slotmeter.protocol.Patience.eventually;
+import static org.slotmeter.fixtures.Waits.eventually;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -21,10 +21,10 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.slotmeter.agent.publish.Outbox;
-import org.slotmeter.protocol.Commands;
+import org.slotmeter.fixtures.Commands;
+import org.slotmeter.fixtures.Jobs;
+import org.slotmeter.fixtures.SmallDisk;
 import org.slotmeter.protocol.Endpoint;
-import org.slotmeter.protocol.Jobs;
-import org.slotmeter.protocol.SmallDisk;
 import org.slotmeter.protocol.json.Json;
 import org.slotmeter.protocol.model.Ending;
 import org.slotmeter.protocol.model.Host;

@@ -1,0 +1,44 @@
+package org.slotmeter.acceptance;
+
+import java.io.File;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+import org.slotmeter.protocol.Release;
+
+/** The packages, as {@code make package} makes them. */
+public final class Packages {
+    private static Path usual;
+
+    private Packages() {}
+
+    public static synchronized Path directory() {
+        usual = usual == null ? make(Release.VERSION) : usual;
+        return usual;
+    }
+
+    public static Path deb() {
+        return file(directory(), ".deb");
+    }
+
+    /** Returns a new directory that holds them. */
+    public static Path make(String version) {
+        try {
+            Path directory = Files.createTempDirectory(Shipped.WORK, "packages");
+            Shipped.succeed("env", "VERSION=" + version, Shipped.PACKAGING + "/package", directory.toString());
+            return directory;
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
+        }
+    }
+
+    public static Path file(Path directory, String ending) {
+        return Stream.of(directory.toFile().listFiles())
+                .map(File::toPath)
+                .filter(file -> file.toString().endsWith(ending))
+                .findFirst()
+                .orElseThrow();
+    }
+}

@@ -1,0 +1,87 @@
+package org.slotmeter.acceptance;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.slotmeter.acceptance.Shipped.succeed;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.slotmeter.protocol.Release;
+
+/** What {@code make package} makes, short of installing it, which the node tests do. */
+class PackagesIT {
+    private static final String VERSION = "slotmeter " + Release.VERSION + "\n";
+
+    @TempDir
+    Path directory;
+
+    private static String packaged(String ending) {
+        return Packages.file(Packages.directory(), ending).toString();
+    }
+
+    private String shell(String script, String argument) {
+        return succeed("bash", "-euo", "pipefail", "-c", "cd \"$0\"; " + script, directory.toString(), argument);
+    }
+
+    @Test
+    void theSameTreeGivesTheSameBytes() {
+        Path again = Packages.make(Release.VERSION);
+        for (String ending : List.of(".deb", ".rpm", ".tar.gz")) {
+            assertThat(Packages.file(again, ending)).hasSameBinaryContentAs(Path.of(packaged(ending)));
+        }
+    }
+
+    @Test
+    void lintianReportsNoError() {
+        assertThat(succeed("lintian", "--fail-on", "error", packaged(".deb"))).doesNotContain("E: ", "groff");
+    }
+
+    @Test
+    void theRpmCanBeQueriedUnpackedAndRun() {
+        assertThat(shell(
+                        "rpm --dbpath \"$PWD/db\" -qp --qf '%{ARCH}\\n' --requires --configfiles --scripts \"$1\"",
+                        packaged(".rpm")))
+                .contains(
+                        Shipped.succeed("uname", "-m"),
+                        "jre-17-headless",
+                        "/etc/slotmeter/slotmeter.toml",
+                        "preset slotmeter-agent.service");
+        assertThat(shell("rpm2cpio \"$1\" | cpio -id --quiet; usr/bin/slotmeter --version", packaged(".rpm")))
+                .isEqualTo(VERSION);
+        assertThat(shell("usr/bin/slotmeter agent --check-config --config \"$1\"", "etc/slotmeter/slotmeter.toml"))
+                .contains("valid");
+        assertThat(shell("man -l \"$1\"", "usr/share/man/man1/slotmeter-agent.1.gz"))
+                .contains("--watch-pid PID", "Measure this process");
+        assertThat(shell(
+                        "set +eu; . \"$1\"; COMP_WORDS=(slotmeter agent --hide) COMP_CWORD=2 COMP_LINE='slotmeter agent --hide'; _complete_slotmeter; echo ${COMPREPLY[@]}",
+                        "usr/share/bash-completion/completions/slotmeter"))
+                .isEqualTo("--hide-names\n");
+    }
+
+    @Test
+    void theArchiveWorksBehindALinkInAPathWithSpacesWithoutRootAndWhereTheDefaultJavaIsOld() {
+        String summary = shell("""
+            chmod 755 .; mkdir -m 777 'my tools' old old/bin; tar -C 'my tools' -xf "$1"; ln -s 'my tools'/*/bin/slotmeter link
+            printf '#!/bin/sh\\necho "openjdk version \\\\"1.8.0_412\\\\"" >&2; exit 9\\n' >old/bin/java; chmod 755 old/bin/java
+            user=(); ((EUID)) || user=(setpriv --reuid 65534 --regid 65534 --clear-groups)
+            "${user[@]}" env -u JAVA_HOME PATH="$PWD/old/bin:$PATH" HOME=/nonexistent TMPDIR="$PWD/my tools" ./link run -- sleep 1 2>&1""", packaged(".tar.gz"));
+        assertThat(summary).contains("exit status 0", "peak memory").doesNotContain("WARNING");
+    }
+
+    @Test
+    void everyLibraryHasItsNotice() throws IOException {
+        List<String> listed = Pattern.compile("(?m)^\\| `(.*?)`")
+                .matcher(Files.readString(Shipped.PACKAGING.resolve("src/licenses/README.md")))
+                .results()
+                .map(row -> row.group(1).replace("*", ".*") + "\\.jar")
+                .toList();
+        assertThat(Shipped.TREE.resolve("lib").toFile().list())
+                .allMatch(jar -> jar.startsWith("slotmeter-") || listed.stream().anyMatch(jar::matches));
+        assertThat(succeed("tar", "-tf", packaged(".tar.gz")))
+                .contains("licenses/jackson-core/NOTICE", "licenses/README.md");
+    }
+}

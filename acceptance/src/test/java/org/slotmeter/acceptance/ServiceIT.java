@@ -1,0 +1,136 @@
+package org.slotmeter.acceptance;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.slotmeter.fixtures.Commands;
+import org.slotmeter.protocol.model.JobRecord;
+
+/** The agent's settings, reloads and ports, short of systemd itself. */
+class ServiceIT {
+    @TempDir
+    Path directory;
+
+    private Path config(String text) throws IOException {
+        return Files.writeString(directory.resolve("slotmeter.toml"), text);
+    }
+
+    @Test
+    void aReloadKeepsPeaksAndABadFileKeepsTheOldSettings() throws Exception {
+        Process job =
+                new ProcessBuilder("sh", "-c", "read go; exec " + Workloads.WORKLOAD + " spike 300 100 1").start();
+        String config =
+                config("[agent]\ninterval = '300ms'\nwatch-pid = " + job.pid()).toString();
+        try (Daemon agent = Daemon.agentOn(Commands.freePort(), directory, "--config", config)) {
+            // The spike waits for the agent, however slowly that starts.
+            agent.awaitJob(run -> true);
+            job.getOutputStream().close();
+            JobRecord before = agent.awaitJob(
+                    run -> Shipped.isAccurate(run.sample().memory().usedBytes(), 50)
+                            && Shipped.isAccurate(run.sample().memory().peakBytes(), 150));
+
+            config("[agent]\nhide-names = true\ninterval = '2h'");
+            agent.reload("Keeping the old settings: " + config + ":3: interval: '2h' is not from 100ms to 1h");
+            config("[agent]\nhide-names = true\nwatch-pid = 4194305");
+            agent.reload("Keeping the old settings: --watch-pid 4194305: no such process");
+            assertThat(agent.get("/v1/jobs")).contains("workload");
+
+            int metrics = Commands.freePort();
+            config("[agent]\nhide-names = true\nmetrics-job-labels = true\nmetrics-listen = '127.0.0.1:" + metrics
+                    + "'\nwatch-pid = " + job.pid());
+            agent.reload("the new settings are in force");
+
+            JobRecord after = agent.awaitJob(run -> run.samples() > before.samples());
+            assertThat(after.key()).isEqualTo(before.key());
+            assertThat(after.sample().memory().peakBytes())
+                    .isEqualTo(before.sample().memory().peakBytes());
+            String owner = before.identity().owner();
+            for (String route : List.of(
+                    "/v1/jobs",
+                    "/v1/running",
+                    "/v1/summary",
+                    "/metrics",
+                    "/v1/jobs/" + after.key(),
+                    "/v1/jobs/" + after.key() + "/advice")) {
+                assertThat(agent.get(route)).as(route).doesNotContain("workload", '"' + owner + '"');
+            }
+            assertThat(agent.get("/v1/jobs?owner=" + owner) + agent.get("/v1/running?q=workload"))
+                    .doesNotContain(after.key());
+            assertThat(Shipped.fetch("http://127.0.0.1:" + metrics + "/metrics"))
+                    .contains("job_id=\"pid-" + job.pid() + "\"");
+            assertThatThrownBy(() -> Shipped.fetch("http://127.0.0.1:" + metrics + "/v1/jobs"))
+                    .isInstanceOf(FileNotFoundException.class);
+            assertThat(agent.stop()).isZero();
+        } finally {
+            job.destroyForcibly();
+        }
+    }
+
+    @Test
+    void aDaemonUnderNohupStillReloads() throws Exception {
+        String config = config("[collector]\nlisten = '127.0.0.1:0'\nhttp = '127.0.0.1:0'\nstore = '"
+                        + directory.resolve("pool.db") + "'")
+                .toString();
+        try (Daemon collector = Daemon.underNohup(directory, "collector", "--config", config)) {
+            collector.url();
+
+            collector.reload("Reloaded: no setting has changed");
+
+            assertThat(collector.stop()).isZero();
+        }
+    }
+
+    @Test
+    void aCheckNamesEveryMistakeAndStartsNothing() throws IOException {
+        Path file = config("[collector]\nkeep-seris = '1d'\n\nmax-store-size = 'lots'\n");
+
+        Shipped.Result result = Shipped.slotmeter("collector", "--check-config", "--config", file.toString());
+
+        assertThat(result.status()).isEqualTo(2);
+        assertThat(result.err().lines())
+                .containsExactly(
+                        "slotmeter: " + file + ":2: unknown key 'keep-seris'; did you mean 'keep-series'?",
+                        "slotmeter: " + file + ":4: max-store-size: 'lots' is not a size, such as 256M or 1.5GiB");
+    }
+
+    @Test
+    void doctorNamesARecordedNodesFaultsAndFailsForACollectorThatIsDown() throws IOException {
+        String settings = "[agent]\nlisten = '127.0.0.1:" + Commands.freePort() + "'\nhost-root = '"
+                + Path.of("recordings/cgroup-v2/root").toAbsolutePath() + "'\n";
+        String file = config(settings).toString();
+        assertThat(Shipped.slotmeter("doctor", "--config", file).status()).isZero();
+        assertThat(Shipped.slotmeter("doctor", "--config", file, "--strict").status())
+                .isOne();
+
+        config(settings + "collector = '127.0.0.1:" + Commands.freePort() + "'");
+        Shipped.Result result = Shipped.slotmeter("doctor", "--config", file, "--json");
+
+        assertThat(result.status()).isOne();
+        JsonNode checks = Shipped.parse(result.out(), JsonNode.class).get("checks");
+        assertThat(checks.findValuesAsText("name"))
+                .containsExactly(
+                        "configuration",
+                        "agent",
+                        "privileges",
+                        "cgroups",
+                        "psi",
+                        "htcondor",
+                        "accounting",
+                        "docker",
+                        "snippets",
+                        "collector");
+        assertThat(checks.get(5).get("finding").asText()).startsWith("A startd runs");
+        assertThat(checks.get(9).get("status").asText()).isEqualTo("fail");
+        assertThat(checks)
+                .filteredOn(check -> !check.get("status").asText().equals("ok"))
+                .allMatch(check -> check.get("fix").isTextual());
+    }
+}

@@ -1,0 +1,51 @@
+package org.slotmeter.acceptance.node;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.slotmeter.acceptance.node.LabNode.AGENT_PID;
+
+import java.util.Optional;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.slotmeter.protocol.alerts.AlertPage;
+import org.slotmeter.protocol.model.Alert;
+
+/** A host that is short of memory. */
+@Tag("node")
+@Order(5)
+class HardTimesIT {
+    @RegisterExtension
+    static final LabNode node = LabNode.NODE;
+
+    @AfterEach
+    void giveTheMemoryBack() {
+        node.run("echo 0 >/proc/sys/vm/nr_hugepages");
+    }
+
+    @Test
+    void aHostShortOfMemoryIsReportedByAnAgentThatGoesOn() {
+        String id = node.submit("arguments = anon 900 80");
+        node.awaitUse(id, 80);
+        String agent = node.run("echo " + AGENT_PID);
+
+        // Huge pages leave the rest of the machine at once, and cannot be swapped.
+        Alert alert = node.patiently()
+                .until(
+                        () -> {
+                            node.run(
+                                    "awk '/^MemAvailable/ { spare = $2 - 70000 } /^HugePages_Total/ { print $2 + (spare > 0 ? int(spare / 2048) : 0) }' /proc/meminfo >/proc/sys/vm/nr_hugepages");
+                            return node.askAgent("/v1/alerts", AlertPage.class).alerts().stream()
+                                    .filter(each -> each.kind().equals("node-memory-pressure"))
+                                    .findFirst();
+                        },
+                        Optional::isPresent)
+                .orElseThrow();
+
+        assertThat(alert.summary()).contains(id + " (alice, ", "outside any job");
+        assertThat(alert.advice()).startsWith("Find what outside HTCondor");
+        assertThat(node.run("echo " + AGENT_PID)).isEqualTo(agent);
+        node.awaitUse(id, 80);
+    }
+}

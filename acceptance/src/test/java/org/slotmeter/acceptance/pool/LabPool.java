@@ -1,0 +1,88 @@
+package org.slotmeter.acceptance.pool;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import org.awaitility.core.ConditionFactory;
+import org.junit.jupiter.api.extension.AfterAllCallback;
+import org.junit.jupiter.api.extension.BeforeAllCallback;
+import org.junit.jupiter.api.extension.ExtensionContext;
+import org.slotmeter.acceptance.Lab;
+import org.slotmeter.acceptance.Shipped;
+
+/** A pool of one test class's own, at native speed and without root, with the shipped agent running in it. */
+final class LabPool extends Lab implements BeforeAllCallback, AfterAllCallback {
+    static final String ADS = HOME + "/startd.ads";
+
+    private static final String SCRIPT = Path.of("lab/pool").toAbsolutePath().toString();
+
+    private final String settings;
+    private final List<String> snippets;
+    private Path directory;
+
+    /** Takes HTCondor's settings, and the names of the shipped snippets to read after them. */
+    LabPool(String settings, String... snippets) {
+        this.settings = settings;
+        this.snippets = List.of(snippets);
+    }
+
+    @Override
+    public void beforeAll(ExtensionContext test) throws IOException {
+        directory = Files.createTempDirectory(Shipped.WORK, test.getDisplayName());
+        Path config = Files.createDirectory(directory.resolve("config"));
+        Files.writeString(config.resolve("60-site.conf"), "SLOTMETER_ADS = " + ADS + "\n" + settings + "\n");
+        for (String snippet : snippets) {
+            Files.copy(Shipped.TREE.resolve("share/htcondor").resolve(snippet), config.resolve(snippet));
+        }
+        Shipped.succeed(SCRIPT, "up", directory.toString());
+        startAgent();
+    }
+
+    /** Fails if the agent had anything to complain of, such as an answer of the startd that it could not read. */
+    @Override
+    public void afterAll(ExtensionContext test) throws IOException {
+        Shipped.succeed(SCRIPT, "down", directory.toString());
+        assertThat(Files.readString(directory.resolve("home/agent.log"))).doesNotContain("ERROR", "cannot read");
+    }
+
+    void startAgent() {
+        run("setsid slotmeter agent --interval 2s --state-dir state --startd-ads " + ADS
+                + " >>agent.log 2>&1 & echo $! >agent.pid");
+        patiently().until(() -> succeeds("curl -fs 127.0.0.1:9670/healthz"));
+    }
+
+    void killAgent() {
+        run("kill -KILL $(cat agent.pid)");
+        patiently().until(() -> !succeeds("test -e /proc/$(cat agent.pid)"));
+    }
+
+    @Override
+    protected List<String> shell() {
+        return List.of(SCRIPT, "run", directory.toString(), "bash -e");
+    }
+
+    @Override
+    protected String workload() {
+        return HOME + "/bin/workload";
+    }
+
+    @Override
+    protected String asAlice() {
+        return "";
+    }
+
+    @Override
+    public <T> T get(String path, Class<T> type) {
+        return Shipped.parse(run("curl -fsS '127.0.0.1:9670" + path + "'"), type);
+    }
+
+    @Override
+    public ConditionFactory patiently() {
+        return await().atMost(Duration.ofMinutes(4)).pollDelay(Duration.ZERO).pollInterval(Duration.ofMillis(700));
+    }
+}

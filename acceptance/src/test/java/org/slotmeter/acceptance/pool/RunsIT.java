@@ -1,0 +1,188 @@
+package org.slotmeter.acceptance.pool;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+import static org.slotmeter.acceptance.Lab.HOME;
+import static org.slotmeter.acceptance.Lab.waitToBeLetGo;
+import static org.slotmeter.protocol.model.Sizes.GIB;
+import static org.slotmeter.protocol.model.Sizes.MIB;
+
+import java.util.List;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.slotmeter.protocol.model.Cause;
+import org.slotmeter.protocol.model.Correction;
+import org.slotmeter.protocol.model.Ending;
+import org.slotmeter.protocol.model.Identity;
+import org.slotmeter.protocol.model.JobRecord;
+import org.slotmeter.protocol.model.MemorySource;
+import org.slotmeter.protocol.model.Origin;
+import org.slotmeter.protocol.model.Sizes;
+
+/** Who a job is and how each of its runs ends, at a site whose starters do not log their pids. */
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+class RunsIT {
+    @RegisterExtension
+    static final LabPool pool = new LabPool("""
+            STARTER_DEBUG = D_ALWAYS
+            STARTER_ALLOW_JOB_PRE_AND_POST_CMD = true
+            FILETRANSFER_PLUGINS = /home/alice/plugin
+            """);
+
+    /** It takes a checkpoint at once, and when it is started again waits to be stopped. */
+    private static final String CHECKPOINTS = "test -e $MARK && exec workload anon 600 20; touch $MARK; exit 85";
+
+    private static String named;
+    private static String failed;
+    private static String crashed;
+    private static String removed;
+    private static String checkpointed;
+    private static String polite;
+    private static String shared;
+    private static String visited;
+    private static String wrapped;
+
+    @BeforeAll
+    static void submitAll() {
+        // Each starter asks this plugin what it can do, before there is any job.
+        pool.write("plugin", """
+                #!/bin/sh
+                /home/alice/bin/workload anon 3 90 >/dev/null
+                echo 'PluginType = "FileTransfer"'; echo 'SupportedMethods = "lab"'""");
+        named = pool.submit(
+                "arguments = anon 600 10",
+                "accounting_group = physics",
+                "batch_name = big files",
+                "request_memory = 1GB");
+        failed = pool.submitScript("sleep 3; exit 3", "My.PostCmd = \"/bin/true\"");
+        crashed = pool.submitScript("sleep 3; kill -TERM $$");
+        removed = pool.submit("arguments = anon 600 20", "My.PreCmd = \"/bin/true\"");
+        checkpointed =
+                pool.submitScript(CHECKPOINTS, "checkpoint_exit_code = 85", "environment = MARK=" + HOME + "/mark");
+        polite = pool.submitScript("trap 'exit 0' TERM; workload anon 600 20 & wait");
+        shared = pool.submitScript(
+                "(setsid workload anon 600 50 &); exec workload fork 600 100 3", "request_memory = 256MB");
+        // It saves its count and exits at SIGUSR2, and finishes when it finds a count.
+        pool.write("count.sh", """
+                #!/bin/sh
+                test -s count && { echo "resumed at $(cat count)"; exit; }
+                trap 'echo 7 >count; exit 85' USR2
+                /home/alice/bin/workload anon 600 40 & wait""");
+        wrapped = pool.submitScript(
+                "exec /opt/bin/slotmeter run -- " + HOME + "/count.sh",
+                "request_memory = 256MB",
+                "checkpoint_exit_code = 85",
+                "transfer_checkpoint_files = count",
+                "when_to_transfer_output = ON_EXIT_OR_EVICT",
+                "transfer_output_files = count",
+                "kill_sig = SIGUSR2",
+                "output = count.out",
+                "error = count.err",
+                "log = count.log");
+        visited = pool.submit("arguments = anon 600 30");
+    }
+
+    @Test
+    void aJobHasItsRealNameAndNoneOfItsStartersPlugins() {
+        JobRecord job = pool.awaitUse(named, 10);
+
+        assertThat(job.identity())
+                .extracting(Identity::verified, Identity::owner, Identity::group, Identity::name, Identity::batchName)
+                .containsExactly(true, "alice", "physics", "workload", "big files");
+        assertThat(job.identity().globalId() + " " + job.identity().slot() + "@localhost")
+                .isEqualTo(pool.ad(named, "GlobalJobId RemoteHost"));
+        assertThat(job.sample().memory().requestBytes()).isEqualTo(GIB);
+        assertThat(job.sample().memory().peakBytes() / MIB).isEqualTo(10);
+    }
+
+    @Test
+    void aJobThatEndsByItselfHasItsOwnStatus() {
+        assertThat(pool.awaitEnd(failed).ending())
+                .extracting(Ending::kind, Ending::exitCode)
+                .containsExactly(Ending.Kind.EXIT, 3);
+        assertThat(pool.awaitEnd(crashed).ending())
+                .extracting(Ending::kind, Ending::signal)
+                .containsExactly(Ending.Kind.EXIT, 15);
+    }
+
+    @Test
+    void aJobThatIsStoppedWasEvictedWhateverExitedBeforeOrAfter() {
+        for (String id : List.of(removed, checkpointed, polite)) {
+            pool.awaitUse(id, 20);
+            pool.run("condor_rm " + id);
+
+            assertThat(pool.awaitEnd(id).ending().kind()).as(id).isEqualTo(Ending.Kind.EVICTION);
+        }
+    }
+
+    @Test
+    void withNoCgroupDaemonsAreFoundAndSharedPagesCountOnce() {
+        assertThat(pool.awaitUse(shared, 150).sample().memory().source()).isEqualTo(MemorySource.PROC);
+        JobRecord summed = pool.awaitJob(
+                shared,
+                job -> job.sample().htcondor().origin() == Origin.OBSERVED
+                        && Sizes.orZero(job.sample().htcondor().memoryUsageBytes()) > 390 * MIB);
+
+        assertThat(summed.corrections())
+                .filteredOn(correction -> correction.attribute().equals("MemoryUsage"))
+                .extracting(Correction::cause)
+                .containsExactly(Cause.SHARED_PAGES);
+        assertThat(pool.run("slotmeter jobs"))
+                .containsPattern(
+                        shared + " .* alice +" + summed.identity().slot() + " .* 256 MiB +4\\d\\d MiB .*shared-pages")
+                .doesNotContain("virtual-size");
+    }
+
+    @Test
+    void aJobWrappedInRunCheckpointsOnASignalAndResumes() {
+        pool.awaitJob(
+                wrapped,
+                job -> job.breakdown().largestProcesses().stream()
+                        .anyMatch(each -> each.name().equals("workload")));
+
+        pool.run("condor_vacate_job " + wrapped + "; condor_wait -wait 200 count.log");
+
+        assertThat(pool.run("cat count.out")).contains("resumed at 7");
+        assertThat(pool.run("cat count.err")).contains("exit status 0", "peak memory");
+        assertThat(pool.awaitEnds(wrapped, 2))
+                .extracting(run -> run.ending().kind(), run -> run.ending().exitCode())
+                .containsExactly(tuple(Ending.Kind.EVICTION, 85), tuple(Ending.Kind.EXIT, 0));
+    }
+
+    @Test
+    void anSshSessionCountsForItsJob() {
+        int pid = pool.awaitUse(visited, 30).identity().pid();
+
+        pool.run("setsid condor_ssh_to_job " + visited + " " + HOME + "/bin/workload anon 600 70 >ssh.log 2>&1 &");
+
+        assertThat(pool.awaitUse(visited, 100).identity().pid()).isEqualTo(pid);
+    }
+
+    @Test
+    @Order(Integer.MAX_VALUE) // An agent forgets the jobs that ended under the one before it.
+    void aRestartedAgentKeepsPeaksAndClosesWhatEndedMeanwhile() {
+        String lasting = pool.submitScript("workload anon 600 100; exec workload anon 600 20");
+        String brief = pool.submitScript(waitToBeLetGo() + "exit 7");
+        pool.run("pkill -P " + pool.awaitUse(lasting, 100).identity().pid());
+        long reports = pool.awaitUse(lasting, 20).samples();
+        int briefPid = pool.awaitStart(brief).identity().pid();
+        JobRecord before = pool.awaitJob(lasting, job -> job.samples() > reports + 2);
+
+        pool.killAgent();
+        pool.run("touch go-" + briefPid);
+        pool.patiently().until(() -> pool.succeeds("grep -q '#" + brief + "#' condor/log/startd_history"));
+        pool.startAgent();
+
+        assertThat(pool.awaitEnd(brief).ending())
+                .extracting(Ending::kind, Ending::exitCode, Ending::witnessed)
+                .containsExactly(Ending.Kind.EXIT, 7, false);
+        JobRecord after = pool.awaitJob(lasting, job -> job.samples() > before.samples());
+        assertThat(after.key()).isEqualTo(before.key());
+        assertThat(after.sample().memory().peakBytes())
+                .isEqualTo(before.sample().memory().peakBytes());
+    }
+}

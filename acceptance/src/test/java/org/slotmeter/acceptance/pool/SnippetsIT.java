@@ -1,0 +1,201 @@
+package org.slotmeter.acceptance.pool;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.slotmeter.acceptance.Lab.waitToBeLetGo;
+import static org.slotmeter.protocol.model.Sizes.MIB;
+
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.slotmeter.acceptance.Shipped;
+import org.slotmeter.protocol.model.Ending;
+
+/** The three HTCondor snippets on a real startd, beside a site's own policy and cron job. */
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+class SnippetsIT {
+    @RegisterExtension
+    static final LabPool pool =
+            new LabPool("""
+            SITE_DISLIKES = (TARGET.Disliked =?= true && TotalJobRunTime > 5)
+            use POLICY : WANT_HOLD_IF(SITE_DISLIKES, 7, the site dislikes it)
+            STARTD_CRON_JOBLIST = $(STARTD_CRON_JOBLIST) SITE
+            STARTD_CRON_SITE_EXECUTABLE = /bin/echo
+            STARTD_CRON_SITE_ARGS = SiteProbe = 42
+            STARTD_CRON_SITE_PERIOD = 1h
+            SLOTMETER_HOLD_EXEMPT = TARGET.Exempt
+            SLOTMETER_HOLD_AUDIT = (TARGET.Audited =?= true)
+            # The default until 25.2.
+            JOB_DEFAULT_REQUESTMEMORY = ifthenelse(MemoryUsage =!= undefined, MemoryUsage, (ImageSize+1023)/1024)
+            """, "95-slotmeter-publish.conf", "96-slotmeter-memory-usage.conf", "97-slotmeter-hold.conf");
+
+    private static String published;
+    private static String evicted;
+    private static String overMemory;
+    private static String overDisk;
+    private static String audited;
+    private static String exempt;
+    private static String forging;
+    private static String disliked;
+    private static String retriedForDisk;
+    private static List<String> sharing;
+
+    /** Together, so that the waits of all tests overlap. Without a cgroup, HTCondor counts shared pages many times. */
+    @BeforeAll
+    static void submitAll() {
+        published = pool.submitScript(
+                "workload pagecache 0 300; workload fork 3000 50 6 &\n" + waitToBeLetGo(),
+                "request_memory = 512MB",
+                "request_disk = 1GB",
+                "log = figures.log");
+        evicted = pool.submitAsGiven(
+                "executable = bin/workload\narguments = fork 3000 60 9\nshould_transfer_files = yes\nrequest_disk = 100MB");
+        overMemory = pool.submit("arguments = anon 3000 200");
+        overDisk = pool.submit("arguments = deleted 3000 300");
+        audited = pool.submit("arguments = anon 3000 200", "My.Audited = true");
+        exempt = pool.submit("arguments = anon 3000 200", "My.Exempt = true");
+        forging = pool.submit("arguments = fork 3000 90 3", "My.SlotmeterHoldSubcode = 102");
+        disliked = pool.submit("arguments = anon 3000 1", "My.Disliked = true");
+        retriedForDisk = pool.submit("arguments = pagecache 3000 150", "retry_request_disk = 200MB");
+
+        // The second job's slot is cut smaller by the file, which the first has brought to the node.
+        pool.run("head -c 200M /dev/zero >common");
+        String first = pool.submit(
+                "arguments = anon 3000 10",
+                (hasCommonFiles() ? "transfer_common_input" : "transfer_input_files") + " = common",
+                "request_disk = 220MB",
+                "queue 2");
+        sharing = List.of(first, first.replace(".0", ".1"));
+    }
+
+    private static boolean hasCommonFiles() {
+        return pool.isAtLeast("25.12.2");
+    }
+
+    @Test
+    void figuresReachTheSlotTheJobTheHistoryAndTheLog() {
+        String id = published;
+
+        pool.awaitAd(
+                id,
+                "SlotmeterMemoryUsage >= 50 && SlotmeterDiskUsage >= 300 * 1024 && MemoryUsage == SlotmeterMemoryUsage && ResidentSetSize > 300 * 1024");
+        pool.patiently()
+                .until(
+                        () -> pool.succeeds(
+                                "condor_status -constraint 'JobId == \"" + id
+                                        + "\" && SlotmeterMemoryUsage >= 50 && SlotmeterAlerts == \"\" && SlotmeterMeasuredAt > 0 && SiteProbe == 42' -af Name | grep slot"));
+        assertThat(pool.run("condor_status -constraint PartitionableSlot -af SlotmeterMemoryUsage"))
+                .isEqualTo("undefined");
+        pool.letGo(id);
+
+        pool.patiently()
+                .untilAsserted(
+                        () -> assertThat(pool.run("condor_history " + id + " -af SlotmeterMemoryUsage MemoryUsage"))
+                                .matches("(5\\d) \\1"));
+        assertThat(pool.run("cat figures.log"))
+                .containsPattern("SlotmeterMemory +: +5\\d")
+                .containsPattern("Memory \\(MB\\) +: +5\\d ");
+    }
+
+    @Test
+    void aDefaultRequestSurvivesThreeEvictions() {
+        String id = evicted;
+
+        for (int run = 1; run <= 3; run++) {
+            int runs = run;
+            pool.patiently()
+                    .until(() -> pool.runsOf(id).stream()
+                                    .filter(job -> Shipped.isAccurate(
+                                            job.sample().memory().usedBytes(), 60))
+                                    .count()
+                            == runs);
+            pool.awaitAd(
+                    id,
+                    "JobStatus == 2 && NumJobStarts == " + run
+                            + " && SlotmeterFreshUsage == 1 && SlotmeterMemoryUsage >= 60 && ResidentSetSize >= 500 * 1024");
+            pool.patiently()
+                    .until(
+                            () -> pool.succeeds(
+                                    "condor_status -direct \"$(head -1 condor/log/.startd_address)\" -constraint 'JobId == \""
+                                            + id
+                                            + "\" && SlotmeterFreshUsage == 1 && SlotmeterMemoryUsage >= 60' -af Name | grep slot"));
+            assertThat(pool.ad(id, "MemoryProvisioned")).isEqualTo("128");
+            pool.run("condor_vacate_job " + id);
+        }
+        pool.awaitAd(id, "NumJobStarts == 4");
+        assertThat(pool.ad(id, "MemoryProvisioned")).isEqualTo("128");
+    }
+
+    @Test
+    void onlyJobsTrulyOverTheirSlotsAreHeldAndTheSitesPolicyStillWorks() {
+        Stream.of(overMemory, overDisk, disliked).forEach(id -> pool.awaitAd(id, "JobStatus == 5"));
+        assertThat(pool.ad(overMemory, "HoldReasonCode HoldReasonSubCode HoldReason"))
+                .matches(
+                        "21 102 .*slotmeter: the job holds \\d+ MiB in a slot of 128 MiB. Resubmit it with request_memory = 256MB");
+        assertThat(pool.ad(overDisk, "HoldReasonSubCode HoldReason"))
+                .matches("104 .*Resubmit it with request_disk = 384MB");
+        assertThat(pool.ad(disliked, "HoldReasonSubCode HoldReason")).matches("7 .*the site dislikes it");
+        assertThat(pool.awaitEnd(overMemory).ending())
+                .extracting(Ending::kind, Ending::holdCode, Ending::holdSubcode)
+                .containsExactly(Ending.Kind.HOLD, 21, 102);
+        assertThat(pool.awaitEnd(overDisk).ending().holdSubcode()).isEqualTo(104);
+        assertThat(pool.awaitEnd(disliked).ending().holdSubcode()).isEqualTo(pool.isAtLeast("24.7.3") ? 7 : null);
+
+        Stream.of(audited, exempt)
+                .forEach(
+                        id -> pool.awaitAd(
+                                id,
+                                "regexp(\"request_memory\", SlotmeterWouldHoldUsage) && regexp(\"over-request\", SlotmeterAlertsUsage)"));
+        assertThat(Stream.of(audited, exempt, forging).map(id -> pool.ad(id, "JobStatus")))
+                .containsOnly("2");
+    }
+
+    @Test
+    void aHoldForDiskIsRetriedWhereHTCondorCan() {
+        pool.awaitAd(
+                retriedForDisk,
+                pool.isAtLeast("25.10.1") ? "JobStatus == 2 && DiskProvisioned == 204800" : "JobStatus == 5");
+
+        assertThat(pool.run("condor_q -long " + retriedForDisk + " | slotmeter explain --json -"))
+                .contains("The job was stopped for its disk");
+    }
+
+    @Test
+    void commonFilesGetNobodyHeldAndTheirKeeperIsNoJob() {
+        for (String id : sharing) {
+            pool.awaitAd(id, "JobStatus != 1 && SlotmeterDiskUsage > 0 && SlotmeterMemoryUsage >= 10");
+
+            assertThat(pool.ad(id, "JobStatus SlotmeterWouldHoldUsage")).isEqualTo("2 undefined");
+            assertThat(pool.alertsOf(id)).isEmpty();
+            assertThat(pool.runsOf(id)).singleElement().satisfies(job -> {
+                assertThat(job.sample().disk().usedBytes() / MIB).isEqualTo(hasCommonFiles() ? 0 : 200);
+                assertThat(job.sample().disk().commonBytes() / MIB).isEqualTo(hasCommonFiles() ? 200 : 0);
+                assertThat(job.sample().disk().requestBytes() / MIB).isEqualTo(220);
+            });
+        }
+        assertThat(pool.run("condor_status -af Name").contains("data1_")).isEqualTo(hasCommonFiles());
+        assertThat(pool.jobs()).allMatch(job -> job.identity().slot().startsWith("slot1_"));
+    }
+
+    @Test
+    @Order(Integer.MAX_VALUE) // A stale figure would let a request grow in the other tests.
+    void aStoppedAgentsFiguresGoStaleAndHoldNobody() {
+        String id = exempt;
+        pool.awaitAd(id, "MemoryUsage >= 200 && SlotmeterWouldHoldUsage =!= undefined");
+
+        pool.killAgent();
+        pool.run("touch -d '-3 minutes' " + LabPool.ADS);
+
+        pool.awaitAd(id, "SlotmeterFreshUsage == 0 && MemoryUsage == (ResidentSetSize + 1023) / 1024");
+        // The hold policy's own expression, for a job that is not exempt, on the live slot ad.
+        String holds = "condor_status -direct \"$(head -1 condor/log/.startd_address)\" -constraint 'JobId == \"" + id
+                + "\"' -af SlotmeterHoldSubcode \"$(condor_config_val SLOTMETER_HOLDS)\"";
+        assertThat(pool.run(holds)).isEqualTo("102 false");
+        pool.startAgent();
+        pool.patiently().untilAsserted(() -> assertThat(pool.run(holds)).isEqualTo("102 true"));
+    }
+}

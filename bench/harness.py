@@ -1,0 +1,89 @@
+"""What the benchmarks of the agent share: real jobs, the shipped agent, and their costs."""
+
+import json
+import re
+import socket
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+import urllib.request
+from contextlib import ExitStack
+from pathlib import Path
+
+BENCH = Path(__file__).resolve().parent
+SLOTMETER = BENCH.parent / "packaging/target/slotmeter/bin/slotmeter"
+missed: list[str] = []
+
+
+class Run(ExitStack):
+    """A temporary directory and some processes, all of which are gone afterwards."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.directory = Path(self.enter_context(tempfile.TemporaryDirectory()))
+        self.crowd = self.directory / "crowd"
+        subprocess.run(["gcc", "-O2", "-static", "-o", self.crowd, BENCH / "crowd.c"], check=True)
+
+    def start(self, *command: object, **options) -> subprocess.Popen:
+        options.setdefault("stdout", subprocess.DEVNULL)
+        process = subprocess.Popen([str(word) for word in command], cwd=self.directory, text=True, **options)
+        self.callback(process.wait)
+        self.callback(process.kill)
+        return process
+
+    def job(self, *arguments: object) -> subprocess.Popen:
+        job = self.start(self.crowd, *arguments, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True)
+        if job.stdout.readline() != "ready\n":
+            sys.exit(f"the job {arguments} did not start")
+        return job
+
+
+class Agent:
+    """The shipped agent, with its defaults."""
+
+    def __init__(self, run: Run, jobs: list[subprocess.Popen], *flags: object, **options) -> None:
+        self.address = f"127.0.0.1:{free_port()}"
+        state = tempfile.mkdtemp(dir=run.directory)
+        places = ["--listen", self.address, "--state-dir", state, "--startd-ads", f"{state}/startd.ads"]
+        watches = [f"--watch-pid={job.pid}" for job in jobs]
+        self.process = run.start(SLOTMETER, "agent", *places, *watches, *flags, stderr=subprocess.PIPE, **options)
+        self.pid = self.process.pid
+        while " serves " not in (line := self.process.stderr.readline()):
+            if not line:
+                sys.exit("the agent did not start")
+        threading.Thread(target=self.show_errors, daemon=True).start()
+
+    def show_errors(self) -> None:
+        for line in self.process.stderr:
+            if " INFO " not in line and " WARN " not in line:
+                print(line, end="", file=sys.stderr)
+
+    def get(self, path: str) -> dict:
+        return json.loads(fetch(f"http://{self.address}{path}"))
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def fetch(url: str) -> bytes:
+    with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url, timeout=60) as answer:
+        return answer.read()
+
+
+def cpu_ms(*pids: int) -> float:
+    """Of whole processes, with every thread that they ever had: this is clock_getcpuclockid(3)."""
+    return sum(time.clock_gettime(~pid << 3 | 2) for pid in pids) * 1000
+
+
+def status(pid: int, key: str) -> int:
+    return int(re.search(rf"\n{key}:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())[1])
+
+
+def judge(met: bool, target: str) -> None:
+    print(f"  {'met   ' if met else 'MISSED'}  {target}", flush=True)
+    if not met:
+        missed.append(target)
