@@ -41,6 +41,8 @@ lint:
 	shellcheck $(call scripts,sh)
 	black -q --check -l 120 $(PYTHON_SCRIPTS)
 	flake8 --max-line-length 120 --extend-ignore E203 $(PYTHON_SCRIPTS)
+	@command -v npm >/dev/null || packaging/need npm
+	cd web && npm ci --silent && npx eslint --max-warnings 0 .
 
 test: lint
 	@packaging/need $(TEST_PACKAGES)

@@ -16,6 +16,9 @@
   <modules>
     <module>protocol</module>
     <module>htcondor</module>
+    <module>advice</module>
+    <module>daemon</module>
+    <module>web</module>
     <module>agent</module>
     <module>collector</module>
     <module>cli</module>
@@ -44,6 +47,21 @@
       <dependency>
         <groupId>org.slotmeter</groupId>
         <artifactId>slotmeter-htcondor</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.slotmeter</groupId>
+        <artifactId>slotmeter-advice</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.slotmeter</groupId>
+        <artifactId>slotmeter-daemon</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.slotmeter</groupId>
+        <artifactId>slotmeter-web</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -242,6 +260,9 @@
           <version>3.5.4</version>
           <configuration>
             <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+            <systemPropertyVariables>
+              <io.netty.customResourceLeakDetector>io.netty.util.LeakPresenceDetector</io.netty.customResourceLeakDetector>
+            </systemPropertyVariables>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <skip>${unit.skip}</skip>
           </configuration>

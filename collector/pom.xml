@@ -11,11 +11,15 @@
   <dependencies>
     <dependency>
       <groupId>org.slotmeter</groupId>
-      <artifactId>slotmeter-protocol</artifactId>
+      <artifactId>slotmeter-advice</artifactId>
     </dependency>
     <dependency>
       <groupId>org.slotmeter</groupId>
-      <artifactId>slotmeter-htcondor</artifactId>
+      <artifactId>slotmeter-daemon</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.slotmeter</groupId>
+      <artifactId>slotmeter-web</artifactId>
     </dependency>
     <dependency>
       <groupId>org.xerial</groupId>

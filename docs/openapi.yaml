@@ -408,11 +408,12 @@ components:
       properties:
         name: {type: [string, 'null']}
         jobs: {type: integer, format: int64}
-        request_bytes: {type: integer, format: int64}
-        used_bytes: {type: integer, format: int64}
-        unused_bytes: {type: integer, format: int64}
-        htcondor_bytes: {type: integer, format: int64}
-        disk_used_bytes: {type: integer, format: int64}
+        request_bytes: {type: [integer, 'null'], format: int64}
+        used_bytes: {type: [integer, 'null'], format: int64}
+        unused_bytes: {type: [integer, 'null'], format: int64}
+        htcondor_bytes: {type: [integer, 'null'], format: int64}
+        disk_used_bytes: {type: [integer, 'null'], format: int64}
+        jobs_without: {type: object, additionalProperties: {type: integer}, description: How many jobs each sum leaves out}
     AgentStatus:
       type: object
       required: [role, version, host, started_at, interval_millis, cgroup_version, jobs, missing_capabilities,

@@ -5,6 +5,7 @@ import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsid
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 
+import com.tngtech.archunit.base.DescribedPredicate;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
@@ -24,16 +25,19 @@ class ArchitectureTest {
     @CsvSource({
         "protocol, protocol",
         "htcondor, protocol.model",
-        "agent, protocol htcondor",
-        "collector, protocol htcondor",
-        "agent.work, protocol",
-        "agent.kernel, protocol htcondor",
-        "agent.docker, protocol htcondor agent.kernel agent.work",
+        "advice, protocol.model htcondor",
+        "daemon, protocol",
+        "web, protocol htcondor advice",
+        "agent, protocol htcondor advice daemon web",
+        "collector, protocol htcondor advice daemon web",
+        "agent.work, protocol daemon",
+        "agent.kernel, protocol htcondor daemon",
+        "agent.docker, protocol htcondor daemon agent.kernel agent.work",
         "agent.discover, protocol htcondor agent.kernel agent.work agent.docker",
         "agent.sample, protocol htcondor agent.kernel agent.work agent.docker agent.discover",
-        "agent.correct, protocol.model htcondor agent.kernel agent.work agent.discover agent.sample",
-        "agent.detect, protocol htcondor agent.kernel agent.work agent.discover agent.correct",
-        "agent.publish, protocol htcondor agent.work agent.correct"
+        "agent.correct, protocol.model htcondor advice agent.kernel agent.work agent.discover agent.sample",
+        "agent.detect, protocol htcondor advice agent.kernel agent.work agent.discover agent.correct",
+        "agent.publish, protocol htcondor advice daemon web agent.work agent.correct agent.detect"
     })
     void eachPartUsesOnlyThoseBeforeIt(String part, String allowed) {
         var forbidden = resideInAPackage("org.slotmeter..");
@@ -68,11 +72,49 @@ class ArchitectureTest {
                 .should()
                 .dependOnClassesThat()
                 .haveNameMatching(
-                        "java\\.(io|nio\\.file|net)\\..*|java\\.lang\\.System|.*\\.(ProcFs|CgroupFs|Syscalls|Machine)")
+                        "java\\.(io|nio\\.file|net)\\..*|java\\.lang\\.System|.*\\.(ProcFs|CgroupFs|Syscalls|HostReaders)")
                 .orShould()
                 .callMethod(Instant.class, "now")
                 .orShould()
                 .callMethod(Moment.class, "now")
+                .check(PRODUCT);
+    }
+
+    @Test
+    void onlyALifecycleMakesThreads() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackages("org.slotmeter.daemon..", "org.slotmeter.protocol..")
+                .should()
+                .callCodeUnitWhere(
+                        DescribedPredicate.describe(
+                                "makes a thread",
+                                call -> call.getTarget()
+                                        .getFullName()
+                                        .matches(
+                                                "java\\.lang\\.Thread\\.<init>.*|java\\.util\\.concurrent\\.(Executors\\.|\\w*PoolExecutor\\.<init>).*")))
+                .check(PRODUCT);
+    }
+
+    @Test
+    void samplingGetsValuesAndNoJobThatDiscoveryChanges() {
+        noClasses()
+                .that()
+                .resideInAPackage("..agent.sample..")
+                .should()
+                .dependOnClassesThat()
+                .haveNameMatching(".*\\.discover\\.(Job|JobFinder|ProcessTree|Container)")
+                .check(PRODUCT);
+    }
+
+    @Test
+    void theStoreKnowsNoHttpStatus() {
+        noClasses()
+                .that()
+                .resideInAPackage("..collector.store..")
+                .should()
+                .dependOnClassesThat()
+                .haveSimpleName("HttpException")
                 .check(PRODUCT);
     }
 }

@@ -128,6 +128,10 @@ public final class Daemon implements AutoCloseable {
     /** Sends SIGTERM, and returns the exit status. */
     public int stop() throws InterruptedException {
         process.destroy();
+        return awaitExit();
+    }
+
+    int awaitExit() throws InterruptedException {
         assertThat(process.waitFor(1, TimeUnit.MINUTES)).isTrue();
         return process.exitValue();
     }

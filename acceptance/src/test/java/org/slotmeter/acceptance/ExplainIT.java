@@ -13,13 +13,13 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.slotmeter.htcondor.advice.Advice;
-import org.slotmeter.htcondor.advice.AdviceReport;
+import org.slotmeter.advice.request.Advice;
+import org.slotmeter.advice.request.AdviceReport;
 
 /** {@code explain} and {@code advise}, as a job's owner runs them. */
 class ExplainIT {
-    private static final String CASES = "../htcondor/src/test/resources/cases/";
-    private static final String RECORDED = "../htcondor/src/test/resources/recorded/";
+    private static final String CASES = "../htcondor/src/fixtures/resources/cases/";
+    private static final String RECORDED = "../htcondor/src/fixtures/resources/recorded/";
 
     private static Shipped.Result piped(String input, String... arguments) {
         return Shipped.execute(

@@ -6,11 +6,15 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.FileNotFoundException;
 import java.io.IOException;
+import java.nio.file.FileSystem;
+import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.slotmeter.fixtures.Commands;
 import org.slotmeter.protocol.model.JobRecord;
 
@@ -132,5 +136,56 @@ class ServiceIT {
         assertThat(checks)
                 .filteredOn(check -> !check.get("status").asText().equals("ok"))
                 .allMatch(check -> check.get("fix").isTextual());
+    }
+
+    @Test
+    void aStatusPortOffLoopbackIsWarnedOfUnlessItAsksForAToken() throws IOException {
+        String tokens = Files.writeString(directory.resolve("tokens"), "0123456789abcdef\n")
+                .toString();
+        String open = config("[agent]\nlisten = '0.0.0.0:9670'").toString();
+
+        Shipped.Result warned = Shipped.slotmeter("agent", "--check-config", "--config", open);
+        Shipped.Result guarded =
+                Shipped.slotmeter("agent", "--check-config", "--config", open, "--reader-tokens", tokens);
+
+        assertThat(warned.out() + warned.err()).contains("is not on loopback and asks for no token");
+        assertThat(guarded.out() + guarded.err()).doesNotContain("loopback");
+        assertThat(List.of(warned.status(), guarded.status())).containsOnly(0);
+        try (Daemon agent = Daemon.agent(directory, "--reader-tokens", tokens)) {
+            assertThatThrownBy(() -> agent.get("/v1/jobs")).hasMessageContaining("401");
+            assertThat(Shipped.slotmeter("jobs", "--url", agent.url(), "--token-file", tokens)
+                            .status())
+                    .isZero();
+        }
+    }
+
+    /** Each of these classes is first needed by one thread, once the first report arrives. */
+    @ParameterizedTest
+    @CsvSource({
+        "collector, collector/store/FoldedJob",
+        "agent, agent/sample/SharePass",
+        "agent, agent/publish/KeptSamples"
+    })
+    void anErrorInAnyThreadEndsTheDaemon(String role, String lostClass) throws Exception {
+        Path tree = directory.resolve("tree");
+        Shipped.succeed("cp", "-r", Shipped.TREE.toString(), tree.toString());
+        try (FileSystem jar = FileSystems.newFileSystem(tree.resolve("lib/slotmeter-" + role + ".jar"))) {
+            Files.delete(jar.getPath("org/slotmeter/" + lostClass + ".class"));
+        }
+        String launcher = tree.resolve("bin/slotmeter").toString();
+        try (Daemon collector = Daemon.collectorOf(launcher, directory, directory + "/pool.db", List.of());
+                Daemon agent = Daemon.agent(
+                        launcher,
+                        0,
+                        directory,
+                        "--collector",
+                        collector.streamAddress(),
+                        "--host-root",
+                        "recordings/cgroup-v2/root")) {
+            Daemon broken = role.equals("agent") ? agent : collector;
+
+            assertThat(broken.awaitExit()).isOne();
+            assertThat(broken.log()).contains("thread has died", "NoClassDefFoundError");
+        }
     }
 }

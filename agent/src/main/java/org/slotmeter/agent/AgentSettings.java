@@ -4,7 +4,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import org.slotmeter.agent.detect.AlertSettings;
-import org.slotmeter.agent.discover.Watch;
+import org.slotmeter.agent.discover.WatchRequest;
 import org.slotmeter.agent.publish.outbox.OutboxConfig;
 import org.slotmeter.agent.publish.status.StatusPorts;
 import org.slotmeter.protocol.alerts.Receivers;
@@ -17,7 +17,7 @@ import org.slotmeter.protocol.alerts.Receivers;
 public record AgentSettings(
         StatusPorts.Settings ports,
         Duration interval,
-        List<Watch> watches,
+        List<WatchRequest> watches,
         Path hostRoot,
         AlertSettings alerts,
         Receivers receivers,

@@ -1,18 +1,18 @@
 package org.slotmeter.agent;
 
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.agent.correct.Report;
 import org.slotmeter.agent.detect.AlertSettings;
 import org.slotmeter.agent.detect.Detector;
-import org.slotmeter.agent.detect.Kind;
 import org.slotmeter.agent.detect.NodeFacts;
+import org.slotmeter.agent.detect.Rules;
 import org.slotmeter.agent.discover.JobFinder;
-import org.slotmeter.agent.publish.AlertBoard;
 import org.slotmeter.agent.publish.Outbox;
+import org.slotmeter.agent.publish.SavedAlerts;
 import org.slotmeter.agent.work.Moment;
+import org.slotmeter.daemon.Lifecycle;
 import org.slotmeter.protocol.alerts.AlertLog;
 import org.slotmeter.protocol.alerts.AlertSource;
 import org.slotmeter.protocol.alerts.AlertView;
@@ -20,52 +20,50 @@ import org.slotmeter.protocol.model.Alert;
 import org.slotmeter.protocol.model.Host;
 
 /** Takes each round through the rules, and hands what changed to the log, the status port and the collector. */
-final class Alerting implements AutoCloseable {
+final class Alerting {
     /** A collector resolves an alert that is not repeated, so that a dead node's do not fire for ever. */
     private static final Duration REPEAT = Duration.ofMinutes(10);
 
-    private final AlertBoard board;
+    private final SavedAlerts saved;
     private final Detector detector;
     private final Outbox outbox;
     private @Nullable Moment repeatedAt;
 
-    Alerting(Host host, AlertSettings settings, Outbox outbox, JobFinder finder) {
+    Alerting(Host host, AlertSettings settings, Outbox outbox, JobFinder finder, Lifecycle owner) {
         this.outbox = outbox;
-        board = new AlertBoard(
+        saved = new SavedAlerts(
                 outbox.directory(),
                 host.name(),
-                Arrays.stream(Kind.values())
-                        .map(kind -> new AlertView.Group(kind.label(), kind.severity()))
-                        .toList());
-        detector = new Detector(host, settings, outbox.resumed(), board.alerts(Integer.MAX_VALUE));
+                Rules.ALL.stream()
+                        .map(rule -> new AlertView.Group(rule.kind(), rule.severity()))
+                        .toList(),
+                owner);
+        detector = new Detector(host, settings, outbox.resumed(), saved.alerts(Integer.MAX_VALUE));
         for (Alert alert : detector.firing()) {
-            if (alert.kind().equals(Kind.ORPHAN.label()) && alert.job() != null) {
-                finder.rememberLeftover(alert.subject(), alert.job());
+            if (alert.kind().equals(Rules.ORPHAN) && alert.job() != null) {
+                finder.rememberOrphan(alert.subject(), alert.job());
             }
         }
     }
 
     AlertSource source() {
-        return board;
+        return saved;
     }
 
-    /** Returns the alerts that fire now. */
-    List<Alert> judge(List<Report> reports, @Nullable NodeFacts node, Moment now) {
+    List<Alert> firing() {
+        return detector.firing();
+    }
+
+    void judge(List<Report> reports, @Nullable NodeFacts node, Moment now) {
         List<Alert> changes = detector.observe(reports, node, now);
         List<Alert> firing = detector.firing();
         changes.forEach(AlertLog::write);
-        board.post(changes, firing, now.wall());
+        saved.post(changes, firing, now.wall());
         outbox.publishAlerts(changes);
         if (repeatedAt == null || now.isAtLeast(REPEAT, repeatedAt)) {
             repeatedAt = now;
             outbox.publishAlerts(
                     firing.stream().filter(alert -> !changes.contains(alert)).toList());
         }
-        return firing;
-    }
-
-    @Override
-    public void close() {
-        board.close();
     }
 }

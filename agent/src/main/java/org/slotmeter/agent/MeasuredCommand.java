@@ -7,12 +7,12 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
-import org.slotmeter.agent.discover.Epilogue;
-import org.slotmeter.agent.discover.Watch;
+import org.slotmeter.agent.discover.EndEvidence;
+import org.slotmeter.agent.discover.WatchRequest;
 import org.slotmeter.agent.kernel.HostFacts;
 import org.slotmeter.agent.kernel.ProcFs;
 import org.slotmeter.agent.work.Moment;
-import org.slotmeter.agent.work.Workers;
+import org.slotmeter.daemon.Lifecycle;
 import org.slotmeter.protocol.model.JobRecord;
 
 /** Measures the command that {@code slotmeter run} has forked, from outside it. */
@@ -34,7 +34,7 @@ public final class MeasuredCommand {
     private final MeasuredJob job;
 
     /** Gets ready, while the command waits to be let start. */
-    public MeasuredCommand(Watch watch) {
+    public MeasuredCommand(WatchRequest watch) {
         ProcFs proc = ProcFs.under(Path.of("/"));
         monitor = new Monitor(HostFacts.read(proc), proc, INTERVAL, false, List.of(), ticker::wake);
         monitor.tick(Moment.now(), Duration.ZERO);
@@ -43,8 +43,9 @@ public final class MeasuredCommand {
 
     /** Measures until the supplier, which blocks, says how the command ended. Returns its final record. */
     public JobRecord follow(Supplier<Exit> end) {
-        CompletableFuture<Exit> ended = CompletableFuture.supplyAsync(
-                end, work -> Workers.daemon("wait", work).start());
+        Lifecycle parts = new Lifecycle();
+        parts.own(monitor);
+        CompletableFuture<Exit> ended = Lifecycle.submit(parts.pool("wait", 1, Duration.ZERO), end);
         CompletableFuture<Exit> noticed = ended.whenComplete((exit, failure) -> ticker.wake());
         do {
             monitor.tick(Moment.now(), TICK);
@@ -53,8 +54,8 @@ public final class MeasuredCommand {
         Exit exit = noticed.join();
         job.takeLastLook(exit, now);
         JobRecord record =
-                job.finish(Epilogue.ofExit(exit.waitStatus()), now, true).record();
-        monitor.close();
+                job.finish(EndEvidence.ofExit(exit.waitStatus()), now, true).record();
+        parts.close();
         return record;
     }
 }

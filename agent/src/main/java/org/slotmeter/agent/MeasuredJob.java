@@ -1,17 +1,21 @@
 package org.slotmeter.agent;
 
+import static org.slotmeter.protocol.model.Figure.CPU_TIME;
+import static org.slotmeter.protocol.model.Figure.MAJOR_FAULTS;
+
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
-import org.slotmeter.agent.correct.JobAccount;
 import org.slotmeter.agent.correct.Report;
-import org.slotmeter.agent.discover.Description;
-import org.slotmeter.agent.discover.Epilogue;
+import org.slotmeter.agent.correct.RunHistory;
+import org.slotmeter.agent.discover.EndEvidence;
 import org.slotmeter.agent.discover.Job;
-import org.slotmeter.agent.sample.Instruments;
+import org.slotmeter.agent.discover.JobDescription;
+import org.slotmeter.agent.discover.JobShape;
 import org.slotmeter.agent.sample.JobMeter;
+import org.slotmeter.agent.sample.SamplingContext;
 import org.slotmeter.agent.work.Moment;
-import org.slotmeter.agent.work.Pace;
-import org.slotmeter.protocol.model.Activity;
+import org.slotmeter.agent.work.ReadDepth;
+import org.slotmeter.protocol.model.Figures;
 import org.slotmeter.protocol.model.Identity;
 import org.slotmeter.protocol.model.JobRecord;
 
@@ -21,19 +25,19 @@ final class MeasuredJob implements AutoCloseable {
     private static final Duration YOUTH = Duration.ofSeconds(5);
 
     private final Job job;
-    private final Instruments instruments;
+    private final SamplingContext context;
     private final JobMeter meter;
-    private final JobAccount account;
+    private final RunHistory history;
     private @Nullable Identity reported;
     private @Nullable JobRecord lastReported;
     private int revision;
     private int outline;
 
-    MeasuredJob(Job job, Instruments instruments, String node, @Nullable JobRecord resumed) {
+    MeasuredJob(Job job, SamplingContext context, String node, @Nullable JobRecord resumed) {
         this.job = job;
-        this.instruments = instruments;
-        meter = new JobMeter(instruments, job);
-        account = new JobAccount(job.key(), node, job.started(), resumed);
+        this.context = context;
+        meter = new JobMeter(context, job.shape(job.started()));
+        history = new RunHistory(job.key(), node, job.started(), resumed);
     }
 
     Job job() {
@@ -42,20 +46,21 @@ final class MeasuredJob implements AutoCloseable {
 
     /** Samples the job, and returns a report if one is due. */
     @Nullable
-    Report tick(Moment now, Pace pace) {
-        boolean due = pace == Pace.REPORT
+    Report tick(Moment now, ReadDepth depth) {
+        boolean due = depth == ReadDepth.REPORT
                 || reported == null
                 || outline() != outline
                 || (job.revision() != revision && !job.describe(now).identity().equals(reported));
         revision = job.revision();
-        account.observe(meter.tick(now, due ? Pace.REPORT : isYoung(now) ? Pace.SAMPLE : pace), now);
+        JobShape shape = job.shape(now);
+        history.observe(meter.tick(shape, now, due ? ReadDepth.REPORT : isYoung(now) ? ReadDepth.SAMPLE : depth), now);
         if (!due) {
             return null;
         }
-        Description description = job.describe(now);
+        JobDescription description = job.describe(now);
         reported = description.identity();
         outline = outline();
-        Report report = account.report(description, meter.measurement(), instruments.capacity(), now);
+        Report report = history.report(description, meter.measurement(shape, now), context.capacity(), now);
         lastReported = report.record();
         return report;
     }
@@ -65,20 +70,21 @@ final class MeasuredJob implements AutoCloseable {
         return lastReported;
     }
 
-    boolean isPartlyHidden() {
-        return meter.wasDenied();
+    JobMeter meter() {
+        return meter;
+    }
+
+    RunHistory history() {
+        return history;
     }
 
     /** A change in its containers, its cgroup or whether it has been walked is reported without waiting for the interval. */
     private int outline() {
-        return job.containers().size() * 4 + (job.tree().cgroup() == null ? 0 : 2) + (meter.hasWalked() ? 1 : 0);
+        return job.outline() * 2 + (meter.hasWalked() ? 1 : 0);
     }
 
     boolean needsEveryTick(Moment now) {
-        return job.tree().cgroup() != null
-                || job.sessions().cgroup() != null
-                || !job.containers().isEmpty()
-                || isYoung(now);
+        return job.outline() != 0 || isYoung(now);
     }
 
     private boolean isYoung(Moment now) {
@@ -87,14 +93,26 @@ final class MeasuredJob implements AutoCloseable {
 
     /** For a command whose scratch outlives it, and whose reaped children left a high-water mark. */
     void takeLastLook(MeasuredCommand.Exit exit, Moment now) {
-        meter.takeLastLook(new Activity(exit.cpuMillis(), exit.majorFaults(), null, null, null, null), now);
-        account.allowPeakOf(exit.highWaterBytes());
+        meter.takeLastLook(
+                job.shape(now),
+                Figures.builder()
+                        .set(CPU_TIME, exit.cpuMillis())
+                        .set(MAJOR_FAULTS, exit.majorFaults())
+                        .build(),
+                now);
+        history.allowPeakOf(exit.highWaterBytes());
     }
 
-    Report finish(Epilogue epilogue, Moment endedAt, boolean isReport) {
-        account.observe(meter.tick(endedAt, Pace.SAMPLE), endedAt);
-        return account.finish(
-                job.describe(endedAt), meter.measurement(), epilogue, instruments.capacity(), endedAt, isReport);
+    Report finish(EndEvidence evidence, Moment endedAt, boolean isReport) {
+        JobShape shape = job.shape(endedAt);
+        history.observe(meter.tick(shape, endedAt, ReadDepth.SAMPLE), endedAt);
+        return history.finish(
+                job.describe(endedAt),
+                meter.measurement(shape, endedAt),
+                evidence,
+                context.capacity(),
+                endedAt,
+                isReport);
     }
 
     @Override

@@ -11,28 +11,28 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slotmeter.agent.correct.Endings;
 import org.slotmeter.agent.correct.Report;
+import org.slotmeter.agent.correct.SlotOverrun;
 import org.slotmeter.agent.detect.NodeFacts;
-import org.slotmeter.agent.discover.Epilogue;
+import org.slotmeter.agent.discover.EndEvidence;
+import org.slotmeter.agent.discover.HostReaders;
 import org.slotmeter.agent.discover.Job;
 import org.slotmeter.agent.discover.JobFinder;
-import org.slotmeter.agent.discover.Machine;
-import org.slotmeter.agent.discover.Watch;
+import org.slotmeter.agent.discover.WatchRequest;
 import org.slotmeter.agent.docker.Engines;
 import org.slotmeter.agent.kernel.ProcFs;
-import org.slotmeter.agent.sample.Instruments;
+import org.slotmeter.agent.kernel.Syscalls;
 import org.slotmeter.agent.sample.NodeReading;
-import org.slotmeter.agent.work.Costs;
-import org.slotmeter.agent.work.Guard;
+import org.slotmeter.agent.sample.SamplingContext;
+import org.slotmeter.agent.work.FaultBarrier;
 import org.slotmeter.agent.work.Moment;
-import org.slotmeter.agent.work.Pace;
-import org.slotmeter.agent.work.Patience;
-import org.slotmeter.agent.work.SourceHealth;
+import org.slotmeter.agent.work.ReadDepth;
+import org.slotmeter.agent.work.Source;
+import org.slotmeter.agent.work.Sources;
 import org.slotmeter.protocol.model.Host;
 import org.slotmeter.protocol.model.Identity;
 import org.slotmeter.protocol.model.JobRecord;
@@ -47,16 +47,16 @@ final class Monitor implements AutoCloseable {
 
     private static final Logger LOG = LoggerFactory.getLogger(Monitor.class);
 
-    private final Machine machine;
+    private final HostReaders machine;
     private final Duration interval;
-    private final Patience patience;
+    private final Sources sources = new Sources(Syscalls::threadCpuNanos);
     private final JobFinder finder;
-    private final Instruments instruments;
+    private final SamplingContext context;
     private final Map<String, JobRecord> unclaimed = new HashMap<>();
     private final Map<String, MeasuredJob> running = new LinkedHashMap<>();
     private final Map<MeasuredJob, Moment> ending = new LinkedHashMap<>();
-    private final Guard guard = new Guard();
-    private final SourceHealth access = new SourceHealth("proc", "not read yet");
+    private final FaultBarrier guard = new FaultBarrier();
+
     private @Nullable Moment nextReport;
     private @Nullable Moment firstTick;
     private @Nullable Moment sampledAt;
@@ -76,32 +76,23 @@ final class Monitor implements AutoCloseable {
      */
     Monitor(Host host, ProcFs proc, Duration interval, boolean findsStarters, List<JobRecord> resumed, Runnable wake) {
         this.interval = interval;
-        patience = new Patience();
-        machine = Machine.of(host, proc, patience);
-        instruments = new Instruments(machine, patience, interval);
+        machine = HostReaders.of(host, proc, sources);
+        Engines engines = new Engines(proc.root(), System.getenv("DOCKER_HOST"), !findsStarters, sources, wake);
+        context = new SamplingContext(machine, interval);
         Duration queryPeriod = Collections.max(List.of(Duration.ofSeconds(5), interval.multipliedBy(3)));
-        finder = new JobFinder(
-                machine,
-                new Engines(
-                        proc.root(),
-                        System.getenv("DOCKER_HOST"),
-                        !findsStarters,
-                        machine.costs().docker(),
-                        wake),
-                findsStarters ? queryPeriod : null,
-                resumed);
+        finder = new JobFinder(machine, engines, findsStarters ? queryPeriod : null, resumed);
         resumed.forEach(job -> unclaimed.put(job.key(), job));
     }
 
     /** Null if there is no such process. */
     @Nullable
-    MeasuredJob watch(Watch watch, Moment now) {
+    MeasuredJob watch(WatchRequest watch, Moment now) {
         Job job = finder.watch(watch, now);
         return job == null ? null : begin(job);
     }
 
     private MeasuredJob begin(Job job) {
-        MeasuredJob measured = new MeasuredJob(job, instruments, machine.host().name(), unclaimed.remove(job.key()));
+        MeasuredJob measured = new MeasuredJob(job, context, machine.host().name(), unclaimed.remove(job.key()));
         running.put(job.key(), measured);
         LOG.debug("job {} began", job.key());
         return measured;
@@ -113,17 +104,18 @@ final class Monitor implements AutoCloseable {
      * @param wait how long it may wait, in all, for the slow reads that it starts
      */
     Round tick(Moment now, Duration wait) {
-        patience.renew(wait);
+        sources.allowWaiting(wait);
         Round round = new Round(new ArrayList<>(), new ArrayList<>(), isIntervalOver(now));
         if (round.intervalIsOver()) {
-            instruments.rereadCapacity();
-            checkAccess();
+            context.rereadCapacity();
+            context.updateHealth(
+                    running.values().stream().map(MeasuredJob::meter).toList());
         }
-        Pace pace = paceOf(now, round.intervalIsOver());
-        guard.run(() -> discover(now, pace));
+        ReadDepth depth = depthOf(now, round.intervalIsOver());
+        guard.run(() -> discover(now, depth));
         closeUnclaimed(now, round);
         guard.forEach(running.values(), job -> {
-            Report report = pace != Pace.GLANCE || job.needsEveryTick(now) ? job.tick(now, pace) : null;
+            Report report = depth != ReadDepth.GLANCE || job.needsEveryTick(now) ? job.tick(now, depth) : null;
             if (report != null) {
                 round.reports().add(report);
             }
@@ -131,8 +123,8 @@ final class Monitor implements AutoCloseable {
         for (MeasuredJob job : List.copyOf(ending.keySet())) {
             if (!guard.run(() -> finish(job, now, round))) {
                 Optional.ofNullable(job.lastReported())
-                        .ifPresent(
-                                last -> round.reports().add(Report.of(Endings.closeUnwitnessed(last, Epilogue.NONE))));
+                        .ifPresent(last ->
+                                round.reports().add(Report.of(Endings.closeUnwitnessed(last, EndEvidence.NONE))));
                 ending.remove(job);
                 job.close();
             }
@@ -141,17 +133,17 @@ final class Monitor implements AutoCloseable {
     }
 
     /** Whoever asks for reports more often than every few ticks wants every tick to count. */
-    private Pace paceOf(Moment now, boolean intervalIsOver) {
+    private ReadDepth depthOf(Moment now, boolean intervalIsOver) {
         if (!intervalIsOver
                 && sampledAt != null
                 && !now.isAtLeast(SAMPLE_GAP, sampledAt)
                 && interval.toSeconds() >= 2
                 && machine.proc().root().isLive()) {
-            return Pace.GLANCE;
+            return ReadDepth.GLANCE;
         }
         sampledAt = now;
-        instruments.checkSwap();
-        return intervalIsOver ? Pace.REPORT : Pace.SAMPLE;
+        context.checkSwap();
+        return intervalIsOver ? ReadDepth.REPORT : ReadDepth.SAMPLE;
     }
 
     private boolean isIntervalOver(Moment now) {
@@ -164,8 +156,8 @@ final class Monitor implements AutoCloseable {
         return true;
     }
 
-    private void discover(Moment now, Pace pace) {
-        JobFinder.Changes changes = finder.update(now, pace, guard);
+    private void discover(Moment now, ReadDepth depth) {
+        JobFinder.Changes changes = finder.update(now, depth, guard);
         guard.forEach(changes.begun(), this::begin);
         guard.forEach(changes.ended(), job -> ending.put(requireNonNull(running.remove(job.key())), now));
     }
@@ -176,13 +168,13 @@ final class Monitor implements AutoCloseable {
         if (!unclaimed.isEmpty()
                 && (!finder.hasUndecidedStarter() || now.isAtLeast(Duration.ofMinutes(1), firstTick))) {
             guard.run(() -> {
-                Map<Identity, Epilogue> epilogues = finder.epiloguesOf(
+                Map<Identity, EndEvidence> evidence = finder.endEvidenceOf(
                         unclaimed.values().stream().map(JobRecord::identity).toList());
                 unclaimed
                         .values()
                         .forEach(job -> round.reports()
                                 .add(Report.of(Endings.closeUnwitnessed(
-                                        job, epilogues.getOrDefault(job.identity(), Epilogue.NONE)))));
+                                        job, evidence.getOrDefault(job.identity(), EndEvidence.NONE)))));
             });
             unclaimed.clear();
         }
@@ -190,17 +182,17 @@ final class Monitor implements AutoCloseable {
 
     private void finish(MeasuredJob job, Moment now, Round round) {
         Moment endedAt = requireNonNull(ending.get(job));
-        Epilogue epilogue = job.job().epilogue(endedAt, now);
-        if (epilogue != null) {
-            round.reports().add(job.finish(epilogue, endedAt, true));
+        EndEvidence evidence = job.job().endEvidence(endedAt, now);
+        if (evidence != null) {
+            round.reports().add(job.finish(evidence, endedAt, true));
             ending.remove(job);
             job.close();
         } else if (endedAt.equals(now)) {
-            round.provisional().add(job.finish(Epilogue.NONE, endedAt, false).record());
+            round.provisional().add(job.finish(EndEvidence.NONE, endedAt, false).record());
         }
     }
 
-    Guard guard() {
+    FaultBarrier guard() {
         return guard;
     }
 
@@ -208,27 +200,31 @@ final class Monitor implements AutoCloseable {
         return running.size();
     }
 
-    List<SourceHealth.Status> health() {
-        return Stream.concat(finder.health().stream(), Stream.of(access.status()))
-                .toList();
-    }
-
-    private void checkAccess() {
-        long denied =
-                running.values().stream().filter(MeasuredJob::isPartlyHidden).count();
-        access.set(
-                denied == 0 ? SourceHealth.State.OK : SourceHealth.State.FAILING,
-                denied == 0 ? "" : "the smaps of some jobs are closed to this user, which needs CAP_SYS_PTRACE");
+    Sources sources() {
+        return sources;
     }
 
     NodeFacts nodeFacts(long droppedReports, Moment now) {
         NodeReading node = NodeReading.of(machine.proc());
         return new NodeFacts(
-                now, node.meminfo(), node.vmstat(), node.pressure(), health(), finder.leftovers(), droppedReports);
+                now,
+                node.meminfo(),
+                node.vmstat(),
+                node.pressure(),
+                sources.health(),
+                finder.orphans(),
+                droppedReports);
     }
 
-    Costs costs() {
-        return machine.costs();
+    Source kernel() {
+        return context.kernel();
+    }
+
+    void noteOverrun(String key, SlotOverrun overrun, Moment now) {
+        MeasuredJob job = running.get(key);
+        if (job != null) {
+            job.history().noteOverrun(overrun, now);
+        }
     }
 
     void reportAtNextTick() {
@@ -248,6 +244,7 @@ final class Monitor implements AutoCloseable {
         running.values().forEach(MeasuredJob::close);
         ending.keySet().forEach(MeasuredJob::close);
         finder.close();
-        instruments.close();
+        context.close();
+        sources.close();
     }
 }

@@ -154,4 +154,17 @@ class CgroupJobsTest extends OnFakeHost {
 
         assertThat(rig.report().job().sample().activity()).isEqualTo(new Activity(741L, 5L, 8L, 30L, 20L, 0L));
     }
+
+    @ParameterizedTest
+    @CsvSource({"150, 150", "120, 120", "50, 50"})
+    void memoryThatTheKernelHasNotSortedYetCountsAsFarAsProcessesConfirmIt(long inProcess, long expected) {
+        jobInCgroup(50, 0, 50);
+        rig.report();
+        host.process(201, 200, "fit").memory(inProcess, inProcess).cgroup(SLOT).write();
+        host.file("sys/fs/cgroup" + SLOT + "/memory.current", 150 * MIB + "\n");
+
+        rig.tick().tick();
+        jobInCgroup(50, 0, 150);
+        assertThat(rig.report().memory().peakBytes()).isEqualTo(expected * MIB);
+    }
 }

@@ -133,7 +133,7 @@ class DockerJobsTest extends OnFakeHost {
 
             assertThat(rig.report().memory().usedBytes()).isEqualTo(77 * MIB);
             await().atMost(Duration.ofMinutes(1))
-                    .untilAsserted(() -> assertThat(rig.monitor.finder().health())
+                    .untilAsserted(() -> assertThat(rig.monitor.sources().health())
                             .anyMatch(source -> source.detail().contains("no answer")));
             engine.hangs = false;
             await().atMost(Duration.ofMinutes(1)).until(engine::isFollowed);

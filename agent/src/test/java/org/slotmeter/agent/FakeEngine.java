@@ -17,7 +17,6 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Collectors;
-import org.slotmeter.agent.work.Workers;
 
 /** A Docker API on a Unix socket, answering from maps that a test fills. */
 final class FakeEngine implements AutoCloseable {
@@ -36,7 +35,7 @@ final class FakeEngine implements AutoCloseable {
         this.apiVersion = apiVersion;
         socket = Files.createDirectories(host.root.resolve("run")).resolve("docker.sock");
         server = ServerSocketChannel.open(StandardProtocolFamily.UNIX).bind(UnixDomainSocketAddress.of(socket));
-        Workers.daemon("fake-engine", this::accept).start();
+        inBackground(this::accept);
     }
 
     void start(String id, String name, int pid) {
@@ -60,7 +59,7 @@ final class FakeEngine implements AutoCloseable {
             while (true) {
                 SocketChannel connection = server.accept();
                 connections.add(connection);
-                Workers.daemon("fake-engine", () -> serve(connection)).start();
+                inBackground(() -> serve(connection));
             }
         } catch (IOException closed) {
             // The test is over.
@@ -123,5 +122,11 @@ final class FakeEngine implements AutoCloseable {
         for (SocketChannel connection : connections) {
             connection.close();
         }
+    }
+
+    private static void inBackground(Runnable work) {
+        Thread thread = new Thread(work, "fake-engine");
+        thread.setDaemon(true);
+        thread.start();
     }
 }

@@ -162,7 +162,7 @@ class ProcJobsTest extends OnFakeHost {
                     .forked()
                     .memory(1000 + swing % 2 * 30, 500 + swing % 2 * 30)
                     .write();
-            spent.add(rig.tick().monitor.costs().smaps().seconds());
+            spent.add(rig.tick().monitor.sources().cpuSeconds().get("smaps"));
         }
         assertThat(Set.copyOf(spent))
                 .as("time spent on smaps before and after the first doubt")
@@ -170,7 +170,7 @@ class ProcJobsTest extends OnFakeHost {
 
         host.process(201, 200, "fit").memory(1000, 1000).write();
         host.process(202, 201, "fit").forked().memory(100, 100).write();
-        assertThat(rig.tick().monitor.costs().smaps().seconds()).isNotIn(spent);
+        assertThat(rig.tick().monitor.sources().cpuSeconds().get("smaps")).isNotIn(spent);
         assertThat(rig.report().memory().usedBytes()).isEqualTo(1100 * MIB);
     }
 
@@ -192,9 +192,9 @@ class ProcJobsTest extends OnFakeHost {
         host.process(201, 200, "fit").memory(1, 1).write();
         rig.report();
         Path file = Files.write(host.root.resolve(FakeHost.scratch(200) + "/data"), new byte[(int) (20 * MIB)]);
-        double spent = rig.monitor.costs().disk().seconds();
+        double spent = rig.monitor.sources().cpuSeconds().get("disk");
         rig.after(Duration.ofSeconds(10), Duration.ZERO);
-        await().until(() -> rig.monitor.costs().disk().seconds() > spent);
+        await().until(() -> rig.monitor.sources().cpuSeconds().get("disk") > spent);
         Files.delete(file);
 
         await().pollInSameThread()

@@ -45,12 +45,16 @@ final class Rig implements AutoCloseable {
     }
 
     /** Runs a tick that waits only so long for the reads that it starts. */
-    Rig after(Duration gap, Duration patience) {
+    Rig after(Duration gap, Duration wait) {
         now = now.plus(gap);
-        Monitor.Round round = monitor.tick(now, patience);
+        Monitor.Round round = monitor.tick(now, wait);
         Stream.concat(round.provisional().stream(), round.reports().stream().map(Report::record))
                 .forEach(job -> latest.put(job.key(), job));
         return this;
+    }
+
+    Moment now() {
+        return now;
     }
 
     /** Sets the wall clock alone. */

@@ -8,6 +8,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.slotmeter.agent.correct.SlotOverrun;
 import org.slotmeter.protocol.model.Cause;
 import org.slotmeter.protocol.model.Ending;
 import org.slotmeter.protocol.model.Identity;
@@ -212,5 +213,22 @@ class StartersTest extends OnFakeHost {
         assertThat(rig.report().memory())
                 .extracting(Memory::usedBytes, Memory::peakBytes)
                 .containsExactly(50 * MIB, 254 * MIB);
+    }
+
+    @Test
+    void aHoldThatTheNodeRecordsWithNoSubcodeGetsTheOneThatTheStartdWasGiven() {
+        jobInCgroup(100, 0, 100);
+        rig.monitor.noteOverrun(rig.report().job().key(), new SlotOverrun(102, "it thrashes"), rig.now());
+        history("ExitBySignal = true\nExitSignal = 15");
+        host.file("var/log/condor/StarterLog.slot1_1", """
+                03/01/26 08:00:01 (pid:200) Create_Process succeeded, pid=201
+                03/01/26 08:01:40 (pid:200) Hold all jobs
+                03/01/26 08:01:41 (pid:200) Process exited, pid=201, signal=15
+                """);
+        host.exit(201, 200);
+
+        assertThat(rig.tick().job().ending())
+                .extracting(Ending::kind, Ending::holdSubcode)
+                .containsExactly(Ending.Kind.HOLD, 102);
     }
 }

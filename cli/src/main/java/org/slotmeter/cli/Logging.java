@@ -14,6 +14,7 @@ import ch.qos.logback.core.spi.ContextAwareBase;
 import java.time.temporal.ChronoUnit;
 import java.util.Map;
 import java.util.stream.Collectors;
+import org.slotmeter.daemon.Systemd;
 import org.slotmeter.protocol.model.Text;
 
 /**

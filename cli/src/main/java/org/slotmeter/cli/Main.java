@@ -5,6 +5,19 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.PrintWriter;
 import java.util.List;
 import java.util.Optional;
+import org.slotmeter.cli.daemons.AgentCommand;
+import org.slotmeter.cli.daemons.CollectorCommand;
+import org.slotmeter.cli.daemons.DemoCommand;
+import org.slotmeter.cli.daemons.DoctorCommand;
+import org.slotmeter.cli.files.AdviseCommand;
+import org.slotmeter.cli.files.ExplainCommand;
+import org.slotmeter.cli.options.Converters;
+import org.slotmeter.cli.queries.AlertsCommand;
+import org.slotmeter.cli.queries.JobCommand;
+import org.slotmeter.cli.queries.JobsCommand;
+import org.slotmeter.cli.queries.ReportCommand;
+import org.slotmeter.cli.run.RunCommand;
+import org.slotmeter.daemon.ConfigMistakes;
 import org.slotmeter.protocol.Release;
 import org.slotmeter.protocol.SlotmeterException;
 import org.slotmeter.protocol.model.Text;
@@ -54,7 +67,7 @@ public final class Main {
                 .filter(type -> type.getSimpleName().equalsIgnoreCase(command + "Command"))
                 .toList();
         (named.isEmpty() ? COMMANDS : named).forEach(line::addSubcommand);
-        line.setExpandAtFiles(false)
+        Converters.addTo(line)
                 .setOut(new PrintWriter(System.out, true, UTF_8))
                 .setErr(new PrintWriter(System.err, true, UTF_8))
                 .setParameterExceptionHandler((mistake, arguments) -> refuse(mistake))

@@ -3,24 +3,20 @@ package org.slotmeter.collector;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.function.BooleanSupplier;
-import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slotmeter.collector.store.Store;
 import org.slotmeter.collector.store.StoredAlerts;
+import org.slotmeter.daemon.Lifecycle;
+import org.slotmeter.daemon.Worker;
 import org.slotmeter.protocol.Endpoint;
 import org.slotmeter.protocol.Release;
-import org.slotmeter.protocol.alerts.AlertRoutes;
 import org.slotmeter.protocol.alerts.Notifier;
 import org.slotmeter.protocol.http.HttpServer;
-import org.slotmeter.protocol.http.JobRoutes;
-import org.slotmeter.protocol.http.Routes;
-import org.slotmeter.protocol.metrics.MetricRoutes;
-import org.slotmeter.protocol.metrics.Metrics;
 import org.slotmeter.protocol.stream.StreamServer;
+import org.slotmeter.web.DaemonRoutes;
 
 /** A running collector: the stream's port, the store, and the HTTP port. */
 public final class Collector implements AutoCloseable {
@@ -44,85 +40,57 @@ public final class Collector implements AutoCloseable {
     private final Instant startedAt = Instant.ofEpochMilli(System.currentTimeMillis());
     private final Store store;
     private final Intake intake;
-    private final Worker intakeWorker;
-    private final Worker housekeepingWorker;
     private final StreamServer stream;
     private final HttpServer http;
+    private final Lifecycle parts;
 
-    /** Each part that is open, the newest first. */
-    private final Deque<Runnable> closers;
-
-    private Collector(CollectorConfig config, Deque<Runnable> closers) {
-        this.closers = closers;
-        StreamServer.Access access = Gate.forAgents(config.security());
-        HttpServer.Options readers = Gate.forReaders(config);
-
-        store = Store.claim(config.store(), config.retention(), InstantSource.system());
-        closers.push(store::close);
+    private Collector(CollectorConfig config, Lifecycle parts) {
+        this.parts = parts;
+        StreamServer.Access access = AccessChecks.forAgents(config.security());
+        HttpServer.Options readers = AccessChecks.forReaders(config);
+        store = parts.own(Store.claim(config.store(), config.retention(), InstantSource.system()));
 
         Housekeeping housekeeping = new Housekeeping(store, config.retention());
         intake = new Intake(store, housekeeping::inboxHasRoom, housekeeping::wake);
-        intakeWorker = new Worker("intake", intake::commitSome);
-        closers.push(intakeWorker::close);
+        Worker committer = parts.repeat("intake", intake::commitSome);
         BooleanSupplier listening = () ->
-                intakeWorker.timeWithoutFailure().compareTo(config.retention().silentAfter()) > 0;
-        housekeepingWorker = new Worker("housekeeping", () -> housekeeping.step(listening));
-        closers.push(housekeepingWorker::close);
-
+                committer.timeWithoutFailure().compareTo(config.retention().silentAfter()) > 0;
+        Worker housekeeper = parts.repeat("housekeeping", () -> housekeeping.step(listening));
         StoreHealth health = new StoreHealth(store, intake);
-        Worker prober = new Worker("store-probe", health::probe);
-        closers.push(prober::close);
-        closers.push(new Worker("store-health", health::logSilence)::close);
-
+        Worker prober = parts.repeat("store-probe", health::probe);
+        parts.repeat("store-health", health::logSilence);
         StoredAlerts alerts = store.alerts();
-        closers.push(new Worker("alerts", () -> {
+        parts.repeat("alerts", () -> {
             if (listening.getAsBoolean()) {
                 alerts.review(config.alerting().nodeSilent());
             }
             return ALERT_REVIEW;
-        })::close);
-        closers.push(new Notifier(config.alerting().receivers(), alerts)::close);
+        });
+        parts.own(new Notifier(config.alerting().receivers(), alerts));
+        stream = parts.own(StreamServer.start(config.listen(), access, config.limits(), intake::offer));
 
-        stream = StreamServer.start(config.listen(), access, config.limits(), intake::offer);
-        closers.push(stream::close);
-        PoolSource source = new PoolSource(
-                store,
-                this::status,
-                () -> health.isSilent()
-                        || intakeWorker
-                                .problem()
-                                .or(housekeepingWorker::problem)
-                                .or(prober::problem)
-                                .isPresent());
-        PoolMetrics poolMetrics = new PoolMetrics(store, source, intake, stream);
-        closers.push(poolMetrics::close);
-        Consumer<Metrics> metrics = poolMetrics::addTo;
-        Routes routes = MetricRoutes.addTo(
-                AlertRoutes.addTo(JobRoutes.of(source), source, alerts), "collector", source, metrics);
-        http = HttpServer.start(config.http(), PoolRoutes.addTo(routes, store), readers);
-        closers.push(http::close);
+        BooleanSupplier storeFails = () ->
+                health.isSilent() || Stream.of(committer, housekeeper, prober).anyMatch(Worker::isFailing);
+        PoolSource source = new PoolSource(store, this::status, storeFails);
+        PoolMetrics metrics = new PoolMetrics(store, source, intake, stream, parts.pool("metrics", 1, Duration.ZERO));
+        DaemonRoutes routes =
+                new DaemonRoutes("collector", source, alerts, metrics::addTo, job -> AdviceRoute.like(store, job));
+        http = parts.own(HttpServer.start(config.http(), PoolRoutes.addTo(routes.all(), store), readers));
         if (config.metrics() != null) {
-            closers.push(HttpServer.start(
-                    config.metrics(), MetricRoutes.addTo(new Routes(), "collector", source, metrics))::close);
+            parts.own(HttpServer.start(config.metrics(), routes.onlyMetrics()));
         }
     }
 
     /** Returns once both ports are open. A bad file, a busy port or a store that cannot be used is a {@link SlotmeterException}. */
     public static Collector start(CollectorConfig config) {
-        Deque<Runnable> closers = new ArrayDeque<>();
-        try {
-            Collector collector = new Collector(config, closers);
-            LOG.info(
-                    "Collector {} takes agents on {}, answers on {} and stores in {}",
-                    Release.VERSION,
-                    collector.streamAddress(),
-                    collector.url(),
-                    collector.store.status().location());
-            return collector;
-        } catch (RuntimeException e) {
-            closers.forEach(Runnable::run);
-            throw e;
-        }
+        Collector collector = Lifecycle.build(parts -> new Collector(config, parts));
+        LOG.info(
+                "Collector {} takes agents on {}, answers on {} and stores in {}",
+                Release.VERSION,
+                collector.streamAddress(),
+                collector.url(),
+                collector.store.status().location());
+        return collector;
     }
 
     public Endpoint streamAddress() {
@@ -135,9 +103,7 @@ public final class Collector implements AutoCloseable {
 
     @Override
     public void close() {
-        while (!closers.isEmpty()) {
-            closers.pop().run();
-        }
+        parts.close();
     }
 
     private Status status() {

@@ -2,17 +2,16 @@ package org.slotmeter.collector;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.netty.util.concurrent.DefaultThreadFactory;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
+import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.collector.store.Store;
+import org.slotmeter.daemon.Lifecycle;
 import org.slotmeter.protocol.alerts.AlertView;
 import org.slotmeter.protocol.metrics.MetricRoutes;
 import org.slotmeter.protocol.metrics.Metrics;
@@ -20,7 +19,7 @@ import org.slotmeter.protocol.model.UsageSummary;
 import org.slotmeter.protocol.stream.StreamServer;
 
 /** The collector's series. Their number does not grow with the pool. */
-final class PoolMetrics implements AutoCloseable {
+final class PoolMetrics {
     /** A scrape waits this long for fresh figures, and then takes the last ones. */
     private static final long WAIT_MILLIS = 500;
 
@@ -31,11 +30,12 @@ final class PoolMetrics implements AutoCloseable {
     private final PoolSource source;
     private final Intake intake;
     private final StreamServer stream;
-    private final ExecutorService reader = Executors.newSingleThreadExecutor(new DefaultThreadFactory("metrics", true));
+    private final Executor reader;
     private Future<?> refresh = CompletableFuture.completedFuture(true);
     private volatile @Nullable Reading latest;
 
-    PoolMetrics(Store store, PoolSource source, Intake intake, StreamServer stream) {
+    PoolMetrics(Store store, PoolSource source, Intake intake, StreamServer stream, Executor reader) {
+        this.reader = reader;
         this.store = store;
         this.source = source;
         this.intake = intake;
@@ -61,8 +61,10 @@ final class PoolMetrics implements AutoCloseable {
 
     private synchronized @Nullable Reading read() {
         if (refresh.isDone()) {
-            refresh = reader.submit(() -> latest =
-                    new Reading(store.status(), source.summary(), store.alerts().firingCounts()));
+            refresh = Lifecycle.submit(
+                    reader,
+                    () -> latest = new Reading(
+                            store.status(), source.summary(), store.alerts().firingCounts()));
         }
         try {
             refresh.get(WAIT_MILLIS, TimeUnit.MILLISECONDS);
@@ -74,11 +76,6 @@ final class PoolMetrics implements AutoCloseable {
             Thread.currentThread().interrupt();
         }
         return latest;
-    }
-
-    @Override
-    public void close() {
-        reader.shutdownNow();
     }
 
     private static void addStore(Metrics metrics, Store.Status status) {
@@ -98,7 +95,8 @@ final class PoolMetrics implements AutoCloseable {
                 .add(summary.silentNodeCount(), "state", "silent");
         Metrics.Family unused = metrics.gauge(
                 "owner_memory_unused_bytes", "Memory requested beyond peaks, for the owners with the most.");
-        summary.owners()
+        summary.owners().stream()
+                .filter(owner -> !owner.isUnknown("unused_bytes"))
                 .forEach(owner -> unused.add(owner.unusedBytes(), "owner", requireNonNullElse(owner.name(), "")));
     }
 }

@@ -8,7 +8,6 @@ import org.slotmeter.collector.store.Store;
 import org.slotmeter.protocol.Quantities;
 import org.slotmeter.protocol.http.HttpException;
 import org.slotmeter.protocol.http.JobQuery;
-import org.slotmeter.protocol.http.JobRoutes;
 import org.slotmeter.protocol.http.Request;
 import org.slotmeter.protocol.http.Response;
 import org.slotmeter.protocol.http.Routes;
@@ -26,9 +25,6 @@ final class PoolRoutes {
     static Routes addTo(Routes routes, Store store) {
         return routes.get("/v1/nodes", request -> Response.json(nodes(store, request)))
                 .get("/v1/advice", Routes.Lane.DEAR, request -> Response.json(AdviceRoute.answer(store, request)))
-                .get(
-                        "/v1/jobs/{key}/advice",
-                        request -> Response.json(AdviceRoute.like(store, JobRoutes.ofJob(request, store::job))))
                 .get("/v1/report", request -> Response.json(report(store, request)));
     }
 

@@ -7,6 +7,7 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.collector.store.Store;
+import org.slotmeter.protocol.http.HttpException;
 import org.slotmeter.protocol.http.JobPage;
 import org.slotmeter.protocol.http.JobQuery;
 import org.slotmeter.protocol.http.JobSource;
@@ -47,7 +48,11 @@ final class PoolSource implements JobSource {
 
     @Override
     public JobPage jobs(JobQuery query) {
-        return store.jobs(query);
+        try {
+            return store.jobs(query);
+        } catch (IllegalArgumentException foreignCursor) {
+            throw new HttpException(400, String.valueOf(foreignCursor.getMessage()));
+        }
     }
 
     @Override

@@ -11,6 +11,7 @@ import static org.slotmeter.acceptance.node.LabNode.DOCKER;
 import static org.slotmeter.acceptance.node.LabNode.LVM;
 import static org.slotmeter.acceptance.node.LabNode.STATIC_SLOT;
 import static org.slotmeter.acceptance.node.LabNode.WITH_SWAP;
+import static org.slotmeter.protocol.model.Figure.MAPPED_PEAK;
 import static org.slotmeter.protocol.model.Sizes.MIB;
 
 import java.nio.file.Path;
@@ -235,7 +236,7 @@ class AccuracyIT {
                 .as(what)
                 .extracting(Correction::cause)
                 .doesNotContain(Cause.UNEXPLAINED, Cause.IMPOSSIBLE_VALUE);
-        assertThat(job.sample().memory().mappedFilePeakBytes() >= 290 * MIB)
+        assertThat(job.sample().get(MAPPED_PEAK) >= 290 * MIB)
                 .as(what)
                 .isEqualTo(each.name().startsWith("mapped file"));
         if (!each.name().matches("leak.*|thrash.*|.*swaps.*")) {

@@ -76,7 +76,7 @@ class AlertsIT {
 
             assertThat(alert.evidence().containsKey("stall_percent"))
                     .isEqualTo(id.equals(withPsi) && node.hasCgroupV2());
-            assertThat(alert.advice()).isEqualTo("Resubmit it with request_memory = 256MB.");
+            assertThat(alert.advice()).isEqualTo("Resubmit it with request_memory = 384MB.");
             node.patiently()
                     .untilAsserted(() -> assertThat(node.alertsOf(id))
                             .filteredOn(each -> each.state() == Alert.State.FIRING)
@@ -138,6 +138,6 @@ class AlertsIT {
 
         assertThat(node.ad(swapping, "HoldReasonCode HoldReasonSubCode HoldReason"))
                 .matches(
-                        "21 102 .*slotmeter: the job .*holds \\d+ MiB .*in swap. in a slot of 128 MiB. Resubmit it with request_memory = 256MB");
+                        "21 102 .*slotmeter: the job .*holds \\d+ MiB .*in swap. in a slot of 128 MiB. Resubmit it with request_memory = 384MB");
     }
 }

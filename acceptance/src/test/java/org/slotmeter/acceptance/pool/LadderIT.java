@@ -11,9 +11,9 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.slotmeter.acceptance.Shipped;
-import org.slotmeter.htcondor.advice.Advice;
-import org.slotmeter.htcondor.advice.AdviceReport;
-import org.slotmeter.htcondor.advice.Ladder;
+import org.slotmeter.advice.request.Advice;
+import org.slotmeter.advice.request.AdviceReport;
+import org.slotmeter.advice.request.Ladder;
 import org.slotmeter.protocol.model.Ending;
 
 /** The advised lines, under the real condor_submit and startd, at a site that refuses sizes with no unit. */

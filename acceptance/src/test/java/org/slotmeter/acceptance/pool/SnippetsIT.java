@@ -2,6 +2,7 @@ package org.slotmeter.acceptance.pool;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.slotmeter.acceptance.Lab.waitToBeLetGo;
+import static org.slotmeter.protocol.model.Figure.DISK_COMMON;
 import static org.slotmeter.protocol.model.Sizes.MIB;
 
 import java.util.List;
@@ -135,9 +136,9 @@ class SnippetsIT {
         Stream.of(overMemory, overDisk, disliked).forEach(id -> pool.awaitAd(id, "JobStatus == 5"));
         assertThat(pool.ad(overMemory, "HoldReasonCode HoldReasonSubCode HoldReason"))
                 .matches(
-                        "21 102 .*slotmeter: the job holds \\d+ MiB in a slot of 128 MiB. Resubmit it with request_memory = 256MB");
+                        "21 102 .*slotmeter: the job holds \\d+ MiB in a slot of 128 MiB. Resubmit it with request_memory = 384MB");
         assertThat(pool.ad(overDisk, "HoldReasonSubCode HoldReason"))
-                .matches("104 .*Resubmit it with request_disk = 384MB");
+                .matches("104 .*Resubmit it with request_disk = 37[56]MB");
         assertThat(pool.ad(disliked, "HoldReasonSubCode HoldReason")).matches("7 .*the site dislikes it");
         assertThat(pool.awaitEnd(overMemory).ending())
                 .extracting(Ending::kind, Ending::holdCode, Ending::holdSubcode)
@@ -173,7 +174,7 @@ class SnippetsIT {
             assertThat(pool.alertsOf(id)).isEmpty();
             assertThat(pool.runsOf(id)).singleElement().satisfies(job -> {
                 assertThat(job.sample().disk().usedBytes() / MIB).isEqualTo(hasCommonFiles() ? 0 : 200);
-                assertThat(job.sample().disk().commonBytes() / MIB).isEqualTo(hasCommonFiles() ? 200 : 0);
+                assertThat(job.sample().get(DISK_COMMON) / MIB).isEqualTo(hasCommonFiles() ? 200 : 0);
                 assertThat(job.sample().disk().requestBytes() / MIB).isEqualTo(220);
             });
         }

@@ -1,6 +1,9 @@
 package org.slotmeter.agent.correct;
 
 import static java.util.Objects.requireNonNullElse;
+import static org.slotmeter.protocol.model.Figure.HTCONDOR_DISK;
+import static org.slotmeter.protocol.model.Figure.HTCONDOR_IMAGE;
+import static org.slotmeter.protocol.model.Figure.HTCONDOR_MEMORY;
 import static org.slotmeter.protocol.model.Sizes.KIB;
 import static org.slotmeter.protocol.model.Sizes.MIB;
 
@@ -13,7 +16,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import org.slotmeter.agent.discover.Description;
+import org.slotmeter.agent.discover.JobDescription;
 import org.slotmeter.agent.work.Moment;
 import org.slotmeter.htcondor.accounting.DiskFootprint;
 import org.slotmeter.htcondor.accounting.Formula;
@@ -22,21 +25,21 @@ import org.slotmeter.htcondor.accounting.StartdModel;
 import org.slotmeter.htcondor.ads.JobAd;
 import org.slotmeter.htcondor.ads.ReportedUsage;
 import org.slotmeter.htcondor.ads.SlotAd;
+import org.slotmeter.htcondor.diagnosis.CheckedFigure;
 import org.slotmeter.htcondor.diagnosis.DiskDiagnosis;
-import org.slotmeter.htcondor.diagnosis.Figure;
 import org.slotmeter.htcondor.diagnosis.MemoryDiagnosis;
 import org.slotmeter.htcondor.diagnosis.MemoryHistory;
 import org.slotmeter.protocol.model.Cause;
 import org.slotmeter.protocol.model.Correction;
+import org.slotmeter.protocol.model.Figures;
 import org.slotmeter.protocol.model.Origin;
-import org.slotmeter.protocol.model.StartdFigures;
 
 /** Sets HTCondor's figures beside a job's own, and holds back the causes that only time can confirm. */
 final class Corrector {
     /** A figure that is merely behind is no fault until it has been so for this long. */
     private static final Duration STALE_AFTER = Duration.ofMinutes(1);
 
-    record Result(StartdFigures figures, List<Correction> corrections) {}
+    record Result(Origin origin, Figures figures, List<Correction> corrections) {}
 
     /**
      * A job as it stands at a report.
@@ -46,7 +49,7 @@ final class Corrector {
      * @param last HTCondor's last word on a run that has ended
      */
     record Subject(
-            Description description,
+            JobDescription description,
             Mode mode,
             @Nullable MemoryHistory memory,
             @Nullable DiskFootprint disk,
@@ -69,7 +72,7 @@ final class Corrector {
         this.beforeRestart = beforeRestart;
     }
 
-    static StartdModel modelOf(Description description, Mode mode) {
+    static StartdModel modelOf(JobDescription description, Mode mode) {
         return description.version() == null
                 ? StartdModel.WITHOUT_STARTD
                 : new StartdModel(description.version(), mode);
@@ -82,15 +85,15 @@ final class Corrector {
         long starter = observed == null ? 0 : job.description().starterVirtualBytes();
         long diskExpected = job.disk() == null ? 0 : job.disk().seenBy(job.model());
 
-        Figure usage = observed == null
-                ? Figure.modelled(memory.highestValue(formula))
+        CheckedFigure usage = observed == null
+                ? CheckedFigure.modelled(memory.highestValue(formula))
                 : MemoryDiagnosis.checkUsage(observed, job.memoryCapacity(), memory.highestValue(formula));
-        Figure image = observed == null
-                ? Figure.modelled(memory.highestVirtual())
+        CheckedFigure image = observed == null
+                ? CheckedFigure.modelled(memory.highestVirtual())
                 : MemoryDiagnosis.checkImageSize(observed, job.memoryCapacity(), memory, starter);
-        Figure disk = observed == null
-                ? Figure.modelled(diskExpected)
-                : Figure.observed(observed.diskUsageKib(), KIB, job.diskCapacity(), job.diskSeenAtMost());
+        CheckedFigure disk = observed == null
+                ? CheckedFigure.modelled(diskExpected)
+                : CheckedFigure.observed(observed.diskUsageKib(), KIB, job.diskCapacity(), job.diskSeenAtMost());
 
         List<Correction> found = new ArrayList<>();
         JobAd ad = job.description().ad();
@@ -113,7 +116,12 @@ final class Corrector {
                     fromEarlierRun ? Long.MAX_VALUE : job.diskSeenAtMost()));
         }
         return new Result(
-                new StartdFigures(usage.origin(), usage.bytes(), image.bytes(), disk.bytes()),
+                usage.origin(),
+                Figures.builder()
+                        .set(HTCONDOR_MEMORY, usage.bytes())
+                        .set(HTCONDOR_IMAGE, image.bytes())
+                        .set(HTCONDOR_DISK, disk.bytes())
+                        .build(),
                 confirmed(found, job, now));
     }
 

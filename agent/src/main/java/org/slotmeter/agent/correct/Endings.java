@@ -1,13 +1,16 @@
 package org.slotmeter.agent.correct;
 
 import static java.util.Objects.requireNonNullElse;
+import static org.slotmeter.protocol.model.Figure.MEMORY_LIMIT;
+import static org.slotmeter.protocol.model.Figure.MEMORY_PEAK;
+import static org.slotmeter.protocol.model.Figure.PEAK_UPPER;
 import static org.slotmeter.protocol.model.Sizes.KIB;
 
 import java.time.Instant;
 import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import org.slotmeter.agent.discover.Epilogue;
+import org.slotmeter.agent.discover.EndEvidence;
 import org.slotmeter.agent.sample.OomKill;
 import org.slotmeter.htcondor.accounting.Behaviour;
 import org.slotmeter.htcondor.ads.Eviction;
@@ -15,8 +18,8 @@ import org.slotmeter.htcondor.ads.FinishedRun;
 import org.slotmeter.htcondor.ads.Hold;
 import org.slotmeter.htcondor.ads.StarterLog;
 import org.slotmeter.protocol.model.Ending;
+import org.slotmeter.protocol.model.Figures;
 import org.slotmeter.protocol.model.JobRecord;
-import org.slotmeter.protocol.model.Memory;
 import org.slotmeter.protocol.model.Sample;
 import org.slotmeter.protocol.model.Sizes;
 
@@ -32,9 +35,9 @@ public final class Endings {
 
     /** How the job's first process ended; both are null if that is not known. */
     private record Exit(@Nullable Integer code, @Nullable Integer signal) {
-        static Exit of(Epilogue epilogue) {
-            FinishedRun run = epilogue.run();
-            Integer status = epilogue.log().waitStatus();
+        static Exit of(EndEvidence evidence) {
+            FinishedRun run = evidence.run();
+            Integer status = evidence.log().waitStatus();
             if (run != null && (run.exitCode() != null || run.signal() != null)) {
                 return new Exit(run.exitCode(), run.signal());
             }
@@ -51,21 +54,21 @@ public final class Endings {
      * The ending that the evidence supports.
      *
      * @param kill an out-of-memory kill at the very end of the run
-     * @param excess one shortly before the end. Where the node records no subcode, this is taken for the cause of a hold
+     * @param overrun one shortly before the end. Where the node records no subcode, this is taken for the cause of a hold
      * @param volumeBytes the size that HTCondor allows the job's own LVM volume; null if it has none
      */
     static Ending of(
-            Epilogue epilogue,
+            EndEvidence evidence,
             @Nullable OomKill kill,
-            @Nullable Excess excess,
+            @Nullable SlotOverrun overrun,
             @Nullable Long volumeBytes,
             Instant at,
             boolean witnessed) {
-        Exit exit = Exit.of(epilogue);
-        Eviction eviction = eviction(epilogue, exit);
-        Hold hold = epilogue.log().hold() == null && eviction != null && eviction.cause() == null
-                ? holdAtVolumeLimit(epilogue.run(), volumeBytes)
-                : epilogue.log().hold();
+        Exit exit = Exit.of(evidence);
+        Eviction eviction = eviction(evidence, exit);
+        Hold hold = evidence.log().hold() == null && eviction != null && eviction.cause() == null
+                ? holdAtVolumeLimit(evidence.run(), volumeBytes)
+                : evidence.log().hold();
         boolean heldForMemory = hold != null
                 && hold.code() == Hold.OUT_OF_RESOURCES
                 && !Objects.equals(hold.subcode(), Ending.DISK_SUBCODE);
@@ -85,7 +88,7 @@ public final class Endings {
         }
         if (hold != null) {
             Integer subcode =
-                    hold.subcode() != null || excess == null ? hold.subcode() : Integer.valueOf(excess.subcode());
+                    hold.subcode() != null || overrun == null ? hold.subcode() : Integer.valueOf(overrun.subcode());
             return new Ending(
                     Ending.Kind.HOLD,
                     at,
@@ -111,7 +114,7 @@ public final class Endings {
                     "HTCondor stopped it: " + cause,
                     null);
         }
-        if (mayHaveBeenHeld(epilogue, exit)) {
+        if (mayHaveBeenHeld(evidence, exit)) {
             return Ending.unknown(
                     at,
                     witnessed,
@@ -127,14 +130,14 @@ public final class Endings {
                 witnessed ? "nothing on this node records how it ended" : "it ended while no agent was watching");
     }
 
-    private static @Nullable Eviction eviction(Epilogue epilogue, Exit exit) {
-        FinishedRun run = epilogue.run();
-        StarterLog log = epilogue.log();
+    private static @Nullable Eviction eviction(EndEvidence evidence, Exit exit) {
+        FinishedRun run = evidence.run();
+        StarterLog log = evidence.log();
         if (run == null || (run.eviction() == null && log.eviction() != null)) {
             return log.eviction();
         }
         boolean onlyCheckpointed = exit.code() != null && exit.code().equals(run.checkpointExitCode());
-        boolean lacksItsTicket = !epilogue.version().has(Behaviour.NO_TICKET_OF_EXECUTION)
+        boolean lacksItsTicket = !evidence.version().has(Behaviour.NO_TICKET_OF_EXECUTION)
                 && !run.ofItsOwnAccord()
                 && log.waitStatus() == null;
         return run.eviction() == null && (onlyCheckpointed || lacksItsTicket) ? Eviction.UNEXPLAINED : run.eviction();
@@ -152,32 +155,31 @@ public final class Endings {
     }
 
     /** In the history, a hold looks like any other death by the signals that HTCondor sends. */
-    private static boolean mayHaveBeenHeld(Epilogue epilogue, Exit exit) {
-        FinishedRun run = epilogue.run();
+    private static boolean mayHaveBeenHeld(EndEvidence evidence, Exit exit) {
+        FinishedRun run = evidence.run();
         return run != null
                 && !run.ofItsOwnAccord()
-                && epilogue.log().waitStatus() == null
+                && evidence.log().waitStatus() == null
                 && exit.signal() != null
                 && STOPPING_SIGNALS.contains(exit.signal());
     }
 
     /** The final record of a job that was running when the last agent stopped, and is gone now. */
-    public static JobRecord closeUnwitnessed(JobRecord last, Epilogue epilogue) {
+    public static JobRecord closeUnwitnessed(JobRecord last, EndEvidence evidence) {
         Sample sample = last.sample();
         Ending ending = of(
-                epilogue,
+                evidence,
                 null,
                 null,
                 null,
-                epilogue.run() == null ? sample.measuredAt() : epilogue.run().at(),
+                evidence.run() == null ? sample.measuredAt() : evidence.run().at(),
                 false);
-        Long reached =
-                ending.oomScope() == Ending.OomScope.JOB_LIMIT ? sample.memory().limitBytes() : null;
-        Memory memory = MemoryFigures.withPeaks(
-                sample.memory(),
-                Sizes.max(sample.memory().peakBytes(), reached),
-                sample.memory().peakUpperBytes(),
-                sample.memory().mappedFilePeakBytes());
+        Long reached = ending.oomScope() == Ending.OomScope.JOB_LIMIT ? sample.get(MEMORY_LIMIT) : null;
+        Long peak = Sizes.max(sample.get(MEMORY_PEAK), reached);
+        Figures figures = sample.figures().toBuilder()
+                .set(MEMORY_PEAK, peak)
+                .set(PEAK_UPPER, peak == null ? null : Sizes.max(peak, sample.get(PEAK_UPPER)))
+                .build();
         return new JobRecord(
                 last.key(),
                 last.node(),
@@ -186,10 +188,10 @@ public final class Endings {
                         sample.measuredAt(),
                         sample.runMillis(),
                         sample.processes(),
-                        memory,
-                        sample.disk(),
-                        sample.activity(),
-                        sample.htcondor()),
+                        figures,
+                        sample.unlimited(),
+                        sample.source(),
+                        sample.origin()),
                 last.corrections(),
                 last.breakdown(),
                 ending,

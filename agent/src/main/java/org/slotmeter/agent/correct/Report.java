@@ -1,26 +1,25 @@
 package org.slotmeter.agent.correct;
 
+import static org.slotmeter.protocol.model.Figure.MEMORY_LIMIT;
 import static org.slotmeter.protocol.model.Sizes.KIB;
 import static org.slotmeter.protocol.model.Sizes.MIB;
 
 import org.jspecify.annotations.Nullable;
+import org.slotmeter.advice.request.Outcome;
+import org.slotmeter.advice.request.RequestPolicy;
 import org.slotmeter.agent.kernel.FileSystemStat;
 import org.slotmeter.htcondor.accounting.Charge;
 import org.slotmeter.htcondor.ads.JobAd;
 import org.slotmeter.htcondor.ads.SlotAd;
-import org.slotmeter.htcondor.advice.SubmitLines;
 import org.slotmeter.htcondor.history.Resource;
-import org.slotmeter.protocol.model.Disk;
 import org.slotmeter.protocol.model.Ending;
 import org.slotmeter.protocol.model.JobRecord;
-import org.slotmeter.protocol.model.Sizes;
 
 /**
  * A job's record, with what alerts and the startd need of it besides.
  *
  * @param slot null with no startd, or none that has spoken of it lately
  * @param limited the memory that its limit applies to, which leaves out containers that it started itself
- * @param mostMappedBytes the highest {@code mapped_file} so far
  * @param fileSystem the one that holds its scratch; null if that is a volume of its own, which fills no one else's
  * @param oomScope whose shortage caused its latest kill
  */
@@ -29,16 +28,14 @@ public record Report(
         JobAd ad,
         @Nullable SlotAd slot,
         @Nullable Charge limited,
-        long mostMappedBytes,
+
         @Nullable FileSystemStat fileSystem,
         Ending.@Nullable OomScope oomScope) {
     /** A size above this is a job's own writing in its ad, not something that a slot was cut for. */
     static final long LARGEST_REQUEST = 1L << 50;
 
-    private static final long SLOT_STEP = Resource.MEMORY.step * MIB;
-
     public static Report of(JobRecord record) {
-        return new Report(record, JobAd.NONE, null, null, 0, null, null);
+        return new Report(record, JobAd.NONE, null, null, null, null);
     }
 
     /** A request or a slot's size in bytes; null if it cannot be one. */
@@ -60,28 +57,19 @@ public record Report(
 
     /** Whether its cgroup is full, of cache or anything else, or would be but for the pages on their way to swap. */
     public boolean isAtItsLimit() {
-        Long limit = record.sample().memory().limitBytes();
+        Long limit = record.sample().get(MEMORY_LIMIT);
         return limit != null
                 && limited != null
                 && Math.max(limited.used(), limited.used() - limited.swap() + limited.cache()) >= limit * 0.9;
     }
 
-    /** A quarter more than its peak and the files that it maps, on the startd's steps. */
-    public long suggestedMemoryMib() {
-        return Sizes.roundUp(
-                        (Sizes.orZero(record.sample().memory().peakBytes()) + mostMappedBytes) / 4 * 5 + 1, SLOT_STEP)
-                / MIB;
+    /** What jobs like it should request, as words that can follow "submit it with". */
+    public String submitLine(Resource resource) {
+        return RequestPolicy.ANY_POOL.submitLine(resource, Outcome.of(record));
     }
 
-    public String suggestedMemoryLine() {
-        return SubmitLines.memory(suggestedMemoryMib());
-    }
-
-    /** A request must cover common files too, though the slot does not. */
-    public String suggestedDiskLine() {
-        Disk disk = record.sample().disk();
-        return SubmitLines.disk(
-                Sizes.roundUp(Sizes.orZero(disk.peakBytes()) / 4 * 5 + Sizes.orZero(disk.commonBytes()) + 1, SLOT_STEP)
-                        / KIB);
+    /** The same for memory, where its limit is known to have been too low. */
+    public String submitLinePastLimit() {
+        return RequestPolicy.ANY_POOL.submitLine(Resource.MEMORY, Outcome.atItsLimit(record));
     }
 }

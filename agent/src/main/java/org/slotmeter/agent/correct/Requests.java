@@ -1,10 +1,12 @@
 package org.slotmeter.agent.correct;
 
+import static org.slotmeter.protocol.model.Figure.DISK_REQUEST;
+import static org.slotmeter.protocol.model.Figure.MEMORY_REQUEST;
 import static org.slotmeter.protocol.model.Sizes.KIB;
 import static org.slotmeter.protocol.model.Sizes.MIB;
 
 import org.jspecify.annotations.Nullable;
-import org.slotmeter.agent.discover.Description;
+import org.slotmeter.agent.discover.JobDescription;
 import org.slotmeter.protocol.model.Sample;
 
 /**
@@ -13,10 +15,10 @@ import org.slotmeter.protocol.model.Sample;
  */
 record Requests(@Nullable Sample beforeRestart) {
     @Nullable
-    Long memory(Description job) {
+    Long memory(JobDescription job) {
         return chosen(
                 job,
-                beforeRestart == null ? null : beforeRestart.memory().requestBytes(),
+                beforeRestart == null ? null : beforeRestart.get(MEMORY_REQUEST),
                 Report.bytes(job.ad().requestMemoryMib(), MIB),
                 job.ad().memoryRequestFollowsUsage(),
                 job.slot() == null ? null : Report.bytes(job.slot().memoryMib(), MIB));
@@ -24,11 +26,11 @@ record Requests(@Nullable Sample beforeRestart) {
 
     /** The startd takes common files off the request when it cuts the slot. */
     @Nullable
-    Long disk(Description job, long commonBytes) {
+    Long disk(JobDescription job, long commonBytes) {
         Long slot = job.slot() == null ? null : Report.bytes(job.slot().diskKib(), KIB);
         return chosen(
                 job,
-                beforeRestart == null ? null : beforeRestart.disk().requestBytes(),
+                beforeRestart == null ? null : beforeRestart.get(DISK_REQUEST),
                 Report.bytes(job.ad().requestDiskKib(), KIB),
                 job.ad().diskRequestFollowsUsage(),
                 slot == null ? null : slot + commonBytes);
@@ -36,7 +38,7 @@ record Requests(@Nullable Sample beforeRestart) {
 
     /** For a default request, which moves with usage, or an unknown one, the slot that it got stands in. */
     private static @Nullable Long chosen(
-            Description job, @Nullable Long earlier, @Nullable Long asked, boolean isDefault, @Nullable Long slot) {
+            JobDescription job, @Nullable Long earlier, @Nullable Long asked, boolean isDefault, @Nullable Long slot) {
         Long own = earlier != null ? earlier : isDefault && slot != null ? slot : asked;
         if (own == null || slot == null) {
             return own == null ? slot : own;

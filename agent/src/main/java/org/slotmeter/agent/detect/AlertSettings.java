@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.EnumSet;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -21,8 +21,9 @@ import org.slotmeter.protocol.Spelling;
 public final class AlertSettings {
     public static final AlertSettings DEFAULT = parse(Map.of());
 
-    private final Set<Kind> off = EnumSet.noneOf(Kind.class);
+    private final Set<String> off = new HashSet<>();
     private final Map<String, Double> values = new HashMap<>();
+    private final IdentityHashMap<Threshold, String> keyOf = new IdentityHashMap<>();
 
     private AlertSettings() {}
 
@@ -34,13 +35,12 @@ public final class AlertSettings {
     public static AlertSettings parse(Map<String, String> given) {
         AlertSettings settings = new AlertSettings();
         Map<String, Consumer<String>> keys = new TreeMap<>();
-        for (Kind kind : Kind.values()) {
-            keys.put(kind.label(), text -> settings.turn(kind, text));
-            settings.offer(keys, kind.label() + ".for", Threshold.Unit.TIME, kind.sustain.toSeconds() + "s");
-            settings.offer(keys, kind.label() + ".clear", Threshold.Unit.TIME, kind.clear.toSeconds() + "s");
+        for (Rule<?> rule : Rules.ALL) {
+            List.of(rule.name(), rule.kind()).forEach(name -> keys.put(name, text -> settings.turn(rule.kind(), text)));
+            settings.offer(keys, rule, new Threshold("for", Threshold.Unit.TIME, rule.sustain(), ""));
+            settings.offer(keys, rule, new Threshold("clear", Threshold.Unit.TIME, rule.clear(), ""));
+            rule.thresholds().forEach(threshold -> settings.offer(keys, rule, threshold));
         }
-        Arrays.stream(Threshold.values())
-                .forEach(threshold -> settings.offer(keys, threshold.key, threshold.unit, threshold.byDefault));
         List<String> mistakes = new ArrayList<>();
         given.forEach((key, text) -> {
             Consumer<String> setter = keys.get(key.toLowerCase(Locale.ROOT));
@@ -60,12 +60,16 @@ public final class AlertSettings {
         return settings;
     }
 
-    private void offer(Map<String, Consumer<String>> keys, String key, Threshold.Unit unit, String byDefault) {
-        values.put(key, unit.parse(byDefault));
-        keys.put(key, text -> values.put(key, unit.parse(text)));
+    private void offer(Map<String, Consumer<String>> keys, Rule<?> rule, Threshold threshold) {
+        String key = rule.kind() + "." + threshold.name();
+        Consumer<String> setter = text -> values.put(key, threshold.unit().parse(text));
+        setter.accept(threshold.byDefault());
+        keyOf.put(threshold, key);
+        keys.put(key, setter);
+        keys.put(rule.name() + "." + threshold.name(), setter);
     }
 
-    private void turn(Kind kind, String text) {
+    private void turn(String kind, String text) {
         if (text.equalsIgnoreCase("off")) {
             off.add(kind);
         } else if (text.equalsIgnoreCase("on")) {
@@ -85,20 +89,20 @@ public final class AlertSettings {
         return Objects.hash(off, values);
     }
 
-    boolean isOn(Kind kind) {
+    boolean isOn(String kind) {
         return !off.contains(kind);
     }
 
     double get(Threshold threshold) {
-        return requireNonNull(values.get(threshold.key));
+        return requireNonNull(values.get(keyOf.get(threshold)));
     }
 
-    Duration sustain(Kind kind) {
-        return seconds(kind.label() + ".for");
+    Duration sustain(String kind) {
+        return seconds(kind + ".for");
     }
 
-    Duration clear(Kind kind) {
-        return seconds(kind.label() + ".clear");
+    Duration clear(String kind) {
+        return seconds(kind + ".clear");
     }
 
     private Duration seconds(String key) {

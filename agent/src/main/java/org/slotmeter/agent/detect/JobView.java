@@ -2,8 +2,8 @@ package org.slotmeter.agent.detect;
 
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.agent.correct.Report;
+import org.slotmeter.protocol.model.Figure;
 import org.slotmeter.protocol.model.JobRecord;
-import org.slotmeter.protocol.model.Memory;
 
 /**
  * What a rule knows of one job.
@@ -16,7 +16,8 @@ record JobView(Report report, @Nullable JobRecord previous, Trend trend, long ho
         return report.record();
     }
 
-    Memory memory() {
-        return record().sample().memory();
+    @Nullable
+    Long get(Figure figure) {
+        return record().sample().get(figure);
     }
 }

@@ -1,11 +1,13 @@
 package org.slotmeter.agent.detect;
 
 import static java.util.Objects.requireNonNullElse;
+import static org.slotmeter.protocol.model.Figure.MEMORY_LIMIT;
+import static org.slotmeter.protocol.model.Figure.MEMORY_REQUEST;
 
 import java.util.List;
 import java.util.stream.DoubleStream;
 import org.jspecify.annotations.Nullable;
-import org.slotmeter.protocol.model.Memory;
+import org.slotmeter.protocol.model.Alert;
 import org.slotmeter.protocol.model.Sizes;
 
 /**
@@ -13,9 +15,28 @@ import org.slotmeter.protocol.model.Sizes;
  * counts only once it is four fifths of the way to the limit, and growth that has outlasted any start-up at half way.
  */
 final class LeakRule {
+    private static final Threshold WINDOW = new Threshold(
+            "window", Threshold.Unit.TIME, "45s", "The shortest growth that counts. It must also span five reports");
+    private static final Threshold START_UP = new Threshold(
+            "start-up",
+            Threshold.Unit.TIME,
+            "30m",
+            "Growth that has lasted for less than this may be the job starting up");
+    private static final Threshold HORIZON = new Threshold(
+            "horizon", Threshold.Unit.TIME, "6h", "There is no alert if the limit is further away than this");
+
+    static final Rule<JobView> RULE = new Rule<>(
+            "memory-leak",
+            Alert.Severity.WARNING,
+            "0",
+            "10m",
+            "The job's memory grows steadily, has passed half of its limit, and will reach it",
+            List.of(WINDOW, START_UP, HORIZON),
+            LeakRule::judge);
+
     private static final int SEGMENTS = 5;
     private static final double WINDOW_STEP = 1.2;
-    private static final double YOUNG_PATIENCE = 0.25;
+    private static final double YOUNG_SHARE_LEFT = 0.25;
 
     /** Growth that gained less than this share of the limit could be noise. */
     private static final double LEAST_GAIN = 0.05;
@@ -25,26 +46,25 @@ final class LeakRule {
     private LeakRule() {}
 
     static Verdict judge(JobView job, AlertSettings settings) {
-        Memory memory = job.memory();
         Long used = job.report().limitedBytes();
-        double shortest = settings.get(Threshold.LEAK_WINDOW);
+        double shortest = settings.get(WINDOW);
         if (used == null || job.trend().span() < shortest) {
             return Verdict.CANNOT_TELL;
         }
         long ceiling = requireNonNullElse(
-                memory.limitBytes(), requireNonNullElse(memory.requestBytes(), job.hostMemoryBytes()));
+                job.get(MEMORY_LIMIT), requireNonNullElse(job.get(MEMORY_REQUEST), job.hostMemoryBytes()));
         Growth growth = used < ceiling / 2 ? null : longestSteadyGrowth(job.trend(), Math.max(1, shortest), ceiling);
         if (growth == null) {
             return Verdict.QUIET;
         }
         double left = Math.max(0, (double) (ceiling - used) / growth.bytesPerSecond());
-        double patience = growth.seconds() >= settings.get(Threshold.LEAK_START_UP) ? 1 : YOUNG_PATIENCE;
-        if (left > growth.seconds() * patience || left > settings.get(Threshold.LEAK_HORIZON)) {
+        double shareLeft = growth.seconds() >= settings.get(START_UP) ? 1 : YOUNG_SHARE_LEFT;
+        if (left > growth.seconds() * shareLeft || left > settings.get(HORIZON)) {
             return Verdict.QUIET;
         }
-        String target = (memory.limitBytes() != null
+        String target = (job.get(MEMORY_LIMIT) != null
                         ? "its limit of "
-                        : memory.requestBytes() != null ? "its request of " : "the machine's ")
+                        : job.get(MEMORY_REQUEST) != null ? "its request of " : "the machine's ")
                 + Sizes.format(ceiling);
         return Verdict.of(Finding.of(
                 "",

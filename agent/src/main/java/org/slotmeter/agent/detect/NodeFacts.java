@@ -2,11 +2,11 @@ package org.slotmeter.agent.detect;
 
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import org.slotmeter.agent.discover.Leftover;
+import org.slotmeter.agent.discover.Orphan;
 import org.slotmeter.agent.kernel.Counters;
 import org.slotmeter.agent.kernel.Pressure;
 import org.slotmeter.agent.work.Moment;
-import org.slotmeter.agent.work.SourceHealth;
+import org.slotmeter.agent.work.Source;
 
 /**
  * The node at the end of an interval.
@@ -19,8 +19,8 @@ public record NodeFacts(
         Counters meminfo,
         Counters vmstat,
         @Nullable Pressure pressure,
-        List<SourceHealth.Status> sources,
-        List<Leftover> leftovers,
+        List<Source.Status> sources,
+        List<Orphan> orphans,
         long droppedReports) {
 
     /** Kernels before 3.14 do not estimate it. */

@@ -1,14 +1,35 @@
 package org.slotmeter.agent.detect;
 
 import static java.util.Objects.requireNonNullElse;
+import static org.slotmeter.protocol.model.Figure.MEMORY_USED;
+import static org.slotmeter.protocol.model.Figure.SWAP;
 
 import java.util.Comparator;
+import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.slotmeter.protocol.model.Alert;
 import org.slotmeter.protocol.model.Sizes;
 
-/** The host itself is short. Its stall figures include jobs that thrash at their own limits, so little must be available too. */
+/** The host's stall figures include jobs that thrash at their own limits, so little must be available too. */
 final class NodePressureRule {
+    static final Threshold AVAILABLE =
+            new Threshold("available", Threshold.Unit.PERCENT, "5%", "`MemAvailable` as a share of `MemTotal`");
+    private static final Threshold STALL = new Threshold(
+            "stall",
+            Threshold.Unit.PERCENT,
+            "10%",
+            "The share of time in which some of the machine's tasks wait for memory");
+
+    static final Rule<NodeView> RULE = new Rule<>(
+            "node-memory-pressure",
+            Alert.Severity.CRITICAL,
+            "20s",
+            "2m",
+            "The machine has little memory available and is stalling or paging, or has only a third of that little",
+            List.of(AVAILABLE, STALL),
+            NodePressureRule::judge);
+
     private static final int CONSUMERS = 3;
     private static final double PAGING_PER_SECOND = 100;
 
@@ -30,25 +51,23 @@ final class NodePressureRule {
                                 now.vmstat().orZero(key) - before.vmstat().orZero(key))
                         .sum()
                 / seconds;
-        double low = settings.get(Threshold.NODE_AVAILABLE);
-        boolean struggling = stall == null ? paging >= PAGING_PER_SECOND : stall >= settings.get(Threshold.NODE_STALL);
+        double low = settings.get(AVAILABLE);
+        boolean struggling = stall == null ? paging >= PAGING_PER_SECOND : stall >= settings.get(STALL);
         if (!now.hasLessAvailableThan(struggling ? low : low / 3)) {
             return Verdict.QUIET;
         }
         long total = now.meminfo().orZero("MemTotal");
         long inJobs = node.jobs().stream()
-                .mapToLong(job -> Sizes.orZero(job.memory().usedBytes())
-                        - Sizes.orZero(job.memory().swapBytes()))
+                .mapToLong(job -> Sizes.orZero(job.get(MEMORY_USED)) - Sizes.orZero(job.get(SWAP)))
                 .sum();
         long outside = Math.max(0, total - available - inJobs);
         String largest = node.jobs().stream()
-                .sorted(Comparator.comparingLong(
-                                (JobView job) -> Sizes.orZero(job.memory().usedBytes()))
+                .sorted(Comparator.comparingLong((JobView job) -> Sizes.orZero(job.get(MEMORY_USED)))
                         .reversed())
                 .limit(CONSUMERS)
                 .map(job -> job.record().identity().id() + " ("
                         + requireNonNullElse(job.record().identity().owner(), "?") + ", "
-                        + Sizes.format(Sizes.orZero(job.memory().usedBytes())) + ")")
+                        + Sizes.format(Sizes.orZero(job.get(MEMORY_USED))) + ")")
                 .collect(Collectors.joining(", "));
         return Verdict.of(Finding.of(
                 "",

@@ -1,25 +1,33 @@
 package org.slotmeter.agent.detect;
 
-import static org.slotmeter.protocol.model.Sizes.MIB;
+import static org.slotmeter.protocol.model.Figure.MEMORY_LIMIT;
+import static org.slotmeter.protocol.model.Figure.MEMORY_PEAK;
+import static org.slotmeter.protocol.model.Figure.OOM_KILLS;
 
+import java.util.List;
 import org.slotmeter.agent.correct.Endings;
-import org.slotmeter.htcondor.advice.SubmitLines;
-import org.slotmeter.htcondor.history.Resource;
+import org.slotmeter.protocol.model.Alert;
 import org.slotmeter.protocol.model.Ending;
 import org.slotmeter.protocol.model.Sizes;
 
-/** A kill since the last report, or a run that ended with one. */
 final class OomKilledRule {
-    /** A peak can pass the limit by a little, which should not cost a step. */
-    private static final long OVERSHOOT_MIB = 8;
+
+    static final Rule<JobView> RULE = new Rule<>(
+            "oom-killed",
+            Alert.Severity.CRITICAL,
+            "0",
+            "15m",
+            "A process of the job was killed for lack of memory. The alert says whose limit was reached",
+            List.of(),
+            OomKilledRule::judge);
 
     private OomKilledRule() {}
 
     static Verdict judge(JobView job, AlertSettings settings) {
-        long kills = Sizes.orZero(job.record().sample().activity().oomKills());
+        long kills = Sizes.orZero(job.get(OOM_KILLS));
         long before = job.previous() == null
                 ? 0
-                : Sizes.orZero(job.previous().sample().activity().oomKills());
+                : Sizes.orZero(job.previous().sample().get(OOM_KILLS));
         Ending ending = job.record().ending();
         boolean fatal = ending != null && ending.kind() == Ending.Kind.OUT_OF_MEMORY;
         if (kills <= before && !fatal) {
@@ -31,9 +39,7 @@ final class OomKilledRule {
                 ? "Resubmit it unchanged, and find what else took this machine's memory."
                 : scope == Ending.OomScope.CHILD_LIMIT
                         ? "Raise the limit that the job itself sets, such as docker run's --memory."
-                        : "Resubmit it with "
-                                + SubmitLines.memory(Resource.MEMORY.slotFor(2.0
-                                        * (double) (Sizes.orZero(job.memory().peakBytes()) / MIB - OVERSHOOT_MIB)))
+                        : "Resubmit it with " + job.report().submitLinePastLimit()
                                 + "; how much more it needed is unknown.";
         return Verdict.of(Finding.of(
                 "",
@@ -45,8 +51,8 @@ final class OomKilledRule {
                 "scope",
                 scope == null ? null : scope.label(),
                 "peak_bytes",
-                job.memory().peakBytes(),
+                job.get(MEMORY_PEAK),
                 "limit_bytes",
-                job.memory().limitBytes()));
+                job.get(MEMORY_LIMIT)));
     }
 }

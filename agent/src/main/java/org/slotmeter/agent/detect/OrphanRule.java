@@ -1,19 +1,31 @@
 package org.slotmeter.agent.detect;
 
-/** A container or process that has outlived its job. */
+import java.util.List;
+import org.slotmeter.protocol.model.Alert;
+
 final class OrphanRule {
+
+    static final Rule<NodeView> RULE = new Rule<>(
+            Rules.ORPHAN,
+            Alert.Severity.WARNING,
+            "30s",
+            "30s",
+            "A container or a process is still running after its job has ended",
+            List.of(),
+            OrphanRule::judge);
+
     private OrphanRule() {}
 
     static Verdict judge(NodeView node, AlertSettings settings) {
-        return Verdict.of(node.now().leftovers().stream()
-                .map(leftover -> Finding.of(
-                                leftover.subject(),
-                                leftover.description() + " is still running, though its job has ended.",
-                                "Stop it with '" + leftover.stopCommand()
+        return Verdict.of(node.now().orphans().stream()
+                .map(orphan -> Finding.of(
+                                orphan.subject(),
+                                orphan.description() + " is still running, though its job has ended.",
+                                "Stop it with '" + orphan.stopCommand()
                                         + "', and have the job stop it when it gets SIGTERM.",
                                 "leftover",
-                                leftover.description())
-                        .about(leftover.job()))
+                                orphan.description())
+                        .about(orphan.job()))
                 .toList());
     }
 }

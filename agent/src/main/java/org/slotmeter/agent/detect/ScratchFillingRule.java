@@ -1,6 +1,8 @@
 package org.slotmeter.agent.detect;
 
 import static java.util.Objects.requireNonNull;
+import static org.slotmeter.protocol.model.Figure.DISK_AGE;
+import static org.slotmeter.protocol.model.Figure.DISK_USED;
 
 import java.util.ArrayList;
 import java.util.Collections;
@@ -10,10 +12,24 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import org.slotmeter.agent.kernel.FileSystemStat;
+import org.slotmeter.protocol.model.Alert;
 import org.slotmeter.protocol.model.Sizes;
 
-/** A file system with scratch directories that is low, and that its jobs will soon fill or have filled. */
 final class ScratchFillingRule {
+    private static final Threshold AVAILABLE = new Threshold(
+            "available", Threshold.Unit.PERCENT, "25%", "The file system is low when less than this share is free");
+    private static final Threshold HORIZON =
+            new Threshold("horizon", Threshold.Unit.TIME, "1h", "How soon it will be full");
+
+    static final Rule<NodeView> RULE = new Rule<>(
+            "scratch-filling",
+            Alert.Severity.CRITICAL,
+            "0",
+            "5m",
+            "The execute file system is low and its jobs will soon fill it, or less than 1% of it is left",
+            List.of(AVAILABLE, HORIZON),
+            ScratchFillingRule::judge);
+
     private static final double WINDOW_SECONDS = 60;
     private static final double FULL = 0.01;
 
@@ -35,18 +51,15 @@ final class ScratchFillingRule {
     }
 
     private static Optional<Finding> filling(List<JobView> jobs, AlertSettings settings) {
-        JobView freshest = Collections.min(
-                jobs,
-                Comparator.comparingLong(
-                        job -> Sizes.orZero(job.record().sample().disk().ageMillis())));
+        JobView freshest = Collections.min(jobs, Comparator.comparingLong(job -> Sizes.orZero(job.get(DISK_AGE))));
         FileSystemStat fileSystem = requireNonNull(freshest.report().fileSystem());
         Long total = fileSystem.totalBytes();
         Long available = fileSystem.availableBytes();
-        if (total == null || available == null || available >= total * settings.get(Threshold.SCRATCH_AVAILABLE)) {
+        if (total == null || available == null || available >= total * settings.get(AVAILABLE)) {
             return Optional.empty();
         }
         double rate = jobs.stream().mapToDouble(ScratchFillingRule::growth).sum();
-        boolean soon = rate > 0 && available / rate < settings.get(Threshold.SCRATCH_HORIZON);
+        boolean soon = rate > 0 && available / rate < settings.get(HORIZON);
         if (!soon && available >= total * FULL) {
             return Optional.empty();
         }
@@ -78,7 +91,7 @@ final class ScratchFillingRule {
     }
 
     private static long used(JobView job) {
-        return Sizes.orZero(job.record().sample().disk().usedBytes());
+        return Sizes.orZero(job.get(DISK_USED));
     }
 
     /** The lower of its rates over the window and over the last third, so that one burst of writing is no trend. */

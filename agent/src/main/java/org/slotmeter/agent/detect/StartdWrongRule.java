@@ -8,13 +8,23 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.htcondor.accounting.Rounding;
 import org.slotmeter.htcondor.ads.SlotAd;
+import org.slotmeter.protocol.model.Alert;
 import org.slotmeter.protocol.model.Cause;
 import org.slotmeter.protocol.model.Correction;
 import org.slotmeter.protocol.model.Origin;
 import org.slotmeter.protocol.model.Sizes;
 
-/** A figure of HTCondor's that is impossible, or that puts the job over a slot in which it truly fits. */
 final class StartdWrongRule {
+
+    static final Rule<JobView> RULE = new Rule<>(
+            "startd-wrong",
+            Alert.Severity.WARNING,
+            "0",
+            "5m",
+            "A figure of HTCondor's is impossible, or puts the job over a slot in which it really fits",
+            List.of(),
+            StartdWrongRule::judge);
+
     private StartdWrongRule() {}
 
     static Verdict judge(JobView job, AlertSettings settings) {

@@ -3,7 +3,6 @@ package org.slotmeter.agent.detect;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import org.slotmeter.protocol.model.Activity;
 
 /** A job's past reports, oldest first. The older they are the fewer are kept, so that a week takes some 200. */
 record Trend(List<Point> points) {
@@ -21,7 +20,9 @@ record Trend(List<Point> points) {
             double seconds,
             @Nullable Long limited,
             @Nullable Long disk,
-            Activity activity) {}
+            @Nullable Long majorFaults,
+            @Nullable Long refaults,
+            @Nullable Long stallMicros) {}
 
     Trend with(Point latest) {
         List<Point> kept = new ArrayList<>();

@@ -1,34 +1,56 @@
 package org.slotmeter.agent.detect;
 
-import org.slotmeter.protocol.model.Memory;
+import static org.slotmeter.protocol.model.Figure.MAPPED_PEAK;
+import static org.slotmeter.protocol.model.Figure.MEMORY_PEAK;
+import static org.slotmeter.protocol.model.Figure.MEMORY_REQUEST;
+import static org.slotmeter.protocol.model.Figure.MEMORY_USED;
+
+import java.util.List;
+import org.slotmeter.htcondor.history.Resource;
+import org.slotmeter.protocol.model.Alert;
 import org.slotmeter.protocol.model.Sizes;
 
-/** A long job far below its memory request. */
 final class WastefulRule {
+    private static final Threshold AGE =
+            new Threshold("age", Threshold.Unit.TIME, "1h", "How long the job must have run");
+    private static final Threshold USED = new Threshold(
+            "used", Threshold.Unit.PERCENT, "25%", "The most of its request that its peak and its mapped files take");
+    private static final Threshold UNUSED =
+            new Threshold("unused", Threshold.Unit.SIZE, "1G", "The least memory that it leaves unused");
+
+    static final Rule<JobView> RULE = new Rule<>(
+            "wasteful",
+            Alert.Severity.INFO,
+            "0",
+            "0",
+            "A long job stays far below its memory request",
+            List.of(AGE, USED, UNUSED),
+            WastefulRule::judge);
+
     private WastefulRule() {}
 
     static Verdict judge(JobView job, AlertSettings settings) {
-        Memory memory = job.memory();
-        Long request = memory.requestBytes();
+        Long request = job.get(MEMORY_REQUEST);
         double age = job.record().sample().runMillis() / 1000.0;
-        if (memory.peakBytes() == null || memory.usedBytes() == null) {
+        Long peak = job.get(MEMORY_PEAK);
+        if (peak == null || job.get(MEMORY_USED) == null) {
             return Verdict.CANNOT_TELL;
         }
-        long need = memory.peakBytes() + job.report().mostMappedBytes();
+        long need = peak + Sizes.orZero(job.get(MAPPED_PEAK));
         if (request == null
-                || age < settings.get(Threshold.WASTEFUL_AGE)
-                || need > request * settings.get(Threshold.WASTEFUL_USED)
-                || request - need < settings.get(Threshold.WASTEFUL_UNUSED)) {
+                || age < settings.get(AGE)
+                || need > request * settings.get(USED)
+                || request - need < settings.get(UNUSED)) {
             return Verdict.QUIET;
         }
         return Verdict.of(Finding.of(
                 "",
                 "In " + Wording.time(age) + " the job has needed at most " + Sizes.format(need) + " of the "
                         + Sizes.format(request) + " that it requested.",
-                "If it ends this way, " + job.report().suggestedMemoryLine()
+                "If it ends this way, " + job.report().submitLine(Resource.MEMORY)
                         + " would do, and jobs like it would start sooner.",
                 "peak_bytes",
-                memory.peakBytes(),
+                job.get(MEMORY_PEAK),
                 "request_bytes",
                 request));
     }

@@ -1,24 +1,34 @@
 package org.slotmeter.agent.discover;
 
+import static java.util.Objects.requireNonNullElse;
+
+import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.agent.docker.ContainerFacts;
 import org.slotmeter.agent.docker.LiveContainer;
 import org.slotmeter.agent.kernel.Cgroup;
 import org.slotmeter.agent.kernel.ProcStat;
+import org.slotmeter.agent.work.Moment;
 import org.slotmeter.protocol.model.ContainerUse;
 import org.slotmeter.protocol.model.Text;
 
 /** A container that belongs to a job. */
-public final class Container implements AutoCloseable {
-    private final Machine machine;
+final class Container implements AutoCloseable {
+    /** An engine's word that a container was killed for memory can come after the container has gone. */
+    private static final Duration AFTER_STOP = Duration.ofSeconds(2);
+
+    private final HostReaders machine;
     private final LiveContainer live;
     private final List<String> evidence;
     private final boolean jobItself;
     private final ProcessTree tree;
     private final int pid;
+    private @Nullable Moment stoppedAt;
+    private boolean inside;
+    private boolean spent;
 
-    Container(Machine machine, LiveContainer live, List<String> evidence, boolean jobItself) {
+    Container(HostReaders machine, LiveContainer live, List<String> evidence, boolean jobItself) {
         this.machine = machine;
         this.live = live;
         this.evidence = evidence;
@@ -40,21 +50,41 @@ public final class Container implements AutoCloseable {
         }
     }
 
-    public LiveContainer live() {
-        return live;
+    JobPart asPart(ProcessTree job, Moment now) {
+        boolean running = live.isRunning();
+        if (running) {
+            // Once it has stopped, this cannot be told any more.
+            inside = isInside(job);
+        } else {
+            stoppedAt = requireNonNullElse(stoppedAt, now);
+            spent = now.isAtLeast(AFTER_STOP, stoppedAt);
+        }
+        ContainerFacts facts = live.facts();
+        return tree.asPart(
+                jobItself ? JobPart.Role.TRACKED : JobPart.Role.OUTSIDE,
+                new JobPart.InContainer(
+                        describe(facts, evidence, live.layerBytes()),
+                        facts.limit(),
+                        running,
+                        live.wasOomKilled(),
+                        tree.cgroup() == null ? live.stats() : null,
+                        inside));
     }
 
-    public ProcessTree tree() {
-        return tree;
+    /** Returns whether it has been shown for the last time. */
+    boolean closeIfSpent() {
+        if (spent) {
+            close();
+        }
+        return spent;
     }
 
     /** True in the Docker universe; false for one that the job started itself. */
-    public boolean isJobItself() {
+    boolean isJobItself() {
         return jobItself;
     }
 
-    /** Whether its memory is already counted with the job's own processes, as a rootless container's can be. */
-    public boolean isInside(ProcessTree job) {
+    private boolean isInside(ProcessTree job) {
         OwnCgroup mine = tree.cgroup();
         OwnCgroup theirs = job.cgroup();
         return theirs == null
@@ -67,19 +97,9 @@ public final class Container implements AutoCloseable {
         return pid > 0 ? pid : null;
     }
 
-    public ContainerUse describe(@Nullable Long usedBytes) {
-        return describe(live.facts(), evidence, usedBytes, live.layerBytes());
-    }
-
-    static ContainerUse describe(
-            ContainerFacts facts, List<String> evidence, @Nullable Long usedBytes, @Nullable Long layerBytes) {
+    static ContainerUse describe(ContainerFacts facts, List<String> evidence, @Nullable Long layerBytes) {
         return new ContainerUse(
-                facts.id(),
-                Text.printable(facts.name()),
-                Text.printable(facts.image()),
-                evidence,
-                usedBytes,
-                layerBytes);
+                facts.id(), Text.printable(facts.name()), Text.printable(facts.image()), evidence, null, layerBytes);
     }
 
     @Override

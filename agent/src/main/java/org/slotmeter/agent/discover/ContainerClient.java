@@ -15,7 +15,7 @@ import org.slotmeter.agent.docker.ContainerFacts;
  * @param gone when it was first missed; null while it runs
  * @param cidfile the content of its {@code --cidfile}
  */
-record ContainerClient(
+public record ContainerClient(
         String job,
         int pid,
         List<String> words,
@@ -28,7 +28,7 @@ record ContainerClient(
     private static final Duration CLOCK_ERROR = Duration.ofMillis(50);
     private static final int SHORT_ID = 12;
 
-    static boolean isClientName(String processName) {
+    public static boolean isClientName(String processName) {
         return NAMES.contains(processName);
     }
 

@@ -14,7 +14,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.agent.kernel.Directory;
 import org.slotmeter.agent.kernel.ProcStat;
-import org.slotmeter.agent.work.Errand;
+import org.slotmeter.agent.work.BackgroundRead;
 import org.slotmeter.agent.work.Moment;
 
 /** The container clients that run, or just ran, inside jobs. */
@@ -26,14 +26,14 @@ final class ContainerClients {
 
     private record Id(int pid, long startTicks) {}
 
-    private final Machine machine;
-    private final Errand<Map<Id, ContainerClient>> read;
+    private final HostReaders machine;
+    private final BackgroundRead<Map<Id, ContainerClient>> read;
     private final Map<Id, ContainerClient> clients = new LinkedHashMap<>();
     private final Set<Id> spent = new HashSet<>();
 
-    ContainerClients(Machine machine) {
+    ContainerClients(HostReaders machine) {
         this.machine = machine;
-        this.read = machine.reads().errand();
+        this.read = machine.reads().newRead();
     }
 
     /** Starts a fresh look, unless one is under way, and returns whether it did. */

@@ -22,7 +22,7 @@ final class Containers {
     /** How long after a container appears the evidence for it is still looked for at every tick. */
     private static final Duration YOUNG = Duration.ofSeconds(3);
 
-    private final Machine machine;
+    private final HostReaders machine;
     private final Engines engines;
     private final ContainerClients clients;
 
@@ -35,7 +35,7 @@ final class Containers {
     private List<LiveContainer> asked = List.of();
     private @Nullable Moment activeAt;
 
-    Containers(Machine machine, Engines engines, List<JobRecord> resumedJobs) {
+    Containers(HostReaders machine, Engines engines, List<JobRecord> resumedJobs) {
         this.machine = machine;
         this.engines = engines;
         this.clients = new ContainerClients(machine);
@@ -110,21 +110,18 @@ final class Containers {
     }
 
     /** Running containers that count for no job: nothing ties them to one, or theirs has ended. */
-    List<StrayContainer> strays(List<Job> jobs) {
-        List<StrayContainer> strays = new ArrayList<>();
+    List<UnattributedContainer> unattributed(List<Job> jobs) {
+        List<UnattributedContainer> unattributed = new ArrayList<>();
         for (LiveContainer container : engines.running()) {
             ContainerFacts facts = container.facts();
             Attribution.Verdict verdict = given.getOrDefault(facts.id(), undecided.get(facts.id()));
             if (verdict != null && jobs.stream().noneMatch(job -> job.key().equals(verdict.job()))) {
-                strays.add(new StrayContainer(
+                unattributed.add(new UnattributedContainer(
                         Container.describe(
-                                facts,
-                                verdict.job() == null ? verdict.evidence() : List.of("its job has ended"),
-                                null,
-                                null),
+                                facts, verdict.job() == null ? verdict.evidence() : List.of("its job has ended"), null),
                         verdict.job()));
             }
         }
-        return strays;
+        return unattributed;
     }
 }

@@ -1,16 +1,14 @@
 package org.slotmeter.agent.discover;
 
-import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.agent.kernel.ProcStat;
 import org.slotmeter.agent.kernel.TrackedProcess;
 import org.slotmeter.agent.work.Moment;
-import org.slotmeter.agent.work.Pace;
+import org.slotmeter.agent.work.ReadDepth;
 import org.slotmeter.protocol.model.Host;
 import org.slotmeter.protocol.security.Sha256;
 
@@ -19,7 +17,7 @@ public abstract sealed class Job implements AutoCloseable permits StarterJob, Wa
     private static final int KEY_LENGTH = 24;
     private static final Duration CLOCK_ERROR = Duration.ofSeconds(2);
 
-    final Machine machine;
+    final HostReaders machine;
     final TrackedProcess anchor;
     final ProcessTree tree;
     final ProcessTree sessions;
@@ -35,7 +33,7 @@ public abstract sealed class Job implements AutoCloseable permits StarterJob, Wa
      *
      * @param age how long it has run; null if that is unknown
      */
-    Job(Machine machine, ProcStat anchor, @Nullable Duration age, Moment now) {
+    Job(HostReaders machine, ProcStat anchor, @Nullable Duration age, Moment now) {
         this.machine = machine;
         this.anchor = machine.proc().track(anchor).exactly();
         this.tree = new ProcessTree(machine.proc());
@@ -64,27 +62,23 @@ public abstract sealed class Job implements AutoCloseable permits StarterJob, Wa
         return started;
     }
 
-    public ProcessTree tree() {
-        return tree;
+    /** What it is made of now. A container that has stopped is in it for a moment longer. */
+    public JobShape shape(Moment now) {
+        List<JobPart> parts = new ArrayList<>(List.of(tree.asPart(JobPart.Role.TRACKED, null)));
+        if (sessions.hasBeenUsed()) {
+            parts.add(sessions.asPart(JobPart.Role.SESSIONS, null));
+        }
+        if (escaped.hasBeenUsed()) {
+            parts.add(escaped.asPart(JobPart.Role.ESCAPED, null));
+        }
+        containers.removeIf(Container::closeIfSpent);
+        containers.forEach(container -> parts.add(container.asPart(tree, now)));
+        return new JobShape(key, started, parts, scratchDirectory(), isDockerUniverse(), canLoseDaemons());
     }
 
-    /** What {@code condor_ssh_to_job} runs, unless that is in the job's own cgroup. */
-    public ProcessTree sessions() {
-        return sessions;
-    }
-
-    /** What the job forked before its starter moved it into its cgroup. HTCondor neither counts nor limits those. */
-    public ProcessTree escaped() {
-        return escaped;
-    }
-
-    public List<Container> containers() {
-        return containers;
-    }
-
-    public boolean runsContainerClient() {
-        return Stream.concat(tree.processes().stream(), escaped.processes().stream())
-                .anyMatch(process -> ContainerClient.isClientName(process.name()));
+    /** Changes when it gains or loses a cgroup or a container, and is 0 while it has neither. */
+    public int outline() {
+        return containers.size() * 4 + (tree.cgroup() == null ? 0 : 2) + (sessions.cgroup() == null ? 0 : 1);
     }
 
     /** Reads its processes again, wherever their cgroup is. */
@@ -96,31 +90,25 @@ public abstract sealed class Job implements AutoCloseable permits StarterJob, Wa
         return processes;
     }
 
-    boolean stillRuns(Pace pace) {
-        return pace == Pace.GLANCE || anchor.refresh(pace == Pace.REPORT);
+    boolean stillRuns(ReadDepth depth) {
+        return depth == ReadDepth.GLANCE || anchor.refresh(depth == ReadDepth.REPORT);
     }
 
     /** The scratch directory, as the host names it. */
-    public abstract @Nullable String scratch();
+    abstract @Nullable String scratch();
 
-    /** The scratch directory, as this process can reach it. */
-    public abstract @Nullable Path scratchPath();
+    abstract @Nullable Scratch scratchDirectory();
 
-    /** Whether a starter made its scratch directory. */
-    public boolean hasSlot() {
-        return this instanceof StarterJob;
-    }
-
-    public abstract Description describe(Moment now);
+    public abstract JobDescription describe(Moment now);
 
     /** Changes whenever its identity may have, and costs less than a description. */
     public abstract int revision();
 
     /** Whether HTCondor runs it in a container, so that it has no processes of its own to measure. */
-    public abstract boolean isDockerUniverse();
+    abstract boolean isDockerUniverse();
 
     /** How it ended; null while a record of that may yet be written. */
-    public abstract @Nullable Epilogue epilogue(Moment endedAt, Moment now);
+    public abstract @Nullable EndEvidence endEvidence(Moment endedAt, Moment now);
 
     /** Called at every tick while it runs. */
     abstract void update(List<ProcStat> newborn, Moment now, boolean reportDue);
@@ -145,5 +133,5 @@ public abstract sealed class Job implements AutoCloseable permits StarterJob, Wa
     }
 
     /** Whether a daemon that it starts can go unnoticed, where it has no cgroup. */
-    public abstract boolean canLoseDaemons();
+    abstract boolean canLoseDaemons();
 }

@@ -6,25 +6,23 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.agent.docker.Engines;
 import org.slotmeter.agent.kernel.ProcStat;
-import org.slotmeter.agent.work.Guard;
+import org.slotmeter.agent.work.FaultBarrier;
 import org.slotmeter.agent.work.Moment;
-import org.slotmeter.agent.work.Pace;
-import org.slotmeter.agent.work.SourceHealth;
+import org.slotmeter.agent.work.ReadDepth;
 import org.slotmeter.protocol.model.Identity;
 import org.slotmeter.protocol.model.JobRecord;
 
 /** Keeps the list of running jobs, and what belongs to each, up to date. */
 public final class JobFinder implements AutoCloseable {
-    private final Machine machine;
-    private final ProcessWatch processes;
+    private final HostReaders machine;
+    private final NewProcesses processes;
     private final @Nullable Starters starters;
     private final Engines engines;
     private final Containers containers;
-    private final Leftovers leftovers;
+    private final Orphans orphans;
     private final List<Job> jobs = new ArrayList<>();
 
     /** The jobs that began and ended since the last update. The caller closes those that ended. */
@@ -35,17 +33,18 @@ public final class JobFinder implements AutoCloseable {
      *
      * @param startdQueryPeriod null to leave HTCondor's jobs alone
      */
-    public JobFinder(Machine machine, Engines engines, @Nullable Duration startdQueryPeriod, List<JobRecord> resumed) {
+    public JobFinder(
+            HostReaders machine, Engines engines, @Nullable Duration startdQueryPeriod, List<JobRecord> resumed) {
         this.machine = machine;
         this.engines = engines;
-        processes = new ProcessWatch(machine.proc());
+        processes = new NewProcesses(machine.proc());
         starters = startdQueryPeriod == null ? null : new Starters(machine, startdQueryPeriod);
         containers = new Containers(machine, engines, resumed);
-        leftovers = new Leftovers(machine.proc());
+        orphans = new Orphans(machine.proc());
     }
 
     /** Call before the first update, which finds the descendants. Null if there is no such process. */
-    public @Nullable Job watch(Watch watch, Moment now) {
+    public @Nullable Job watch(WatchRequest watch, Moment now) {
         ProcStat process = machine.proc().stat(watch.pid());
         if (process == null || process.thread()) {
             return null;
@@ -56,17 +55,17 @@ public final class JobFinder implements AutoCloseable {
     }
 
     /** What has begun or ended is returned whatever else fails, since it is not found a second time. */
-    public Changes update(Moment now, Pace pace, Guard guard) {
-        boolean reportDue = pace == Pace.REPORT;
+    public Changes update(Moment now, ReadDepth depth, FaultBarrier guard) {
+        boolean reportDue = depth == ReadDepth.REPORT;
         List<ProcStat> newborn = processes.newborn(now);
         List<Job> ended = new ArrayList<>();
         for (Job job : jobs) {
-            if (!job.stillRuns(pace)) {
+            if (!job.stillRuns(depth)) {
                 ended.add(job);
             }
         }
         jobs.removeAll(ended);
-        guard.forEach(ended, leftovers::noteEndOf);
+        guard.forEach(ended, orphans::noteEndOf);
 
         List<Job> begun = new ArrayList<>();
         if (starters != null && (!newborn.isEmpty() || starters.hasCandidates())) {
@@ -77,7 +76,7 @@ public final class JobFinder implements AutoCloseable {
         jobs.addAll(begun);
         // A starter that took more than a tick to be recognised may have had children meanwhile.
         boolean late = begun.stream().anyMatch(job -> newborn.stream().noneMatch(job.anchor.stat()::isSameProcess));
-        List<ProcStat> sinceTheyBegan = late ? ProcessWatch.all(machine.proc()) : newborn;
+        List<ProcStat> sinceTheyBegan = late ? NewProcesses.all(machine.proc()) : newborn;
         guard.forEach(jobs, job -> job.update(begun.contains(job) ? sinceTheyBegan : newborn, now, reportDue));
         if (starters != null) {
             guard.run(() -> starters.query(jobs, now, reportDue));
@@ -92,7 +91,7 @@ public final class JobFinder implements AutoCloseable {
     }
 
     /** What the startd's files say of jobs that ended while no agent ran. */
-    public Map<Identity, Epilogue> epiloguesOf(List<Identity> ended) {
+    public Map<Identity, EndEvidence> endEvidenceOf(List<Identity> ended) {
         return starters == null ? Map.of() : starters.endedEarlier(ended);
     }
 
@@ -101,22 +100,17 @@ public final class JobFinder implements AutoCloseable {
         return starters != null && starters.hasUnreadStarter();
     }
 
-    public List<StrayContainer> strayContainers() {
-        return containers.strays(jobs);
+    public List<UnattributedContainer> unattributedContainers() {
+        return containers.unattributed(jobs);
     }
 
-    public List<Leftover> leftovers() {
-        return leftovers.current(strayContainers());
+    public List<Orphan> orphans() {
+        return orphans.current(unattributedContainers());
     }
 
-    /** Takes up a leftover that an earlier agent knew of. */
-    public void rememberLeftover(String subject, String job) {
-        leftovers.remember(subject, job);
-    }
-
-    public List<SourceHealth.Status> health() {
-        return Stream.concat(Stream.ofNullable(starters).map(Starters::health), engines.health().stream())
-                .toList();
+    /** Takes up an orphan that an earlier agent knew of. */
+    public void rememberOrphan(String subject, String job) {
+        orphans.remember(subject, job);
     }
 
     @Override

@@ -13,7 +13,7 @@ import java.util.stream.Collectors;
 import org.slotmeter.agent.kernel.Directory;
 import org.slotmeter.agent.kernel.ProcStat;
 import org.slotmeter.agent.kernel.ProcStatus;
-import org.slotmeter.agent.work.Errand;
+import org.slotmeter.agent.work.BackgroundRead;
 import org.slotmeter.htcondor.ads.JobAd;
 import org.slotmeter.protocol.model.Payload;
 
@@ -21,13 +21,13 @@ import org.slotmeter.protocol.model.Payload;
 public final class Pilots {
     private static final int MAX_PAYLOADS = 256;
 
-    private final Machine machine;
-    private final Errand<Map<Integer, Payload>> read;
+    private final HostReaders machine;
+    private final BackgroundRead<Map<Integer, Payload>> read;
     private Map<Integer, Payload> known = Map.of();
 
-    public Pilots(Machine machine) {
+    public Pilots(HostReaders machine) {
         this.machine = machine;
-        this.read = machine.reads().errand();
+        this.read = machine.reads().newRead();
     }
 
     /** Each payload, with the memory of its starter's descendants. */

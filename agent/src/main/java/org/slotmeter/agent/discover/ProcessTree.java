@@ -1,7 +1,7 @@
 package org.slotmeter.agent.discover;
 
 import java.util.ArrayList;
-import java.util.Collection;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -16,7 +16,7 @@ import org.slotmeter.agent.kernel.ProcStat;
 import org.slotmeter.agent.kernel.TrackedProcess;
 
 /** The processes of a job or a container. One that has joined stays, whoever its parent becomes. */
-public final class ProcessTree implements AutoCloseable {
+final class ProcessTree implements AutoCloseable {
     private final ProcFs proc;
     private final Map<Integer, TrackedProcess> members = new LinkedHashMap<>();
 
@@ -25,6 +25,9 @@ public final class ProcessTree implements AutoCloseable {
 
     private final Set<Long> layouts = new HashSet<>();
 
+    private final Object identity = new Object();
+    private final JobPart.Lister lister = this::list;
+    private JobPart.Members listed = new JobPart.Members(List.of(), 0);
     private @Nullable OwnCgroup cgroup;
     private boolean definedByCgroup;
     private int cgroupChanges;
@@ -35,18 +38,23 @@ public final class ProcessTree implements AutoCloseable {
         this.proc = proc;
     }
 
-    public @Nullable OwnCgroup cgroup() {
+    JobPart asPart(JobPart.Role role, JobPart.@Nullable InContainer container) {
+        return new JobPart(identity, role, cgroup, cgroupChanges, definedByCgroup, lister, container);
+    }
+
+    private JobPart.Members list(JobPart.Freshness freshness) {
+        if (freshness != JobPart.Freshness.LAST) {
+            refresh(freshness == JobPart.Freshness.ALL);
+        }
+        if (freshness == JobPart.Freshness.ALL || listed.changes() != changes) {
+            listed = new JobPart.Members(Collections.unmodifiableList(processes()), changes);
+        }
+        return listed;
+    }
+
+    @Nullable
+    OwnCgroup cgroup() {
         return cgroup;
-    }
-
-    /** Whether the cgroup lists the members, so that they need not be followed at every tick. */
-    public boolean isDefinedByCgroup() {
-        return definedByCgroup;
-    }
-
-    /** Rises with each change, since a cgroup can be made anew under the same name. */
-    public int cgroupChanges() {
-        return cgroupChanges;
     }
 
     void setCgroup(@Nullable OwnCgroup own, boolean definesMembers) {
@@ -56,7 +64,7 @@ public final class ProcessTree implements AutoCloseable {
     }
 
     /** A new list, as of the last refresh. */
-    public List<ProcStat> processes() {
+    List<ProcStat> processes() {
         List<ProcStat> processes = new ArrayList<>(members.size());
         for (TrackedProcess member : members.values()) {
             processes.add(member.stat());
@@ -64,17 +72,12 @@ public final class ProcessTree implements AutoCloseable {
         return processes;
     }
 
-    public Collection<TrackedProcess> members() {
-        return members.values();
-    }
-
-    /** Rises when a member joins or leaves, or its memory may have changed. */
-    public int changes() {
-        return changes;
+    boolean isEmpty() {
+        return members.isEmpty();
     }
 
     /** Whether it has ever had a member. */
-    public boolean hasBeenUsed() {
+    boolean hasBeenUsed() {
         return changes > 0;
     }
 
@@ -150,7 +153,7 @@ public final class ProcessTree implements AutoCloseable {
      *
      * @param evenIfAsleep whether those that have not run are read too
      */
-    public void refresh(boolean evenIfAsleep) {
+    void refresh(boolean evenIfAsleep) {
         if (definedByCgroup && cgroup != null) {
             for (int pid : new TreeSet<>(cgroup.cgroup().pids())) {
                 ProcStat process = contains(pid) ? null : proc.stat(pid);

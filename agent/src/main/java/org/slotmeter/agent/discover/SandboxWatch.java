@@ -1,12 +1,10 @@
 package org.slotmeter.agent.discover;
 
-import java.nio.file.Path;
 import java.time.Duration;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import org.slotmeter.agent.work.Errand;
+import org.slotmeter.agent.work.BackgroundRead;
 import org.slotmeter.agent.work.Moment;
-import org.slotmeter.agent.work.Workers;
+import org.slotmeter.agent.work.ReadPool;
 import org.slotmeter.htcondor.ads.JobAd;
 
 /** Keeps the latest reading of a job's sandbox. */
@@ -14,15 +12,15 @@ final class SandboxWatch {
     private static final Duration EAGER_FOR = Duration.ofSeconds(5);
     private static final Duration RETRY = Duration.ofSeconds(2);
 
-    private final Errand<Sandbox> read;
-    private final Supplier<Path> scratch;
+    private final BackgroundRead<Sandbox> read;
+    private final Scratch scratch;
     private final Moment foundAt;
     private Sandbox latest = Sandbox.EMPTY;
     private @Nullable Moment readAt;
     private boolean jobAdIsWhole;
 
-    SandboxWatch(Workers reads, Supplier<Path> scratch, Moment foundAt) {
-        this.read = reads.errand();
+    SandboxWatch(ReadPool reads, Scratch scratch, Moment foundAt) {
+        this.read = reads.newRead();
         this.scratch = scratch;
         this.foundAt = foundAt;
     }
@@ -45,9 +43,8 @@ final class SandboxWatch {
         if (slotAdIsWanted
                 || (!jobAdIsWhole
                         && (readAt == null || !now.isAtLeast(EAGER_FOR, foundAt) || now.isAtLeast(RETRY, readAt)))) {
-            Path path = scratch.get();
             readAt = now;
-            read.start(() -> Sandbox.read(path));
+            read.start(() -> Sandbox.read(scratch.locate()));
         }
         Sandbox found = read.collect();
         if (found == null) {

@@ -13,9 +13,9 @@ import org.slotmeter.agent.kernel.ProcFs;
 import org.slotmeter.agent.kernel.ProcStat;
 import org.slotmeter.agent.kernel.ProcStatus;
 import org.slotmeter.agent.kernel.Syscalls;
-import org.slotmeter.agent.work.Errand;
+import org.slotmeter.agent.work.BackgroundRead;
 import org.slotmeter.agent.work.Moment;
-import org.slotmeter.agent.work.Workers;
+import org.slotmeter.agent.work.ReadPool;
 import org.slotmeter.htcondor.accounting.Version;
 import org.slotmeter.htcondor.ads.SlotAd;
 import org.slotmeter.protocol.SlotmeterException;
@@ -31,23 +31,23 @@ final class Startd {
             List<SlotAd> busySlots,
             @Nullable String failure) {}
 
-    private final Machine machine;
+    private final HostReaders machine;
     private final ProcStat process;
     private final ProcStatus status;
     private final StartdLogs logs;
     private final @Nullable Version version;
     private final Duration period;
-    private final Errand<Answer> query;
+    private final BackgroundRead<Answer> query;
     private final Map<String, Object> cgroupsUsed = new HashMap<>();
     private @Nullable Moment askedAt;
     private Duration gap = SHORTEST_GAP;
 
-    Startd(Machine machine, ProcStat process, ProcStatus status, Duration period, Workers queries) {
+    Startd(HostReaders machine, ProcStat process, ProcStatus status, Duration period, ReadPool queries) {
         this.machine = machine;
         this.process = process;
         this.status = status;
         this.period = period;
-        this.query = queries.errand();
+        this.query = queries.newRead();
         // HTCondor's daemons work in their log directory.
         logs = new StartdLogs(machine.proc().root(), machine.proc().linkTarget(process, "cwd"));
         version = logs.version();

@@ -56,25 +56,25 @@ public final class StartdLogs {
         return directory.resolve("startd_history").toFile().exists();
     }
 
-    Epilogue justEnded(Identity job, @Nullable String logSuffix, int starterPid) {
+    EndEvidence justEnded(Identity job, @Nullable String logSuffix, int starterPid) {
         StarterLog log = StarterLog.of(starterLog(logSuffix), logSuffix != null, starterPid);
-        return new Epilogue(
+        return new EndEvidence(
                 runs(List.of(job), RECENT_BYTES).get(job), log, requireNonNullElse(version(), Version.NEWEST));
     }
 
     /** For jobs that ended while no agent ran, whose starters are known only by the processes that they started. */
-    Map<Identity, Epilogue> endedEarlier(List<Identity> jobs) {
+    Map<Identity, EndEvidence> endedEarlier(List<Identity> jobs) {
         Map<Identity, FinishedRun> runs = runs(jobs, ALL_BYTES);
         Version version = requireNonNullElse(version(), Version.NEWEST);
-        Map<Identity, Epilogue> epilogues = new HashMap<>();
+        Map<Identity, EndEvidence> endEvidences = new HashMap<>();
         for (Identity job : jobs) {
             String suffix = job.slot() != null && job.slot().matches("[\\w.-]+") ? job.slot() : null;
             StarterLog log = job.pid() == null
                     ? StarterLog.SILENT
                     : StarterLog.ofStarterOf(starterLog(suffix), suffix != null, job.pid());
-            epilogues.put(job, new Epilogue(runs.get(job), log, version));
+            endEvidences.put(job, new EndEvidence(runs.get(job), log, version));
         }
-        return epilogues;
+        return endEvidences;
     }
 
     private String starterLog(@Nullable String suffix) {

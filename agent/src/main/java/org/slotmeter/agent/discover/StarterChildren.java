@@ -7,7 +7,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.agent.kernel.ProcStat;
 import org.slotmeter.agent.kernel.ProcStatus;
-import org.slotmeter.agent.work.Errand;
+import org.slotmeter.agent.work.BackgroundRead;
 import org.slotmeter.agent.work.Moment;
 
 /** Tells a starter's job from the starter's helpers, and puts the job's processes into its tree. */
@@ -24,9 +24,9 @@ final class StarterChildren {
     }
 
     /** A child whose role takes a read that can block. */
-    private record Undecided(ProcStat process, Errand<Role> read) {}
+    private record Undecided(ProcStat process, BackgroundRead<Role> read) {}
 
-    private final Machine machine;
+    private final HostReaders machine;
     private final Startd startd;
     private final ProcessTree tree;
     private final Consumer<ProcStat> sessionBegins;
@@ -34,7 +34,7 @@ final class StarterChildren {
     private @Nullable First first;
     private boolean hasDockerClient;
 
-    StarterChildren(Machine machine, Startd startd, ProcessTree tree, Consumer<ProcStat> sessionBegins) {
+    StarterChildren(HostReaders machine, Startd startd, ProcessTree tree, Consumer<ProcStat> sessionBegins) {
         this.machine = machine;
         this.startd = startd;
         this.tree = tree;
@@ -56,7 +56,7 @@ final class StarterChildren {
         for (ProcStat process : newborn) {
             if (process.parent() == starter.pid()) {
                 undecided.putIfAbsent(
-                        process.pid(), new Undecided(process, machine.reads().errand()));
+                        process.pid(), new Undecided(process, machine.reads().newRead()));
             }
         }
         if (undecided.isEmpty()) {
@@ -81,7 +81,7 @@ final class StarterChildren {
     }
 
     /** Null until it can be told. */
-    private @Nullable Role roleOf(ProcStat starter, ProcStat child, Errand<Role> read) {
+    private @Nullable Role roleOf(ProcStat starter, ProcStat child, BackgroundRead<Role> read) {
         ProcStatus status = machine.proc().status(child);
         if (status == null || (child.forkedOnly() && child.name().startsWith("condor_start"))) {
             return null;
@@ -102,7 +102,7 @@ final class StarterChildren {
             if (ofTheDaemon && namesStartersContainer(child, starter)) {
                 return Role.DOCKER_CLIENT;
             }
-            boolean launched = !inStartersSession || Strays.isMarkedBy(starter, child, machine);
+            boolean launched = !inStartersSession || DetachedProcesses.isMarkedBy(starter, child, machine);
             return mayBeJob && launched ? Role.JOB : Role.HELPER;
         });
     }

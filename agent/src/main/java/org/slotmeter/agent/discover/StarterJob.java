@@ -10,7 +10,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.agent.kernel.Cgroup;
 import org.slotmeter.agent.kernel.ProcStat;
-import org.slotmeter.agent.work.Errand;
+import org.slotmeter.agent.work.BackgroundRead;
 import org.slotmeter.agent.work.Moment;
 import org.slotmeter.htcondor.accounting.Behaviour;
 import org.slotmeter.htcondor.accounting.Version;
@@ -29,30 +29,40 @@ final class StarterJob extends Job {
     private final Startd startd;
     private final StarterArguments arguments;
     private final String scratch;
+    private final Scratch directory;
     private final Moment foundAt;
     private final StarterChildren children;
     private final SandboxWatch sandboxWatch;
-    private final Errand<Epilogue> epilogueRead;
-    private final Strays strays;
+    private final BackgroundRead<EndEvidence> endEvidenceRead;
+    private final DetachedProcesses detached;
     private final List<ProcStat> newSessions = new ArrayList<>();
     private long starterVirtualBytes;
-    private @Nullable Moment epilogueReadAt;
+    private @Nullable Moment endEvidenceReadAt;
     private @Nullable SlotAd verifiedSlot;
     private Moment verifiedAt;
     private int revision;
 
     StarterJob(
-            Machine machine, Startd startd, ProcStat starter, StarterArguments arguments, String scratch, Moment now) {
+            HostReaders machine,
+            Startd startd,
+            ProcStat starter,
+            StarterArguments arguments,
+            String scratch,
+            Moment now) {
         super(machine, starter, machine.proc().age(starter), now);
         this.startd = startd;
         this.arguments = arguments;
         this.scratch = scratch;
+        Path throughStarter =
+                machine.proc().liveDirectory(starter).resolve("root").resolve(scratch.substring(1));
+        directory = new Scratch(
+                machine.proc().root().resolve(scratch), machine.proc().root().isLive() ? throughStarter : null, true);
         foundAt = now;
         verifiedAt = now;
         children = new StarterChildren(machine, startd, tree, newSessions::add);
-        sandboxWatch = new SandboxWatch(machine.reads(), this::scratchPath, now);
-        epilogueRead = machine.reads().errand();
-        strays = new Strays(machine, starter);
+        sandboxWatch = new SandboxWatch(machine.reads(), directory, now);
+        endEvidenceRead = machine.reads().newRead();
+        detached = new DetachedProcesses(machine, starter);
     }
 
     Startd startd() {
@@ -72,7 +82,7 @@ final class StarterJob extends Job {
     void update(List<ProcStat> newborn, Moment now, boolean reportDue) {
         starterVirtualBytes = Math.max(starterVirtualBytes, anchor.stat().virtualBytes());
         List<ProcStat> unseen =
-                children.update(anchor.stat(), newborn, now) ? ProcessWatch.all(machine.proc()) : newborn;
+                children.update(anchor.stat(), newborn, now) ? NewProcesses.all(machine.proc()) : newborn;
         tree.adopt(unseen);
         StarterChildren.First first = children.first();
         if (first != null) {
@@ -81,12 +91,12 @@ final class StarterJob extends Job {
             if (!hadCgroup && (reportDue || !now.isAtLeast(SETTLING, first.seenAt()))) {
                 tree.setCgroup(new SlotCgroup(this, startd, slotName()).around(first.process()), true);
             }
-            boolean foundStrays = strays.adoptInto(tree, first.process(), hadCgroup ? List.of() : unseen);
-            if (tree.cgroup() != null && (!hadCgroup || foundStrays)) {
-                tree.handOver(escaped, strays::isInStartersCgroup);
+            boolean foundDetached = detached.adoptInto(tree, first.process(), hadCgroup ? List.of() : unseen);
+            if (tree.cgroup() != null && (!hadCgroup || foundDetached)) {
+                tree.handOver(escaped, detached::isInStartersCgroup);
             }
-            if (!escaped.members().isEmpty()) {
-                escaped.adopt(foundStrays || !hadCgroup ? ProcessWatch.all(machine.proc()) : newborn);
+            if (!escaped.isEmpty()) {
+                escaped.adopt(foundDetached || !hadCgroup ? NewProcesses.all(machine.proc()) : newborn);
             }
         }
         newSessions.forEach(this::beginSession);
@@ -150,7 +160,7 @@ final class StarterJob extends Job {
     }
 
     @Override
-    public Description describe(Moment now) {
+    public JobDescription describe(Moment now) {
         SlotAd verified = verifiedSlot;
         Sandbox sandbox = sandboxWatch.latest();
         StarterChildren.First first = children.first();
@@ -192,7 +202,7 @@ final class StarterJob extends Job {
         SlotAd slot = recent ? verified : verified == null ? sandbox.slot() : null;
         SlotAd versioned = verified == null ? sandbox.slot() : verified;
         Version version = startd.version() != null || versioned == null ? startd.version() : versioned.version();
-        return new Description(
+        return new JobDescription(
                 identity,
                 ad,
                 slot,
@@ -202,21 +212,17 @@ final class StarterJob extends Job {
     }
 
     @Override
-    public String scratch() {
+    String scratch() {
         return scratch;
     }
 
-    /** Through the starter's own view, since a per-job volume may be mounted only there. */
     @Override
-    public Path scratchPath() {
-        Path viaStarter = machine.proc().liveDirectory(anchor.stat()).resolve("root");
-        return viaStarter.toFile().isDirectory() && machine.proc().root().isLive()
-                ? viaStarter.resolve(scratch.substring(1))
-                : machine.proc().root().resolve(scratch);
+    Scratch scratchDirectory() {
+        return directory;
     }
 
     @Override
-    public boolean isDockerUniverse() {
+    boolean isDockerUniverse() {
         return children.first() == null
                 && (children.hasDockerClient()
                         || containers.stream().anyMatch(Container::isJobItself)
@@ -225,25 +231,27 @@ final class StarterJob extends Job {
     }
 
     @Override
-    public @Nullable Epilogue epilogue(Moment endedAt, Moment now) {
+    public @Nullable EndEvidence endEvidence(Moment endedAt, Moment now) {
         Identity identity = describe(now).identity();
         int starterPid = anchor.stat().pid();
-        if (epilogueReadAt == null || !now.isAtLeast(SETTLING, endedAt) || now.isAtLeast(SETTLING, epilogueReadAt)) {
-            epilogueReadAt = now;
-            epilogueRead.start(() -> startd.logs().justEnded(identity, arguments.logSuffix(), starterPid));
+        if (endEvidenceReadAt == null
+                || !now.isAtLeast(SETTLING, endedAt)
+                || now.isAtLeast(SETTLING, endEvidenceReadAt)) {
+            endEvidenceReadAt = now;
+            endEvidenceRead.start(() -> startd.logs().justEnded(identity, arguments.logSuffix(), starterPid));
         }
-        Epilogue found = epilogueRead.collect();
+        EndEvidence found = endEvidenceRead.collect();
         boolean mayStillCome = machine.proc().root().isLive()
                 && identity.globalId() != null
                 && !now.isAtLeast(startd.logs().hasHistory() ? HISTORY_WAIT : FIRST_HISTORY_WAIT, endedAt);
         if (found != null) {
             return found.run() == null && mayStillCome ? null : found;
         }
-        return now.isAtLeast(HISTORY_WAIT.multipliedBy(2), endedAt) ? Epilogue.NONE : null;
+        return now.isAtLeast(HISTORY_WAIT.multipliedBy(2), endedAt) ? EndEvidence.NONE : null;
     }
 
     @Override
-    public boolean canLoseDaemons() {
+    boolean canLoseDaemons() {
         return false;
     }
 }

@@ -17,11 +17,10 @@ import org.jspecify.annotations.Nullable;
 import org.slotmeter.agent.kernel.ProcStat;
 import org.slotmeter.agent.kernel.ProcStatus;
 import org.slotmeter.agent.kernel.Syscalls;
-import org.slotmeter.agent.work.Errand;
+import org.slotmeter.agent.work.BackgroundRead;
 import org.slotmeter.agent.work.Moment;
-import org.slotmeter.agent.work.Patience;
-import org.slotmeter.agent.work.SourceHealth;
-import org.slotmeter.agent.work.Workers;
+import org.slotmeter.agent.work.ReadPool;
+import org.slotmeter.agent.work.Source;
 import org.slotmeter.protocol.model.Identity;
 
 /** Finds the host's startds and their starters. A name proves nothing: a starter needs the right parent and user. */
@@ -34,41 +33,37 @@ final class Starters {
     private record Details(StarterArguments arguments, String scratch) {}
 
     /** A startd's child that is, or may yet become, a starter. */
-    private record Candidate(ProcStat process, Startd parent, Errand<Details> read) {}
+    private record Candidate(ProcStat process, Startd parent, BackgroundRead<Details> read) {}
 
     /** A starter on a slot that is named like those that keep common files. Only the startd can say if it runs a job. */
     private record Doubtful(Candidate candidate, Details details, Moment since) {}
 
-    private final Machine machine;
+    private final HostReaders machine;
     private final List<Doubtful> doubtful = new ArrayList<>();
     private final List<Doubtful> confirmed = new ArrayList<>();
     private final Duration queryPeriod;
-    private final Workers queries;
+    private final ReadPool queries;
     private final Map<Integer, Startd> startds = new HashMap<>();
     private final Map<Integer, Candidate> candidates = new LinkedHashMap<>();
-    private final SourceHealth health = new SourceHealth("startd", "no condor_startd is running");
+    private final Source source;
 
-    Starters(Machine machine, Duration queryPeriod) {
+    Starters(HostReaders machine, Duration queryPeriod) {
         this.machine = machine;
         this.queryPeriod = queryPeriod;
-        this.queries =
-                new Workers("startd-query", 2, new Patience(), machine.costs().startd());
-    }
-
-    SourceHealth.Status health() {
-        return health.status();
+        this.source = machine.startd().setHealth(Source.State.ABSENT, "no condor_startd is running");
+        this.queries = machine.sources().pool(source, "startd-query", 2, false);
     }
 
     /** Of several startds, each job's word comes from the one whose history has it. */
-    Map<Identity, Epilogue> endedEarlier(List<Identity> jobs) {
+    Map<Identity, EndEvidence> endedEarlier(List<Identity> jobs) {
         List<StartdLogs> all = startds.isEmpty()
                 ? List.of(new StartdLogs(machine.proc().root(), null))
                 : startds.values().stream().map(Startd::logs).toList();
-        Map<Identity, Epilogue> found = new HashMap<>();
+        Map<Identity, EndEvidence> found = new HashMap<>();
         for (StartdLogs logs : all) {
             logs.endedEarlier(jobs)
-                    .forEach((job, epilogue) ->
-                            found.merge(job, epilogue, (one, other) -> other.run() == null ? one : other));
+                    .forEach((job, endEvidence) ->
+                            found.merge(job, endEvidence, (one, other) -> other.run() == null ? one : other));
         }
         return found;
     }
@@ -92,7 +87,7 @@ final class Starters {
             if (parent != null && !taken.contains(process.pid())) {
                 candidates.putIfAbsent(
                         process.pid(),
-                        new Candidate(process, parent, machine.reads().errand()));
+                        new Candidate(process, parent, machine.reads().newRead()));
                 taken.add(process.pid());
             } else if (process.name().equals(STARTD)) {
                 startdAt(process, taken);
@@ -172,7 +167,7 @@ final class Starters {
         }
         Startd startd = new Startd(machine, process, status, queryPeriod, queries);
         startds.put(process.pid(), startd);
-        health.set(SourceHealth.State.OK, "process " + process.pid());
+        source.setHealth(Source.State.OK, "process " + process.pid());
         return startd;
     }
 
@@ -203,7 +198,7 @@ final class Starters {
                                 .isSameProcess(
                                         machine.proc().stat(startd.process().pid())))
                 && startds.isEmpty()) {
-            health.set(SourceHealth.State.ABSENT, "no condor_startd is running");
+            source.setHealth(Source.State.ABSENT, "no condor_startd is running");
         }
         doubtful.removeIf(each -> !startds.containsValue(each.candidate().parent()));
         for (Startd startd : startds.values()) {
@@ -218,8 +213,8 @@ final class Starters {
                     ? null
                     : startd.poll(now, hasDoubts || !its.stream().allMatch(StarterJob::isVerified));
             if (answer != null) {
-                health.set(
-                        answer.failure() == null ? SourceHealth.State.OK : SourceHealth.State.FAILING,
+                source.setHealth(
+                        answer.failure() == null ? Source.State.OK : Source.State.FAILING,
                         requireNonNullElse(
                                 answer.failure(), "process " + startd.process().pid()));
                 its.forEach(job -> job.consider(answer));

@@ -11,13 +11,13 @@ import org.slotmeter.agent.kernel.Cgroup;
 import org.slotmeter.agent.kernel.ProcStat;
 import org.slotmeter.agent.kernel.Syscalls;
 import org.slotmeter.agent.work.Moment;
-import org.slotmeter.agent.work.Pace;
+import org.slotmeter.agent.work.ReadDepth;
 import org.slotmeter.protocol.model.Identity;
 import org.slotmeter.protocol.model.Text;
 
 /** A process that was named to us, with its descendants. */
 final class WatchedJob extends Job {
-    private final Watch watch;
+    private final WatchRequest watch;
     private final @Nullable String owner;
     private final @Nullable String scratchName;
 
@@ -26,7 +26,7 @@ final class WatchedJob extends Job {
 
     private int reportsBeforeCheck;
 
-    WatchedJob(Machine machine, ProcStat process, Watch watch, Moment now) {
+    WatchedJob(HostReaders machine, ProcStat process, WatchRequest watch, Moment now) {
         // Under a supervisor, the process has so far only waited to be measured.
         super(machine, process, watch.supervisor() == null ? machine.proc().age(process) : Duration.ZERO, now);
         this.watch = watch;
@@ -46,7 +46,7 @@ final class WatchedJob extends Job {
 
     /** Its process is read with the rest of its tree, so an end shows at the next tick. */
     @Override
-    boolean stillRuns(Pace pace) {
+    boolean stillRuns(ReadDepth depth) {
         return anchor.isRunning();
     }
 
@@ -57,7 +57,7 @@ final class WatchedJob extends Job {
 
     @Override
     void update(List<ProcStat> newborn, Moment now, boolean reportDue) {
-        Watch.Supervisor supervisor = watch.supervisor();
+        WatchRequest.Supervisor supervisor = watch.supervisor();
         if (supervisor != null) {
             newborn.stream().filter(supervisor::hasAdopted).forEach(tree::add);
         }
@@ -106,17 +106,19 @@ final class WatchedJob extends Job {
     }
 
     @Override
-    public @Nullable String scratch() {
+    @Nullable
+    String scratch() {
         return scratchName;
     }
 
     @Override
-    public @Nullable Path scratchPath() {
-        return watch.scratch();
+    @Nullable
+    Scratch scratchDirectory() {
+        return watch.scratch() == null ? null : new Scratch(watch.scratch(), null, false);
     }
 
     @Override
-    public Description describe(Moment now) {
+    public JobDescription describe(Moment now) {
         Identity identity = new Identity(
                 "pid-" + watch.pid(),
                 null,
@@ -130,27 +132,27 @@ final class WatchedJob extends Job {
                 null,
                 watch.pid(),
                 started().wall());
-        return new Description(identity, watch.ad(), null, now, null, 0);
+        return new JobDescription(identity, watch.ad(), null, now, null, 0);
     }
 
     @Override
-    public boolean isDockerUniverse() {
+    boolean isDockerUniverse() {
         return false;
     }
 
     /** Only a parent is told how a process ended; others can see it only while it is a zombie. */
     @Override
-    public @Nullable Epilogue epilogue(Moment endedAt, Moment now) {
+    public @Nullable EndEvidence endEvidence(Moment endedAt, Moment now) {
         if (watch.supervisor() != null) {
             return null; // Whoever started it reaps it, and knows.
         }
         ProcStat last = anchor.stat();
         boolean visible = last.hasExited() && (last.waitStatus() != 0 || Syscalls.ownUid() == 0);
-        return Epilogue.ofExit(visible ? last.waitStatus() : null);
+        return EndEvidence.ofExit(visible ? last.waitStatus() : null);
     }
 
     @Override
-    public boolean canLoseDaemons() {
+    boolean canLoseDaemons() {
         return watch.supervisor() == null;
     }
 }

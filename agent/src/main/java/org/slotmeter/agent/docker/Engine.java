@@ -16,13 +16,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
-import org.slotmeter.agent.work.Cost;
-import org.slotmeter.agent.work.SourceHealth;
-import org.slotmeter.agent.work.Workers;
+import org.slotmeter.agent.work.Source;
+import org.slotmeter.daemon.Lifecycle;
+import org.slotmeter.daemon.Worker;
 
 /** Follows one engine. Listing, events and measuring each have a thread, so that a slow one holds up no other. */
 final class Engine implements AutoCloseable {
@@ -39,59 +38,46 @@ final class Engine implements AutoCloseable {
 
     private final Path socket;
     private final EngineApi api;
-    private final SourceHealth health;
-    private final Cost cost;
+    private final Source source;
     private final Runnable onActivity;
     private final Map<String, LiveContainer> containers = new ConcurrentHashMap<>();
     private final Semaphore changed = new Semaphore(0);
-    private final List<Thread> threads;
+    private final Lifecycle parts = new Lifecycle();
     private volatile boolean following;
     private volatile boolean negotiated;
     private volatile boolean closed;
 
-    private interface Step {
-        void run() throws InterruptedException;
-    }
-
-    Engine(Path socket, SourceHealth health, Cost cost, Runnable onActivity) {
-        this.cost = cost;
+    Engine(Path socket, Source source, Runnable onActivity) {
         this.socket = socket;
-        this.api = new EngineApi(socket);
-        this.health = health;
+        this.api = parts.own(new EngineApi(socket, parts.pool("docker-deadline", 1, Duration.ZERO)));
+        this.source = source;
         this.onActivity = onActivity;
-        threads = List.of(
-                repeating("docker-list", this::listAndWait),
-                repeating("docker-events", this::followEvents),
-                repeating("docker-layers", this::sizeLayers));
-        threads.forEach(Thread::start);
+        repeat("docker-list", this::listAndWait);
+        repeat("docker-events", this::followEvents);
+        repeat("docker-layers", this::sizeLayers);
     }
 
     Collection<LiveContainer> containers() {
         return containers.values();
     }
 
-    private Thread repeating(String name, Step step) {
-        return Workers.daemon(name, () -> {
-            try {
-                while (!closed) {
-                    long mark = cost.mark();
-                    step.run();
-                    cost.addSince(mark);
-                }
-            } catch (InterruptedException | RejectedExecutionException stopping) {
-                // The agent is stopping.
-            }
+    private void repeat(String name, Worker.Step step) {
+        parts.repeat(name, () -> {
+            long mark = source.mark();
+            Duration rest = step.run();
+            source.chargeSince(mark);
+            return rest;
         });
     }
 
-    private void listAndWait() throws InterruptedException {
+    private Duration listAndWait() throws InterruptedException {
         boolean hurry = !following;
         try {
             if (!negotiated) {
                 String version = api.negotiate();
                 list();
                 negotiated = true;
-                health.set(SourceHealth.State.OK, socket + ", API " + version);
+                source.setHealth(Source.State.OK, socket + ", API " + version);
             } else {
                 list();
             }
@@ -101,14 +87,15 @@ final class Engine implements AutoCloseable {
             negotiated = false;
             hurry = true;
             if (!closed) {
-                health.set(
-                        Files.exists(socket) ? SourceHealth.State.FAILING : SourceHealth.State.ABSENT,
+                source.setHealth(
+                        Files.exists(socket) ? Source.State.FAILING : Source.State.ABSENT,
                         socket + ": " + failure.getMessage());
             }
         }
         if (changed.tryAcquire(hurry ? RETRY_SECONDS : LIST_SECONDS, TimeUnit.SECONDS)) {
             changed.drainPermits();
         }
+        return Duration.ZERO;
     }
 
     private void list() throws IOException {
@@ -162,7 +149,7 @@ final class Engine implements AutoCloseable {
         return wanted;
     }
 
-    private void followEvents() throws InterruptedException {
+    private Duration followEvents() {
         try {
             if (negotiated) {
                 api.follow(
@@ -180,7 +167,7 @@ final class Engine implements AutoCloseable {
             following = false;
             changed.release();
         }
-        TimeUnit.MILLISECONDS.sleep(negotiated ? 250 : 1000);
+        return Duration.ofMillis(negotiated ? 250 : 1000);
     }
 
     private void onEvent(JsonNode event) {
@@ -201,7 +188,7 @@ final class Engine implements AutoCloseable {
         changed.release();
     }
 
-    private void sizeLayers() throws InterruptedException {
+    private Duration sizeLayers() {
         for (Map.Entry<String, LiveContainer> entry : containers.entrySet()) {
             LiveContainer container = entry.getValue();
             long start = System.nanoTime();
@@ -218,17 +205,12 @@ final class Engine implements AutoCloseable {
                         System.nanoTime() + Math.max(LAYER_PERIOD.toNanos(), beyondRoundTrip * LAYER_REST_FACTOR));
             }
         }
-        TimeUnit.SECONDS.sleep(1);
+        return Duration.ofSeconds(1);
     }
 
     @Override
     public void close() {
         closed = true;
-        threads.forEach(Thread::interrupt);
-        try {
-            api.close();
-        } catch (IOException ignored) {
-            // Only requests for reading were under way.
-        }
+        parts.close();
     }
 }

@@ -11,11 +11,10 @@ import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.Future;
-import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
-import org.slotmeter.agent.work.Workers;
 
 /**
  * GET requests to one engine, over docker-java's transport. Answers are read as JSON trees, since docker-java's models
@@ -27,20 +26,19 @@ final class EngineApi implements AutoCloseable {
     private static final ObjectMapper JSON = new ObjectMapper();
 
     private final DockerHttpClient client;
-    private final ScheduledThreadPoolExecutor watchdog =
-            new ScheduledThreadPoolExecutor(1, work -> Workers.daemon("docker-deadline", work));
+    private final ScheduledExecutorService watchdog;
     private volatile String versionPrefix = "";
 
     private interface Reader<T> {
         T read(DockerHttpClient.Response response) throws IOException;
     }
 
-    EngineApi(Path socket) {
+    EngineApi(Path socket, ScheduledExecutorService watchdog) {
         client = new ZerodepDockerHttpClient.Builder()
                 .dockerHost(uri(socket))
                 .maxConnections(4)
                 .build();
-        watchdog.setRemoveOnCancelPolicy(true);
+        this.watchdog = watchdog;
     }
 
     private static URI uri(Path socket) {
@@ -132,7 +130,6 @@ final class EngineApi implements AutoCloseable {
 
     @Override
     public void close() throws IOException {
-        watchdog.shutdownNow();
         client.close();
     }
 }

@@ -11,8 +11,8 @@ import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.agent.kernel.HostRoot;
-import org.slotmeter.agent.work.Cost;
-import org.slotmeter.agent.work.SourceHealth;
+import org.slotmeter.agent.work.Source;
+import org.slotmeter.agent.work.Sources;
 
 /** The host's container engines. Nothing of docker-java is loaded until one's socket exists. */
 public final class Engines implements AutoCloseable {
@@ -22,10 +22,9 @@ public final class Engines implements AutoCloseable {
 
     private final List<Path> candidates = new ArrayList<>();
     private final Map<Path, Engine> engines = new LinkedHashMap<>();
-    private final List<SourceHealth> health =
-            new ArrayList<>(List.of(new SourceHealth("docker", "no engine's socket exists")));
+    private final Sources sources;
+    private final Source first;
     private final AtomicBoolean activity = new AtomicBoolean();
-    private final Cost cost;
     private final Runnable wake;
     private final boolean onlyIfAllowed;
 
@@ -36,8 +35,9 @@ public final class Engines implements AutoCloseable {
      * @param onlyIfAllowed whether a socket that this user may not use is passed over in silence
      * @param wake asks for a tick at once
      */
-    public Engines(HostRoot root, @Nullable String dockerHost, boolean onlyIfAllowed, Cost cost, Runnable wake) {
-        this.cost = cost;
+    public Engines(HostRoot root, @Nullable String dockerHost, boolean onlyIfAllowed, Sources sources, Runnable wake) {
+        this.sources = sources;
+        this.first = sources.add("docker").setHealth(Source.State.ABSENT, "no engine's socket exists");
         this.onlyIfAllowed = onlyIfAllowed;
         this.wake = wake;
         if (dockerHost != null && dockerHost.startsWith(UNIX)) {
@@ -61,10 +61,7 @@ public final class Engines implements AutoCloseable {
     }
 
     private Engine connect(Path socket) {
-        if (!engines.isEmpty()) {
-            health.add(new SourceHealth("docker-" + (engines.size() + 1), "not asked yet"));
-        }
-        return new Engine(socket, health.get(health.size() - 1), cost, () -> {
+        return new Engine(socket, engines.isEmpty() ? first : sources.add("docker-" + (engines.size() + 1)), () -> {
             activity.set(true);
             wake.run();
         });
@@ -81,10 +78,6 @@ public final class Engines implements AutoCloseable {
             running.addAll(engine.containers());
         }
         return running;
-    }
-
-    public List<SourceHealth.Status> health() {
-        return health.stream().map(SourceHealth::status).toList();
     }
 
     @Override

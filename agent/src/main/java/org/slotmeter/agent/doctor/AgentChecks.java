@@ -14,14 +14,14 @@ import org.slotmeter.agent.docker.Engines;
 import org.slotmeter.agent.kernel.HostRoot;
 import org.slotmeter.agent.publish.DeliveryStatus;
 import org.slotmeter.agent.publish.status.AgentStatus;
-import org.slotmeter.agent.work.SourceHealth;
+import org.slotmeter.agent.work.Source;
 import org.slotmeter.protocol.Endpoint;
 
 /** The agent, and the two services that it talks to. */
 record AgentChecks(AgentSettings settings, @Nullable AgentStatus agent) {
     private static final int CONNECT_MILLIS = 3000;
 
-    SourceHealth.@Nullable Status source(String name) {
+    Source.@Nullable Status source(String name) {
         return agent == null
                 ? null
                 : agent.sources().stream()
@@ -40,6 +40,11 @@ record AgentChecks(AgentSettings settings, @Nullable AgentStatus agent) {
                             + "' shows what has taken its port.");
         }
         String error = agent.delivery().checkpointError();
+        String exposure = settings.ports().exposure();
+        if (error == null && exposure != null) {
+            return Check.warn(
+                    "agent", exposure, "Change the configuration, then run 'systemctl reload slotmeter-agent'.");
+        }
         return error != null
                 ? Check.fail(
                         "agent",
@@ -60,11 +65,11 @@ record AgentChecks(AgentSettings settings, @Nullable AgentStatus agent) {
 
     Check docker(HostRoot root) {
         Path socket = dockerSocket(root);
-        SourceHealth.Status source = source("docker");
+        Source.Status source = source("docker");
         String fix =
                 "See that the engine runs. To let the agent use it, which makes it as powerful as root: 'usermod -aG docker slotmeter; systemctl restart slotmeter-agent'.";
-        if (source != null && source.state() != SourceHealth.State.ABSENT) {
-            return source.state() == SourceHealth.State.OK
+        if (source != null && source.state() != Source.State.ABSENT) {
+            return source.state() == Source.State.OK
                     ? Check.ok("docker", "The agent reads " + source.detail() + ".")
                     : Check.fail("docker", "Jobs' containers go unmeasured: " + source.detail() + ".", fix);
         }

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 import org.slotmeter.agent.discover.StartdLogs;
 import org.slotmeter.agent.kernel.ProcFs;
 import org.slotmeter.agent.kernel.ProcStat;
-import org.slotmeter.agent.work.SourceHealth;
+import org.slotmeter.agent.work.Source;
 import org.slotmeter.htcondor.accounting.Mode;
 import org.slotmeter.htcondor.accounting.StartdModel;
 import org.slotmeter.htcondor.accounting.Version;
@@ -16,15 +16,15 @@ import org.slotmeter.htcondor.accounting.Version;
 final class HtcondorChecks {
     private final boolean running;
     private final @Nullable Version version;
-    private final SourceHealth.@Nullable Status source;
+    private final Source.@Nullable Status source;
 
-    HtcondorChecks(ProcFs proc, SourceHealth.@Nullable Status source) {
+    HtcondorChecks(ProcFs proc, Source.@Nullable Status source) {
         ProcStat startd = proc.pids().stream()
                 .map(proc::stat)
                 .filter(process -> process != null && process.name().equals("condor_startd"))
                 .min(Comparator.comparingLong(ProcStat::startTicks))
                 .orElse(null);
-        this.running = startd != null || (source != null && source.state() != SourceHealth.State.ABSENT);
+        this.running = startd != null || (source != null && source.state() != Source.State.ABSENT);
         this.version = new StartdLogs(proc.root(), startd == null ? null : proc.linkTarget(startd, "cwd")).version();
         this.source = source;
     }
@@ -34,7 +34,7 @@ final class HtcondorChecks {
     }
 
     Check startd() {
-        if (source != null && source.state() == SourceHealth.State.FAILING) {
+        if (source != null && source.state() == Source.State.FAILING) {
             return Check.fail(
                     "htcondor",
                     "The startd does not answer the agent, so jobs stay unverified: " + source.detail() + ".",

@@ -9,18 +9,21 @@ import java.nio.file.Path;
 import java.nio.file.StandardWatchEventKinds;
 import java.nio.file.WatchKey;
 import java.nio.file.WatchService;
+import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.slotmeter.daemon.Lifecycle;
 
 /** Reads a v2 cgroup's events the moment they change: after a kill, the cgroup is often gone by the next tick. */
 public final class OomWatch implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(OomWatch.class);
 
     private final Map<WatchKey, Watched> watched = new ConcurrentHashMap<>();
+    private final Lifecycle parts = new Lifecycle();
     private @Nullable WatchService service;
     private boolean warned;
 
@@ -76,10 +79,8 @@ public final class OomWatch implements AutoCloseable {
     private WatchService service() throws IOException {
         if (service == null) {
             WatchService created = Path.of("/").getFileSystem().newWatchService();
-            service = created;
-            Thread thread = new Thread(() -> relay(created), "oom-watch");
-            thread.setDaemon(true);
-            thread.start();
+            service = parts.own(created);
+            parts.start("oom-watch", () -> relay(created), Thread::interrupt, Duration.ZERO);
         }
         return service;
     }
@@ -103,12 +104,6 @@ public final class OomWatch implements AutoCloseable {
 
     @Override
     public void close() {
-        try {
-            if (service != null) {
-                service.close();
-            }
-        } catch (IOException ignored) {
-            // It holds nothing but descriptors.
-        }
+        parts.close();
     }
 }

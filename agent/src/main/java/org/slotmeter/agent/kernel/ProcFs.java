@@ -50,6 +50,11 @@ public final class ProcFs {
         return ProcStat.parse(KernelFile.bytes(directory(pid).resolve("stat")));
     }
 
+    /** One of its files, for reading again and again. */
+    public KernelFile open(ProcStat process, String name) {
+        return new KernelFile(root, directory(process.pid()).resolve(name));
+    }
+
     public TrackedProcess track(ProcStat process) {
         return new TrackedProcess(process, root, directory(process.pid()));
     }

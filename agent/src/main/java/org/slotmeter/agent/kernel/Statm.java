@@ -16,7 +16,12 @@ public record Statm(long resident, long notAnonymous) {
         return line == null ? null : parse(line, line.length);
     }
 
-    static @Nullable Statm parse(byte[] line, int length) {
+    public static @Nullable Statm read(KernelFile file) {
+        byte[] line = TrackedProcess.LINE.get();
+        return parse(line, file.readInto(line));
+    }
+
+    private static @Nullable Statm parse(byte[] line, int length) {
         long[] fields = new long[3];
         int field = 0;
         int digits = 0;

@@ -1,7 +1,6 @@
 package org.slotmeter.agent.kernel;
 
 import java.nio.file.Path;
-import org.jspecify.annotations.Nullable;
 
 /**
  * One process, followed through descriptors that stay open. A later process with its id is not taken for it.
@@ -20,13 +19,11 @@ public final class TrackedProcess implements AutoCloseable {
 
     private static final int READS_WHILE_BUSY = 8;
 
-    private static final ThreadLocal<byte[]> LINE = ThreadLocal.withInitial(() -> new byte[2048]);
+    static final ThreadLocal<byte[]> LINE = ThreadLocal.withInitial(() -> new byte[2048]);
     private static final ThreadLocal<long[]> FIELDS = ThreadLocal.withInitial(() -> new long[ProcStat.FIELDS]);
 
     private final HostRoot root;
-    private final Path directory;
     private final KernelFile file;
-    private @Nullable KernelFile statm;
     private ProcStat latest;
     private boolean running = true;
     private long fingerprint;
@@ -38,7 +35,6 @@ public final class TrackedProcess implements AutoCloseable {
     TrackedProcess(ProcStat first, HostRoot root, Path directory) {
         this.latest = first;
         this.root = root;
-        this.directory = directory;
         this.file = new KernelFile(root, directory.resolve("stat"));
     }
 
@@ -100,19 +96,8 @@ public final class TrackedProcess implements AutoCloseable {
         return latest;
     }
 
-    public @Nullable Statm statm() {
-        if (statm == null) {
-            statm = new KernelFile(root, directory.resolve("statm"));
-        }
-        byte[] line = LINE.get();
-        return Statm.parse(line, statm.readInto(line));
-    }
-
     @Override
     public void close() {
         file.close();
-        if (statm != null) {
-            statm.close();
-        }
     }
 }

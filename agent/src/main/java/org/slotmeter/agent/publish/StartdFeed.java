@@ -1,6 +1,10 @@
 package org.slotmeter.agent.publish;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.slotmeter.protocol.model.Figure.DISK_PEAK;
+import static org.slotmeter.protocol.model.Figure.DISK_USED;
+import static org.slotmeter.protocol.model.Figure.MEMORY_PEAK;
+import static org.slotmeter.protocol.model.Figure.MEMORY_USED;
 import static org.slotmeter.protocol.model.Sizes.KIB;
 import static org.slotmeter.protocol.model.Sizes.MIB;
 
@@ -10,10 +14,13 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.BiConsumer;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
-import org.slotmeter.agent.correct.Excess;
 import org.slotmeter.agent.correct.Report;
+import org.slotmeter.agent.correct.SlotOverrun;
+import org.slotmeter.agent.detect.Rules;
+import org.slotmeter.daemon.Lifecycle;
 import org.slotmeter.protocol.model.Alert;
 import org.slotmeter.protocol.model.Identity;
 import org.slotmeter.protocol.model.JobRecord;
@@ -24,7 +31,7 @@ import org.slotmeter.protocol.model.Sizes;
  * Keeps the file of per-slot ads that STARTD_CRON reads. Only the startd's own word selects a slot, and every value is
  * a number or a sentence made here, so nothing that a job writes can reach another slot or add an attribute.
  */
-public final class StartdFeed implements AutoCloseable {
+public final class StartdFeed {
     private static final Pattern SLOT = Pattern.compile("[A-Za-z][\\w.-]{0,99}");
     private static final Pattern JOB_ID = Pattern.compile("\\d{1,12}\\.\\d{1,12}");
     private static final Pattern GLOBAL_ID = Pattern.compile("[\\w.@#:/+-]{1,400}");
@@ -35,13 +42,14 @@ public final class StartdFeed implements AutoCloseable {
     private final Map<String, Report> slots = new TreeMap<>();
 
     /** The starter copies the slot's figures only every few minutes, so an excess is remembered for the audit. */
-    private final Map<String, Excess> lastExcess = new HashMap<>();
+    private final Map<String, SlotOverrun> lastOverrun = new HashMap<>();
 
-    public StartdFeed(Path path) {
-        file = new LatestFile(path, true);
+    public StartdFeed(Path path, Lifecycle owner) {
+        file = new LatestFile(path, true, owner);
     }
 
-    public void post(List<Report> reports, List<Alert> firing) {
+    /** Tells {@code onOverrun} the key of each job that the startd may now hold, and why. */
+    public void post(List<Report> reports, List<Alert> firing, BiConsumer<String, SlotOverrun> onOverrun) {
         for (Report report : reports) {
             Identity id = report.record().identity();
             if (id.verified()
@@ -60,12 +68,12 @@ public final class StartdFeed implements AutoCloseable {
                                 : held);
             }
             if (report.record().ending() != null) {
-                lastExcess.remove(report.record().key());
+                lastOverrun.remove(report.record().key());
             }
         }
         if (!slots.isEmpty()) {
             StringBuilder text = new StringBuilder();
-            slots.forEach((slot, report) -> text.append(ad(slot, report, firing))
+            slots.forEach((slot, report) -> text.append(ad(slot, report, firing, onOverrun))
                     .append("- ")
                     .append(slot)
                     .append('\n'));
@@ -73,7 +81,7 @@ public final class StartdFeed implements AutoCloseable {
         }
     }
 
-    private String ad(String slot, Report report, List<Alert> firing) {
+    private String ad(String slot, Report report, List<Alert> firing, BiConsumer<String, SlotOverrun> onOverrun) {
         JobRecord job = report.record();
         if (job.ending() != null) {
             return "SlotMergeConstraint = false\n"; // The startd keeps an ad until another takes its place.
@@ -85,23 +93,24 @@ public final class StartdFeed implements AutoCloseable {
                 .sorted()
                 .toList();
         Sample sample = job.sample();
-        Excess excess = Excess.of(report, kinds.contains("thrashing"));
-        Excess audited = excess == null ? lastExcess.get(job.key()) : excess;
-        if (excess != null) {
-            lastExcess.put(job.key(), excess);
+        SlotOverrun overrun = SlotOverrun.of(report, kinds.contains(Rules.THRASHING));
+        SlotOverrun audited = overrun == null ? lastOverrun.get(job.key()) : overrun;
+        if (overrun != null) {
+            lastOverrun.put(job.key(), overrun);
+            onOverrun.accept(job.key(), overrun);
         }
         Map<String, @Nullable Object> attributes = new LinkedHashMap<>();
         attributes.put("SlotMergeConstraint", constraint(slot, job.identity()));
         attributes.put("SlotmeterMeasuredAt", sample.measuredAt().getEpochSecond());
-        attributes.put("SlotmeterFreshUsage", sample.memory().usedBytes() == null ? 0 : 1);
-        attributes.put("SlotmeterMemoryUsage", inUnits(sample.memory().peakBytes(), MIB));
-        attributes.put("SlotmeterDiskUsage", inUnits(sample.disk().peakBytes(), KIB));
-        attributes.put("SlotmeterCurrentMemory", inUnits(sample.memory().usedBytes(), MIB));
-        attributes.put("SlotmeterCurrentDisk", inUnits(sample.disk().usedBytes(), KIB));
+        attributes.put("SlotmeterFreshUsage", sample.get(MEMORY_USED) == null ? 0 : 1);
+        attributes.put("SlotmeterMemoryUsage", inUnits(sample.get(MEMORY_PEAK), MIB));
+        attributes.put("SlotmeterDiskUsage", inUnits(sample.get(DISK_PEAK), KIB));
+        attributes.put("SlotmeterCurrentMemory", inUnits(sample.get(MEMORY_USED), MIB));
+        attributes.put("SlotmeterCurrentDisk", inUnits(sample.get(DISK_USED), KIB));
         attributes.put("SlotmeterAlerts", quoted(String.join(",", kinds)));
         attributes.put("SlotmeterAlertsUsage", quoted(String.join(",", kinds)));
-        attributes.put("SlotmeterHoldSubcode", excess == null ? 0 : excess.subcode());
-        attributes.put("SlotmeterHoldReason", quoted(excess == null ? "" : excess.reason()));
+        attributes.put("SlotmeterHoldSubcode", overrun == null ? 0 : overrun.subcode());
+        attributes.put("SlotmeterHoldReason", quoted(overrun == null ? "" : overrun.reason()));
         attributes.put("SlotmeterWouldHoldUsage", audited == null ? null : quoted(audited.reason()));
         StringBuilder ad = new StringBuilder();
         attributes.forEach((name, value) -> ad.append(name)
@@ -124,10 +133,5 @@ public final class StartdFeed implements AutoCloseable {
 
     private static String quoted(String text) {
         return '"' + text + '"';
-    }
-
-    @Override
-    public void close() {
-        file.close();
     }
 }

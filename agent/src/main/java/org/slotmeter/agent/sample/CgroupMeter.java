@@ -1,5 +1,13 @@
 package org.slotmeter.agent.sample;
 
+import static org.slotmeter.protocol.model.Figure.CPU_TIME;
+import static org.slotmeter.protocol.model.Figure.MAJOR_FAULTS;
+import static org.slotmeter.protocol.model.Figure.OOM_KILLS;
+import static org.slotmeter.protocol.model.Figure.REFAULTS;
+import static org.slotmeter.protocol.model.Figure.STALL_FULL;
+import static org.slotmeter.protocol.model.Figure.STALL_SOME;
+import static org.slotmeter.protocol.model.Sizes.MIB;
+
 import java.time.Duration;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -11,19 +19,22 @@ import org.slotmeter.agent.kernel.OomEvents;
 import org.slotmeter.agent.kernel.OomWatch;
 import org.slotmeter.agent.kernel.Pressure;
 import org.slotmeter.agent.work.Moment;
-import org.slotmeter.protocol.model.Activity;
 import org.slotmeter.protocol.model.Ending;
+import org.slotmeter.protocol.model.Figures;
 import org.slotmeter.protocol.model.Sizes;
 
 /** Measures a cgroup that is a job's own. Counters that an earlier job left there are taken off. */
 final class CgroupMeter implements AutoCloseable {
-    private final Instruments instruments;
+    /** The total is ahead of its parts by this much in any case, since each processor charges pages in batches. */
+    private static final long USUAL_GAP = 8 * MIB;
+
+    private final SamplingContext context;
     private final OwnCgroup own;
     private final CgroupReader reader;
     private final OomWatch.Watched oom;
     private final long inheritedPeak;
     private final long inheritedSwapPeak;
-    private final Activity inheritedActivity;
+    private final Figures inheritedCounters;
     private final long inheritedKills;
 
     private @Nullable Long current;
@@ -32,21 +43,21 @@ final class CgroupMeter implements AutoCloseable {
     private Limit limit;
     private long kernelPeak;
     private long swapPeak;
-    private Activity activity = Activity.UNKNOWN;
+    private Figures counters = Figures.NONE;
     private OomEvents handled;
     private @Nullable OomKill kill;
 
-    CgroupMeter(Instruments instruments, OwnCgroup own) {
-        this.instruments = instruments;
+    CgroupMeter(SamplingContext context, OwnCgroup own) {
+        this.context = context;
         this.own = own;
         reader = new CgroupReader(own.cgroup());
-        oom = instruments.oomWatch.add(own.cgroup());
+        oom = context.oomWatch.add(own.cgroup());
         limit = reader.limit();
         handled = own.reused() ? oom.events() : OomEvents.NONE;
         inheritedKills = handled.kills();
         inheritedPeak = own.reused() ? Sizes.orZero(reader.peak()) : 0;
         inheritedSwapPeak = own.reused() ? Sizes.orZero(reader.swapCounterPeak()) : 0;
-        inheritedActivity = own.reused() ? readActivity(reader.stat(null)) : Activity.UNKNOWN;
+        inheritedCounters = own.reused() ? readCounters(reader.stat(null)) : Figures.NONE;
     }
 
     OwnCgroup own() {
@@ -75,8 +86,7 @@ final class CgroupMeter implements AutoCloseable {
             kernelPeak = peak > inheritedPeak ? Math.max(kernelPeak, peak) : kernelPeak;
             MemoryStat read = reader.stat(swapped);
             stat = read != null
-                            && read.charge().used() + read.charge().cache()
-                                    <= instruments.capacity + instruments.capacity / 10
+                            && read.charge().used() + read.charge().cache() <= context.capacity + context.capacity / 10
                     ? read
                     : null;
         }
@@ -87,7 +97,12 @@ final class CgroupMeter implements AutoCloseable {
         if (stat != null && reportDue) {
             Limit read = reader.limit();
             limit = read.equals(Limit.UNKNOWN) ? limit : read;
-            activity = Activities.minus(readActivity(stat), inheritedActivity);
+            counters = readCounters(stat)
+                    .combine(
+                            inheritedCounters,
+                            (all, inherited) -> all == null || inherited == null
+                                    ? all
+                                    : Long.valueOf(Math.max(0, all - inherited)));
         }
         return noticeKills(now) || changed;
     }
@@ -110,19 +125,20 @@ final class CgroupMeter implements AutoCloseable {
         return true;
     }
 
-    private Activity readActivity(@Nullable MemoryStat from) {
+    private Figures readCounters(@Nullable MemoryStat from) {
+        Figures.Builder read = Figures.builder().set(CPU_TIME, reader.cpuMillis());
+        if (from != null) {
+            read.set(MAJOR_FAULTS, from.majorFaults()).set(REFAULTS, from.refaults());
+        }
         Pressure pressure = reader.pressure();
-        return new Activity(
-                reader.cpuMillis(),
-                from == null ? null : from.majorFaults(),
-                from == null ? null : from.refaults(),
-                pressure == null ? null : pressure.someMicros(),
-                pressure == null ? null : pressure.fullMicros(),
-                null);
+        if (pressure != null) {
+            read.set(STALL_SOME, pressure.someMicros()).set(STALL_FULL, pressure.fullMicros());
+        }
+        return read.build();
     }
 
     private @Nullable Long plausible(@Nullable Long bytes) {
-        return bytes != null && bytes <= instruments.capacity ? bytes : null;
+        return bytes != null && bytes <= context.capacity ? bytes : null;
     }
 
     /** Null once the cgroup is gone, or if its figures cannot be true. */
@@ -150,8 +166,21 @@ final class CgroupMeter implements AutoCloseable {
         return own.cgroup().unified() ? kernelPeak + Math.max(swap, swapPeak) : Math.max(kernelPeak + swap, swapPeak);
     }
 
-    Activity activity() {
-        return Activities.sum(activity, new Activity(null, null, null, null, null, handled.kills() - inheritedKills));
+    Figures counters() {
+        return counters.toBuilder()
+                .set(OOM_KILLS, handled.kills() - inheritedKills)
+                .build();
+    }
+
+    /** What the total has and {@code memory.stat} lacks. The kernel can bring that file up to date seconds late. */
+    long unaccounted() {
+        long gap = stat == null || current == null
+                ? 0
+                : current
+                        - (stat.charge().used()
+                                - stat.charge().swap()
+                                + stat.charge().cache());
+        return gap > USUAL_GAP ? gap : 0;
     }
 
     @Nullable

@@ -1,20 +1,100 @@
 package org.slotmeter.agent.sample;
 
+import static org.slotmeter.protocol.model.Figure.DISK_USED;
+
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.EnumSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 import org.slotmeter.htcondor.accounting.Mode;
-import org.slotmeter.protocol.model.Activity;
 import org.slotmeter.protocol.model.ContainerUse;
+import org.slotmeter.protocol.model.Figure;
+import org.slotmeter.protocol.model.Figures;
 import org.slotmeter.protocol.model.Payload;
 import org.slotmeter.protocol.model.ProcessUse;
 
-/** Everything that was read of a job for one report. */
+/**
+ * Everything that was read of a job for one report. Corrections need more of memory and disk than their figures.
+ *
+ * @param whyUnknown why some of the figures are unknown
+ */
 public record Measurement(
+        Figures figures,
+        Map<Figure, String> whyUnknown,
+        Set<BlindSpot> blindSpots,
         MemoryReading memory,
         DiskReading disk,
-        Activity activity,
         Mode mode,
         List<ProcessUse> largestProcesses,
         List<ContainerUse> containers,
-        List<Payload> payloads,
-        Set<BlindSpot> blindSpots) {}
+        List<Payload> payloads) {
+    /** What the probes fill in. */
+    static final class Builder {
+        final Set<BlindSpot> blindSpots = EnumSet.noneOf(BlindSpot.class);
+        MemoryReading memory = MemoryReading.NONE;
+        DiskReading disk = DiskReading.NOT_YET;
+        Mode mode = Mode.NO_CGROUP;
+        List<ProcessUse> largestProcesses = List.of();
+        final List<ContainerUse> containers = new ArrayList<>();
+        List<Payload> payloads = List.of();
+        private final Figures.Builder figures = Figures.builder();
+        private final Map<Figure, String> whyUnknown = new EnumMap<>(Figure.class);
+
+        void set(Figure figure, @Nullable Long value) {
+            figures.set(figure, value);
+        }
+
+        void set(Figure figure, @Nullable Long value, String whyNot) {
+            figures.set(figure, value);
+            if (value == null) {
+                whyUnknown.put(figure, whyNot);
+            }
+        }
+
+        void setKnown(Figures some) {
+            for (Figure figure : Figure.BY_WIRE_ID) {
+                if (some.get(figure) != null) {
+                    set(figure, some.get(figure));
+                }
+            }
+        }
+
+        Measurement build() {
+            return new Measurement(
+                    figures.build(),
+                    whyUnknown,
+                    blindSpots,
+                    memory,
+                    disk,
+                    mode,
+                    largestProcesses,
+                    containers,
+                    payloads);
+        }
+    }
+
+    /** This last reading of a running job, with the totals and perhaps the walk of one that was taken after its end. */
+    public Measurement endedAs(Measurement last) {
+        // A walk after the end can find what was written last, or a scratch that has been emptied.
+        boolean laterWalk = last.disk.usedOrZero() >= disk.usedOrZero();
+        Predicate<Figure> later = figure ->
+                figure.fold() == Figure.Fold.SUM || (laterWalk && figure.group().equals(DISK_USED.group()));
+        Map<Figure, String> reasons = new HashMap<>(whyUnknown);
+        reasons.keySet().removeIf(later.and(figure -> last.figures.get(figure) != null));
+        return new Measurement(
+                figures.taking(later, last.figures),
+                reasons,
+                blindSpots,
+                memory,
+                laterWalk ? last.disk : disk,
+                mode,
+                largestProcesses,
+                containers,
+                payloads);
+    }
+}

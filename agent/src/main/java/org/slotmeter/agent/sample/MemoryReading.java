@@ -1,7 +1,9 @@
 package org.slotmeter.agent.sample;
 
+import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.slotmeter.agent.discover.JobPart;
 import org.slotmeter.agent.kernel.Limit;
 import org.slotmeter.htcondor.accounting.Charge;
 import org.slotmeter.htcondor.accounting.Footprint;
@@ -16,6 +18,21 @@ import org.slotmeter.protocol.model.Sizes;
 public record MemoryReading(
         List<PartReading> parts, @Nullable OomKill kill) {
 
+    static final MemoryReading NONE = new MemoryReading(List.of(), null);
+
+    public int processes() {
+        return parts.stream().mapToInt(part -> part.processes().count()).sum();
+    }
+
+    /** That of the part that holds the most. */
+    public MemorySource source() {
+        return parts.stream()
+                .max(Comparator.comparingLong(
+                        part -> part.charge() == null ? 0 : part.charge().used()))
+                .map(PartReading::source)
+                .orElse(MemorySource.NONE);
+    }
+
     /** Null unless every part is known: a sum with a part missing would look like a fall in use. */
     public @Nullable Footprint footprint() {
         Charge tracked = Charge.NONE;
@@ -25,16 +42,16 @@ public record MemoryReading(
         long rssFile = 0;
         long mappedFile = 0;
         long virtual = 0;
-        PartReading.Role unseen = usedBy(PartReading.Role.SESSIONS) > usedBy(PartReading.Role.TRACKED)
-                ? PartReading.Role.TRACKED
-                : PartReading.Role.SESSIONS;
+        JobPart.Role unseen = usedBy(JobPart.Role.SESSIONS) > usedBy(JobPart.Role.TRACKED)
+                ? JobPart.Role.TRACKED
+                : JobPart.Role.SESSIONS;
         for (PartReading part : parts) {
             if (part.charge() == null) {
                 return null;
             }
-            if (part.role() == PartReading.Role.OUTSIDE) {
+            if (part.role() == JobPart.Role.OUTSIDE) {
                 outside = outside.plus(part.charge());
-            } else if (part.role() == unseen || part.role() == PartReading.Role.ESCAPED) {
+            } else if (part.role() == unseen || part.role() == JobPart.Role.ESCAPED) {
                 beside = beside.plus(part.charge());
             } else {
                 tracked = tracked.plus(part.charge());
@@ -49,7 +66,7 @@ public record MemoryReading(
                 : new Footprint(tracked, beside, outside, rssPrivate, rssFile, mappedFile, virtual);
     }
 
-    private long usedBy(PartReading.Role role) {
+    private long usedBy(JobPart.Role role) {
         long used = 0;
         for (PartReading part : parts) {
             used += part.role() == role && part.charge() != null ? part.charge().used() : 0;
@@ -71,7 +88,7 @@ public record MemoryReading(
     /** The limit that HTCondor set, or the watched process's. */
     public Limit limit() {
         return parts.stream()
-                .filter(part -> part.role() != PartReading.Role.OUTSIDE)
+                .filter(part -> part.role() != JobPart.Role.OUTSIDE)
                 .map(PartReading::limit)
                 .findFirst()
                 .orElse(Limit.UNKNOWN);

@@ -2,6 +2,7 @@ package org.slotmeter.agent.sample;
 
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import org.slotmeter.agent.discover.JobPart;
 import org.slotmeter.agent.kernel.Limit;
 import org.slotmeter.htcondor.accounting.Charge;
 import org.slotmeter.protocol.model.MemorySource;
@@ -13,7 +14,7 @@ import org.slotmeter.protocol.model.MemorySource;
  * @param upperBound the most that its high-water marks allow
  */
 public record PartReading(
-        Role role,
+        JobPart.Role role,
         MemorySource source,
         @Nullable Charge charge,
         @Nullable Long cgroupBytes,
@@ -21,17 +22,4 @@ public record PartReading(
         long upperBound,
         ProcessTotals processes,
 
-        Set<BlindSpot> blindSpots) {
-
-    /** What the part is to HTCondor. */
-    public enum Role {
-        /** What the starter measures. */
-        TRACKED,
-        /** What {@code condor_ssh_to_job} runs, where the starter measures and limits that apart. */
-        SESSIONS,
-        /** What stayed outside the job's cgroup. */
-        ESCAPED,
-        /** A container that HTCondor does not know of. */
-        OUTSIDE
-    }
-}
+        Set<BlindSpot> blindSpots) {}

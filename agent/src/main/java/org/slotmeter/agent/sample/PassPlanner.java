@@ -27,7 +27,7 @@ final class PassPlanner {
     /** Doubt that has waited this long for a pass is admitted in the record. */
     private static final Duration OVERDUE = Duration.ofSeconds(30);
 
-    private final Instruments instruments;
+    private final SamplingContext context;
     private final Budget budget = new Budget(0.004, Duration.ofMillis(400));
     private long doubt;
     private long memberDoubt;
@@ -39,8 +39,8 @@ final class PassPlanner {
     private @Nullable Moment startedAt;
     private @Nullable Moment neededSince;
 
-    PassPlanner(Instruments instruments) {
-        this.instruments = instruments;
+    PassPlanner(SamplingContext context) {
+        this.context = context;
     }
 
     /**
@@ -66,7 +66,7 @@ final class PassPlanner {
         if (inDoubt
                 && (groundlessStep == 0 || memberDoubt > tolerated || largestStep > 2 * groundlessStep + tolerated)) {
             neededSince = requireNonNullElse(neededSince, now);
-            return budget.allows(now.nanos()) && instruments.shareBudget.allows(now.nanos());
+            return budget.allows(now.nanos()) && context.shares.budget().allows(now.nanos());
         }
         neededSince = null;
         long rss = totals.rssPrivate() + totals.rssFile();
@@ -75,7 +75,7 @@ final class PassPlanner {
                         || now.isAtLeast(OLDEST_PSS, startedAt)
                         || (now.isAtLeast(rest, startedAt)
                                 && (inDoubt || Math.abs(rss - rssAtPass) > Math.max(MIB, rssAtPass / 50))));
-        return wanted && budget.allowsOptionalWork(now.nanos()) && instruments.spareShareBudget.allows(now.nanos());
+        return wanted && budget.allowsOptionalWork(now.nanos()) && context.spareShareBudget.allows(now.nanos());
     }
 
     /** Whether a pass is needed, and has been held up by a budget or by a read that does not return. */
@@ -108,8 +108,8 @@ final class PassPlanner {
      */
     void finish(ProcessTotals totals, long cpuNanos, long correction) {
         budget.spend(cpuNanos);
-        instruments.spareShareBudget.spend(cpuNanos);
-        instruments.shareBudget.spend(cpuNanos);
+        context.spareShareBudget.spend(cpuNanos);
+        context.shares.budget().spend(cpuNanos);
         neededSince = null;
         boolean groundless = correction <= 2 * tolerated(totals);
         // Capped, or one large release that changed no sharing would hide every later spike.

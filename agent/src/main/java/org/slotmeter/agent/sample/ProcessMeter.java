@@ -1,7 +1,9 @@
 package org.slotmeter.agent.sample;
 
+import static org.slotmeter.protocol.model.Figure.CPU_TIME;
+import static org.slotmeter.protocol.model.Figure.MAJOR_FAULTS;
+
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.Iterator;
@@ -10,24 +12,23 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import org.slotmeter.agent.discover.ProcessTree;
+import org.slotmeter.agent.discover.JobPart;
 import org.slotmeter.agent.kernel.ProcFs;
 import org.slotmeter.agent.kernel.ProcStat;
 import org.slotmeter.agent.kernel.ProcStatus;
-import org.slotmeter.agent.kernel.TrackedProcess;
-import org.slotmeter.agent.work.Errand;
+import org.slotmeter.agent.work.BackgroundRead;
 import org.slotmeter.agent.work.Moment;
 import org.slotmeter.htcondor.accounting.Charge;
-import org.slotmeter.protocol.model.Activity;
+import org.slotmeter.protocol.model.Figures;
 import org.slotmeter.protocol.model.ProcessUse;
 import org.slotmeter.protocol.model.Sizes;
 import org.slotmeter.protocol.model.Text;
 
 /** Measures a set of processes through {@code /proc}. It reads shares only when the cheap counters leave doubt. */
-final class ProcessMeter {
-    private final Instruments instruments;
+final class ProcessMeter implements AutoCloseable {
+    private final SamplingContext context;
     private final ProcFs proc;
-    private final Errand<SharePass> pass;
+    private final BackgroundRead<SharePass> pass;
 
     private final PassPlanner planner;
     private final Map<Integer, ProcessShare> shares = new LinkedHashMap<>();
@@ -43,11 +44,11 @@ final class ProcessMeter {
     private long departedCpuTicks;
     private long departedFaults;
 
-    ProcessMeter(Instruments instruments) {
-        this.instruments = instruments;
-        this.planner = new PassPlanner(instruments);
-        this.proc = instruments.machine.proc();
-        this.pass = instruments.shareReads.errand();
+    ProcessMeter(SamplingContext context) {
+        this.context = context;
+        this.planner = new PassPlanner(context);
+        this.proc = context.machine.proc();
+        this.pass = context.shareReads.newRead();
     }
 
     ProcessTotals totals() {
@@ -71,31 +72,31 @@ final class ProcessMeter {
      *
      * @param usedDependsOnIt false where a cgroup gives {@code used}, so that shares are only for show
      */
-    boolean update(ProcessTree tree, Moment now, boolean reportDue, boolean usedDependsOnIt) {
-        if (tree.changes() == treeChanges
+    boolean update(JobPart.Members members, Moment now, boolean reportDue, boolean usedDependsOnIt) {
+        if (members.changes() == treeChanges
                 && !reportDue
                 && pass.isIdle()
                 && !planner.isWaiting()
                 && proc.root().isLive()) {
             return false;
         }
-        treeChanges = tree.changes();
-        boolean changed = observe(tree.members(), reportDue, !proc.root().isLive());
+        treeChanges = members.changes();
+        boolean changed = observe(members.processes(), reportDue, !proc.root().isLive());
         if (changed) {
             totals = sum();
         }
         if (pass.isIdle()
                 && !shares.isEmpty()
                 && planner.isDue(totals, usedDependsOnIt ? uncounted : 0, now, reportDue)) {
-            List<ProcStat> processes = tree.processes();
+
             planner.start(totals, now);
-            pass.start(() -> SharePass.run(proc, processes));
+            pass.start(() -> SharePass.run(proc, members.processes()));
         }
         SharePass finished = pass.collect();
         if (finished != null) {
             long before = uncounted;
             take(finished);
-            observe(tree.members(), true, true);
+            observe(members.processes(), true, true);
             totals = sum();
             planner.finish(totals, finished.cpuNanos(), Math.abs(uncounted - before));
         }
@@ -103,14 +104,13 @@ final class ProcessMeter {
         return changed || finished != null;
     }
 
-    private boolean observe(Collection<TrackedProcess> members, boolean reportDue, boolean rereadAll) {
+    private boolean observe(List<ProcStat> members, boolean reportDue, boolean rereadAll) {
         boolean changed = false;
         long ofFaults = 0;
         long ofMembers = 0;
         List<ProcessShare> departed = new ArrayList<>();
         round++;
-        for (TrackedProcess member : members) {
-            ProcStat process = member.stat();
+        for (ProcStat process : members) {
             ProcessShare share = shares.get(process.pid());
             if (share != null && !share.stat.isSameProcess(process)) {
                 departed.add(share);
@@ -122,14 +122,14 @@ final class ProcessMeter {
                     || rereadAll
                     || process.memoryMayDifferFrom(share.stat)
                     || (reportDue && share.isEstimated())) {
-                ProcStatus estimate = share == null || rereadAll || reportDue || instruments.swapMoves
+                ProcStatus estimate = share == null || rereadAll || reportDue || context.swapMoves
                         ? null
-                        : share.estimate(member, pageBytes());
+                        : share.estimate(proc, process, pageBytes());
                 ProcStatus status = estimate == null ? proc.status(process) : estimate;
                 if (status == null) {
                     continue; // It is gone, and the others' shares may already include what it held.
                 }
-                if (status.rss() <= instruments.capacity * 64) {
+                if (status.rss() <= context.capacity * 64) {
                     changed = true;
                     if (share == null) {
                         share = new ProcessShare(process, status);
@@ -164,6 +164,7 @@ final class ProcessMeter {
         departed.sort(Comparator.comparing(share -> share.stat, ProcStat.OLDEST_FIRST));
         long doubt = 0;
         for (ProcessShare share : departed) {
+            share.close();
             if (inherited.contains(share.stat.parent())) {
                 inherited.add(share.stat.pid());
             } else {
@@ -176,7 +177,7 @@ final class ProcessMeter {
     }
 
     private long pageBytes() {
-        return instruments.machine.host().pageBytes();
+        return context.machine.host().pageBytes();
     }
 
     private void take(SharePass finished) {
@@ -241,14 +242,17 @@ final class ProcessMeter {
                 pssReadAt);
     }
 
-    Activity activity() {
+    Figures counters() {
         long ticks = departedCpuTicks;
         long faults = departedFaults;
         for (ProcessShare share : shares.values()) {
             ticks += share.stat.cpuTicks();
             faults += share.stat.majorFaults();
         }
-        return new Activity(ticks * ProcStat.MILLIS_PER_TICK, faults, null, null, null, null);
+        return Figures.builder()
+                .set(CPU_TIME, ticks * ProcStat.MILLIS_PER_TICK)
+                .set(MAJOR_FAULTS, faults)
+                .build();
     }
 
     long usedBy(ProcStat process) {
@@ -264,5 +268,10 @@ final class ProcessMeter {
                     share.stat.pid(), Text.printable(share.stat.name()), share.used(), share.status.rss()));
         }
         return processes;
+    }
+
+    @Override
+    public void close() {
+        shares.values().forEach(ProcessShare::close);
     }
 }

@@ -3,10 +3,11 @@ package org.slotmeter.agent.sample;
 import static org.slotmeter.protocol.model.Sizes.KIB;
 
 import org.jspecify.annotations.Nullable;
+import org.slotmeter.agent.kernel.KernelFile;
+import org.slotmeter.agent.kernel.ProcFs;
 import org.slotmeter.agent.kernel.ProcStat;
 import org.slotmeter.agent.kernel.ProcStatus;
 import org.slotmeter.agent.kernel.Statm;
-import org.slotmeter.agent.kernel.TrackedProcess;
 
 /**
  * One process's share of its job's memory, carried forward between passes by the cheap counters.
@@ -25,6 +26,7 @@ final class ProcessShare {
     boolean alias;
     int seenInRound;
     private boolean estimated;
+    private @Nullable KernelFile statm;
 
     /** One that has called exec shares anonymous pages only with its own children, which start at nothing. */
     ProcessShare(ProcStat stat, ProcStatus status) {
@@ -40,9 +42,12 @@ final class ProcessShare {
 
     /** Its status by way of {@code statm}; null unless only its anonymous pages can have changed. */
     @Nullable
-    ProcStatus estimate(TrackedProcess process, long pageBytes) {
-        ProcStat now = process.stat();
-        Statm pages = status.swap() == 0 && now.hasSamePlaceAs(stat) && !now.hasDeadLeader() ? process.statm() : null;
+    ProcStatus estimate(ProcFs proc, ProcStat now, long pageBytes) {
+        if (status.swap() != 0 || !now.hasSamePlaceAs(stat) || now.hasDeadLeader()) {
+            return null;
+        }
+        statm = statm == null ? proc.open(now, "statm") : statm;
+        Statm pages = Statm.read(statm);
         if (pages == null || Math.abs(pages.notAnonymous() * pageBytes - status.shared() - status.file()) > ROUGHNESS) {
             return null;
         }
@@ -91,5 +96,11 @@ final class ProcessShare {
 
     long used() {
         return anonymous + shared + (alias ? 0 : status.pageTables());
+    }
+
+    void close() {
+        if (statm != null) {
+            statm.close();
+        }
     }
 }

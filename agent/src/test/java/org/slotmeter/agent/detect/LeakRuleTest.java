@@ -11,7 +11,6 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.slotmeter.agent.correct.Report;
 import org.slotmeter.agent.work.Moment;
-import org.slotmeter.protocol.model.Activity;
 
 /** Seeded synthetic series under a limit of 1024 MiB. */
 class LeakRuleTest {
@@ -25,7 +24,7 @@ class LeakRuleTest {
         for (int second = 0; second <= duration; second += 10) {
             scene.used = Math.max(1, mibAtSecond.applyAsDouble(second));
             Report report = scene.report(new Moment(0, Instant.EPOCH));
-            trend = trend.with(new Trend.Point(second, report.limitedBytes(), null, Activity.UNKNOWN));
+            trend = trend.with(new Trend.Point(second, report.limitedBytes(), null, null, null, null));
             if (!LeakRule.judge(new JobView(report, null, trend, 0, false), SETTINGS)
                     .findings()
                     .isEmpty()) {

@@ -7,13 +7,18 @@ import static org.slotmeter.protocol.model.Sizes.MIB;
 
 import java.time.Instant;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import org.slotmeter.agent.discover.Leftover;
+import org.slotmeter.advice.request.Adviser;
+import org.slotmeter.advice.request.Pool;
+import org.slotmeter.agent.correct.Report;
+import org.slotmeter.agent.correct.SlotOverrun;
+import org.slotmeter.agent.discover.Orphan;
 import org.slotmeter.agent.work.Moment;
-import org.slotmeter.agent.work.SourceHealth;
+import org.slotmeter.agent.work.Source;
 import org.slotmeter.protocol.model.Alert;
 import org.slotmeter.protocol.model.Cause;
 import org.slotmeter.protocol.model.Correction;
@@ -34,8 +39,9 @@ class RulesTest {
         scene.used = 600.0;
         scene.stallMillis = null;
         scene.hostStallMillis = null;
-        scene.sources =
-                List.of(new SourceHealth("docker", "no socket").status(), new SourceHealth("startd", "none").status());
+        scene.sources = List.of(
+                new Source.Status("docker", Source.State.ABSENT, "no socket"),
+                new Source.Status("startd", Source.State.ABSENT, "none"));
 
         assertThat(scene.pass(86_400).changes).isEmpty();
     }
@@ -52,7 +58,9 @@ class RulesTest {
         Alert alert = scene.pass(50, this::thrash).alert("thrashing");
 
         assertThat(alert.summary()).contains("400 MiB in swap", "at its own limit");
-        assertThat(alert.advice()).contains("request_memory = 1792");
+        assertThat(alert.advice())
+                .as("half as much again, in whole steps of 128")
+                .contains("request_memory = 2176");
         assertThat(alert)
                 .extracting(Alert::job, Alert::jobId, Alert::owner, Alert::severity)
                 .containsExactly("key", "41.0", "ada", Alert.Severity.CRITICAL);
@@ -217,7 +225,7 @@ class RulesTest {
     @Test
     void aLeftoverIsAnOrphanOnceItHasHadTimeToStop() {
         scene.pass(10).ending = Ending.unknown(Instant.EPOCH, true, "");
-        scene.leftovers = List.of(new Leftover("container abc", "key", "Container fit", "docker rm -f abc"));
+        scene.orphans = List.of(new Orphan("container abc", "key", "Container fit", "docker rm -f abc"));
 
         assertThat(scene.pass(20).firing()).isEmpty();
         assertThat(scene.pass(30).alert("orphan"))
@@ -236,7 +244,7 @@ class RulesTest {
     @Test
     void theAgentReportsItsOwnTroubleButNotOldDrops() {
         scene.dropped = 500;
-        scene.sources = List.of(new SourceHealth.Status("docker", SourceHealth.State.FAILING, "permission denied"));
+        scene.sources = List.of(new Source.Status("docker", Source.State.FAILING, "permission denied"));
         assertThat(scene.pass(50).firing()).isEmpty();
 
         assertThat(scene.pass(30, () -> scene.dropped++).firing())
@@ -293,5 +301,58 @@ class RulesTest {
 
         scene.kills = 1;
         assertThat(scene.pass(10, this::thrash).firing()).contains("oom-killed", "thrashing");
+    }
+
+    @Test
+    void aRuleThatThrowsStopsNoOther() {
+        Rule<JobView> broken =
+                new Rule<>("thrashing", Alert.Severity.CRITICAL, "0", "0", "", List.of(), (job, settings) -> {
+                    throw new IllegalStateException("a bug in a rule");
+                });
+        scene.detector = new Detector(
+                Scene.HOST, AlertSettings.DEFAULT, List.of(), List.of(), List.of(broken, NearLimitRule.RULE));
+        scene.used = 1000.0;
+        scene.available = 10;
+
+        assertThat(scene.pass(60).firing()).containsExactlyInAnyOrder("near-limit", "node-memory-pressure");
+    }
+
+    @ParameterizedTest
+    @ValueSource(doubles = {-1, 5, 1024})
+    void aKilledJobIsNeverToldToRequestLess(double seenMib) {
+        scene.used = seenMib < 0 ? null : seenMib;
+        scene.pass(10).kills = 1;
+
+        assertThat(scene.pass(10).alert("oom-killed").advice()).contains("request_memory = 1536MB");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"over-request", "exceeds-request"})
+    void theRuleForAJobPastItsRequestAnswersToBothNames(String name) {
+        for (String setting : List.of(name + "=off", name + ".margin=50%", name + ".for=1h", "orphan=off")) {
+            Scene tuned = new Scene(setting);
+            tuned.limit = null;
+            tuned.used = 1200.0;
+            assertThat(tuned.pass(60).firing()).as(setting).hasSize(setting.startsWith(name) ? 0 : 1);
+        }
+    }
+
+    @Test
+    void theAlertTheHoldReasonAndTheAdviceGiveOneJobOneRequest() {
+        scene.limit = null;
+        scene.request = 2048L;
+        scene.slotAd = "Memory = 2048";
+        scene.used = 4096.0;
+        Alert alert = scene.pass(30).alert("over-request");
+        Report report = scene.report(new Moment(0, Instant.EPOCH));
+        String advised = Adviser.adviseLike(report.record(), Stream.empty(), Pool.UNKNOWN)
+                .groups()
+                .get(0)
+                .submitLines()
+                .get(0);
+
+        assertThat(advised).isEqualTo("request_memory = 6144MB");
+        assertThat(List.of(alert.advice(), SlotOverrun.of(report, false).reason()))
+                .allMatch(text -> text.contains(advised));
     }
 }

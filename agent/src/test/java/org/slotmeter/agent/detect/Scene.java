@@ -11,12 +11,12 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.slotmeter.agent.correct.Report;
-import org.slotmeter.agent.discover.Leftover;
+import org.slotmeter.agent.discover.Orphan;
 import org.slotmeter.agent.kernel.Counters;
 import org.slotmeter.agent.kernel.FileSystemStat;
 import org.slotmeter.agent.kernel.Pressure;
 import org.slotmeter.agent.work.Moment;
-import org.slotmeter.agent.work.SourceHealth;
+import org.slotmeter.agent.work.Source;
 import org.slotmeter.htcondor.accounting.Charge;
 import org.slotmeter.htcondor.ads.JobAd;
 import org.slotmeter.htcondor.ads.SlotAd;
@@ -67,8 +67,8 @@ final class Scene {
     Long hostStallMillis = 0L;
     long hostFaults;
     long dropped;
-    List<SourceHealth.Status> sources = List.of();
-    List<Leftover> leftovers = List.of();
+    List<Source.Status> sources = List.of();
+    List<Orphan> orphans = List.of();
 
     Scene(String... settings) {
         detector = new Detector(HOST, settings(settings), List.of(), List.of());
@@ -93,13 +93,7 @@ final class Scene {
             Counters meminfo = new Counters(Map.of("MemTotal", HOST.memoryBytes(), "MemAvailable", available * MIB));
             Pressure pressure = hostStallMillis == null ? null : new Pressure(hostStallMillis * 1000, 0);
             NodeFacts node = new NodeFacts(
-                    now,
-                    meminfo,
-                    new Counters(Map.of("pgmajfault", hostFaults)),
-                    pressure,
-                    sources,
-                    leftovers,
-                    dropped);
+                    now, meminfo, new Counters(Map.of("pgmajfault", hostFaults)), pressure, sources, orphans, dropped);
             changes.addAll(detector.observe(ended ? List.of() : List.of(report(now)), node, now));
             ended = ending != null;
         }
@@ -149,7 +143,6 @@ final class Scene {
                 jobAd.isEmpty() ? JobAd.NONE : JobAd.of(LongAds.parseOne(jobAd)),
                 slotAd == null ? null : SlotAd.of(LongAds.parseOne(slotAd)),
                 used == null ? null : new Charge(bytes(used) - swap * MIB, 0, swap * MIB, 0, cache * MIB, 0, 0),
-                0,
                 new FileSystemStat("fs", false, 100_000 * MIB, diskAvailable * MIB, null),
                 kills == 0 ? null : Ending.OomScope.JOB_LIMIT);
     }

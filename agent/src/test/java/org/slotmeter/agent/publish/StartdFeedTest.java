@@ -7,15 +7,20 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.slotmeter.agent.correct.Report;
+import org.slotmeter.daemon.Lifecycle;
+import org.slotmeter.htcondor.accounting.Charge;
 import org.slotmeter.htcondor.ads.JobAd;
 import org.slotmeter.htcondor.ads.SlotAd;
 import org.slotmeter.htcondor.classad.LongAds;
 import org.slotmeter.protocol.model.Activity;
+import org.slotmeter.protocol.model.Alert;
 import org.slotmeter.protocol.model.Breakdown;
 import org.slotmeter.protocol.model.Disk;
 import org.slotmeter.protocol.model.Ending;
@@ -49,7 +54,7 @@ class StartdFeedTest {
                 null,
                 null,
                 MIB,
-                null,
+                256 * MIB,
                 false,
                 MemorySource.PROC);
         Sample sample = new Sample(
@@ -78,15 +83,15 @@ class StartdFeedTest {
                 JobAd.NONE,
                 SlotAd.of(LongAds.parseOne("Memory = 256\nDisk = 1024")),
                 null,
-                0,
                 null,
                 null);
     }
 
     private String written(Report... reports) throws IOException {
         Path file = directory.resolve("run/startd.ads");
-        try (StartdFeed feed = new StartdFeed(file)) {
-            Stream.of(reports).forEach(report -> feed.post(List.of(report), List.of()));
+        try (Lifecycle owner = new Lifecycle()) {
+            StartdFeed feed = new StartdFeed(file, owner);
+            Stream.of(reports).forEach(report -> feed.post(List.of(report), List.of(), (key, overrun) -> {}));
         }
         return Files.exists(file) ? Files.readString(file) : null;
     }
@@ -103,7 +108,7 @@ class StartdFeedTest {
         assertThat(written(report("a", true, "slot1_1", "s#41.0#1", 300, null)))
                 .contains(
                         "SlotmeterHoldSubcode = 102\n",
-                        "holds 300 MiB in a slot of 256 MiB. Resubmit it with request_memory = 1152");
+                        "holds 300 MiB in a slot of 256 MiB. Resubmit it with request_memory = 1408");
     }
 
     @Test
@@ -129,5 +134,36 @@ class StartdFeedTest {
         assertThat(written(first, firstEnds)).isEqualTo("SlotMergeConstraint = false\n- slot1_1\n");
         assertThat(written(first, report("b", true, "slot1_1", "s#2", 1, null), firstEnds))
                 .contains("\"s#2\"");
+    }
+
+    @Test
+    void aJobThatThrashesWithinItsSlotIsRememberedAsHeldForMemory() {
+        Report fits = report("a", true, "slot1_1", "s#1", 250, null);
+        Report atItsLimit =
+                new Report(fits.record(), fits.ad(), fits.slot(), new Charge(250 * MIB, 0, 0, 0, 0, 0, 0), null, null);
+        Alert thrashing = new Alert(
+                "1",
+                "thrashing",
+                Alert.Severity.CRITICAL,
+                "node7",
+                "a",
+                null,
+                null,
+                null,
+                "",
+                "",
+                "",
+                Map.of(),
+                Instant.EPOCH,
+                null);
+        List<Integer> subcodes = new ArrayList<>();
+
+        try (Lifecycle owner = new Lifecycle()) {
+            StartdFeed feed = new StartdFeed(directory.resolve("startd.ads"), owner);
+            feed.post(List.of(atItsLimit), List.of(), (key, overrun) -> subcodes.add(0));
+            feed.post(List.of(atItsLimit), List.of(thrashing), (key, overrun) -> subcodes.add(overrun.subcode()));
+        }
+
+        assertThat(subcodes).containsExactly(102);
     }
 }

@@ -13,6 +13,10 @@ public final class KernelFileFuzzer {
     private KernelFileFuzzer() {}
 
     public static void fuzzerTestOneInput(byte[] input) throws IOException {
+        outcomeOf(input);
+    }
+
+    public static String outcomeOf(byte[] input) throws IOException {
         String text = new String(input, UTF_8);
         ProcStat.parse(input);
         ProcStat.fingerprint(input, input.length);
@@ -33,6 +37,7 @@ public final class KernelFileFuzzer {
         if (smaps != null) {
             sizes(smaps.pss(), smaps.anonymous(), smaps.shared(), smaps.swap(), smaps.file());
         }
+        return stat == null ? "no memory.stat" : "uses " + stat.charge().used();
     }
 
     private static void sizes(long... sizes) {

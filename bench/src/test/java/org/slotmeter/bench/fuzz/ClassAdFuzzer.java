@@ -2,6 +2,7 @@ package org.slotmeter.bench.fuzz;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.util.TreeSet;
 import org.slotmeter.htcondor.ads.FinishedRun;
 import org.slotmeter.htcondor.ads.JobAd;
 import org.slotmeter.htcondor.ads.SlotAd;
@@ -14,12 +15,18 @@ public final class ClassAdFuzzer {
     private ClassAdFuzzer() {}
 
     public static void fuzzerTestOneInput(byte[] input) {
+        outcomeOf(input);
+    }
+
+    public static String outcomeOf(byte[] input) {
         String text = new String(input, UTF_8);
         LongAds.parseAll(text).forEach(ClassAdFuzzer::use);
         try {
-            use(ClassAd.parse(text));
+            ClassAd ad = ClassAd.parse(text);
+            use(ad);
+            return "names " + new TreeSet<>(ad.names());
         } catch (SyntaxException refused) {
-            // The only way in which it may fail.
+            return "refused: " + refused.getMessage();
         }
     }
 

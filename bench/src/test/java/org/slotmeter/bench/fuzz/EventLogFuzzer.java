@@ -2,10 +2,12 @@ package org.slotmeter.bench.fuzz;
 
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import org.slotmeter.htcondor.advice.AdviceQuery;
-import org.slotmeter.htcondor.advice.Adviser;
-import org.slotmeter.htcondor.explain.Explainer;
-import org.slotmeter.htcondor.history.Archive;
+import java.util.ArrayList;
+import java.util.List;
+import org.slotmeter.advice.explain.Explainer;
+import org.slotmeter.advice.request.AdviceQuery;
+import org.slotmeter.advice.request.Adviser;
+import org.slotmeter.htcondor.history.JobArchive;
 import org.slotmeter.htcondor.history.TooMuchInput;
 
 /** Any file is explained and advised on, or refused with a message. */
@@ -13,13 +15,19 @@ public final class EventLogFuzzer {
     private EventLogFuzzer() {}
 
     public static void fuzzerTestOneInput(byte[] input) {
-        try (Archive archive = new Archive()) {
+        outcomeOf(input);
+    }
+
+    public static String outcomeOf(byte[] input) {
+        try (JobArchive archive = new JobArchive()) {
             archive.read("input", new ByteArrayInputStream(input));
             Explainer explainer = new Explainer(archive.slots());
-            archive.forEachJob(explainer::explain);
+            List<String> ids = new ArrayList<>();
+            archive.forEachJob(job -> ids.add(explainer.explain(job).id()));
             Adviser.advise(archive, job -> job, AdviceQuery.DEFAULT);
+            return "explained " + ids;
         } catch (IOException | TooMuchInput refused) {
-            // The only ways in which it may fail.
+            return "refused: " + refused.getMessage();
         }
     }
 }

@@ -12,12 +12,12 @@ import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
+import org.slotmeter.advice.request.Adviser;
+import org.slotmeter.advice.request.Pool;
 import org.slotmeter.collector.store.Retention;
 import org.slotmeter.collector.store.Store;
 import org.slotmeter.fixtures.Deliveries;
 import org.slotmeter.fixtures.Jobs;
-import org.slotmeter.htcondor.advice.Adviser;
-import org.slotmeter.htcondor.advice.Pool;
 import org.slotmeter.protocol.http.JobQuery;
 import org.slotmeter.protocol.json.Json;
 import org.slotmeter.protocol.model.JobRecord;
@@ -35,6 +35,10 @@ public final class FrameFuzzer {
     private FrameFuzzer() {}
 
     public static void fuzzerTestOneInput(byte[] input) throws IOException {
+        outcomeOf(input);
+    }
+
+    public static String outcomeOf(byte[] input) throws IOException {
         Frames frames = new Frames();
         frames.allowLargeFrames();
         EmbeddedChannel channel = new EmbeddedChannel(frames);
@@ -52,12 +56,10 @@ public final class FrameFuzzer {
             // The connection is closed.
         }
         channel.finishAndReleaseAll();
-        if (!deliveries.isEmpty()) {
-            apply(deliveries);
-        }
+        return deliveries.isEmpty() ? "no batch" : "stored " + apply(deliveries);
     }
 
-    private static void apply(List<Delivery> deliveries) throws IOException {
+    private static List<String> apply(List<Delivery> deliveries) throws IOException {
         if (inputs++ % INPUTS_PER_STORE == 0) {
             renewStore();
         }
@@ -74,6 +76,7 @@ public final class FrameFuzzer {
                 store.alerts().alerts(4),
                 store.nodes("", 4),
                 store.report(LocalDate.of(2026, 1, 1), LocalDate.of(2027, 1, 1), UsageReport.By.OWNER)));
+        return jobs.stream().map(JobRecord::key).sorted().toList();
     }
 
     private static void renewStore() throws IOException {

@@ -1,13 +1,14 @@
 package org.slotmeter.collector.store;
 
 import static java.util.Objects.requireNonNull;
+import static org.slotmeter.protocol.model.Figure.MEMORY_REQUEST;
+import static org.slotmeter.protocol.model.Figure.MEMORY_USED;
 
 import com.google.protobuf.InvalidProtocolBufferException;
 import java.sql.SQLException;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.protocol.model.Ending;
-import org.slotmeter.protocol.model.Memory;
 import org.slotmeter.protocol.model.Sample;
 import org.slotmeter.protocol.model.Text;
 import org.slotmeter.protocol.wire.JobCodec;
@@ -91,13 +92,12 @@ final class FoldedJob {
         }
         long elapsed = sample.runMillis() - Math.max(0, progress.getSample().getRunMillis());
         boolean follows = stream == progress.getStream() && report.getNumber() == progress.getNumber() + 1;
-        Memory memory = sample.memory();
         daily.addTime(
                 account,
                 at,
                 elapsed,
-                memory.requestBytes(),
-                follows || elapsed <= BRIDGED_MILLIS ? memory.usedBytes() : null);
+                sample.get(MEMORY_REQUEST),
+                follows || elapsed <= BRIDGED_MILLIS ? sample.get(MEMORY_USED) : null);
         if (report.hasEnding() && isMemoryKill(report.getEnding()) && (ending == null || !isMemoryKill(ending))) {
             daily.addMemoryKill(account, at, sample.runMillis());
         }

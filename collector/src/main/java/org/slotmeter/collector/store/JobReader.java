@@ -15,7 +15,6 @@ import java.util.StringJoiner;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.protocol.http.Cursor;
-import org.slotmeter.protocol.http.HttpException;
 import org.slotmeter.protocol.http.JobPage;
 import org.slotmeter.protocol.http.JobQuery;
 import org.slotmeter.protocol.model.Cause;
@@ -141,7 +140,7 @@ record JobReader(Sql sql, Dialect dialect) {
 
     private static long idIn(Cursor cursor) {
         if (!cursor.tieBreaker().matches("\\d{1,18}")) {
-            throw new HttpException(400, "cursor: '" + cursor + "' is not one of this collector's");
+            throw new IllegalArgumentException("cursor: '" + cursor + "' is not one of this collector's");
         }
         return Long.parseLong(cursor.tieBreaker());
     }

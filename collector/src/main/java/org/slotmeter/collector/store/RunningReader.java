@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.slotmeter.protocol.http.RunningQuery;
@@ -16,9 +17,11 @@ import org.slotmeter.protocol.model.UsageSummary;
 
 /** Searches and sums the running jobs. Their figures change with every report, so a scan is cheaper than indexes. */
 record RunningReader(Sql sql, Dialect dialect) {
-    /** As floating point, since jobs choose their requests and a sum of integers could overflow. */
+    /** In the order of {@link Usage#SUMS}, each sum and then how many jobs it leaves out. As floating point, since jobs choose their requests and a sum of integers could overflow. */
     private static final String SUMS = Stream.of("request", "used", "unused", "htcondor", "disk")
-            .map(column -> "sum(cast(" + column + " as double precision))")
+            .map(column ->
+                    "sum(cast(case when %1$s > 0 then %1$s else 0 end as double precision)), count(case when %1$s < 0 then 1 end)"
+                            .formatted(column))
             .collect(Collectors.joining(", "));
 
     RunningQuery.Page search(RunningQuery query) throws SQLException, InvalidProtocolBufferException {
@@ -66,15 +69,17 @@ record RunningReader(Sql sql, Dialect dialect) {
     }
 
     private List<Usage> sumsBy(String column) throws SQLException {
-        return sql.list(
-                "select " + column + ", count(*), " + SUMS + " from running group by " + column,
-                row -> new Usage(
-                        row.getString(1).isEmpty() ? null : row.getString(1),
-                        row.getLong(2),
-                        (long) row.getDouble(3),
-                        (long) row.getDouble(4),
-                        (long) row.getDouble(5),
-                        (long) row.getDouble(6),
-                        (long) row.getDouble(7)));
+        return sql.list("select " + column + ", count(*), " + SUMS + " from running group by " + column, row -> {
+            long[] sums = new long[Usage.SUMS.size()];
+            Map<String, Long> without = new TreeMap<>();
+            for (int i = 0; i < sums.length; i++) {
+                sums[i] = (long) row.getDouble(3 + 2 * i);
+                if (row.getLong(4 + 2 * i) > 0) {
+                    without.put(Usage.SUMS.get(i), row.getLong(4 + 2 * i));
+                }
+            }
+            String name = row.getString(1).isEmpty() ? null : row.getString(1);
+            return new Usage(name, row.getLong(2), sums[0], sums[1], sums[2], sums[3], sums[4], without);
+        });
     }
 }

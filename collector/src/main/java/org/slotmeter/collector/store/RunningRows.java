@@ -1,19 +1,24 @@
 package org.slotmeter.collector.store;
 
 import static java.util.Objects.requireNonNullElse;
+import static org.slotmeter.protocol.model.Figure.DISK_USED;
+import static org.slotmeter.protocol.model.Figure.HTCONDOR_MEMORY;
+import static org.slotmeter.protocol.model.Figure.MEMORY_PEAK;
+import static org.slotmeter.protocol.model.Figure.MEMORY_REQUEST;
+import static org.slotmeter.protocol.model.Figure.MEMORY_USED;
 
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.stream.Stream;
 import org.slotmeter.protocol.http.RunningQuery;
 import org.slotmeter.protocol.model.Identity;
 import org.slotmeter.protocol.model.Sample;
-import org.slotmeter.protocol.model.Sizes;
 import org.slotmeter.protocol.model.Usage;
 import org.slotmeter.protocol.wire.JobCodec;
 
-/** Writes the running table. Beside each job's progress it keeps what the pool's summary and search need. */
+/** Writes the running table. Beside each job's progress it keeps what the pool's summary and search need, with -1 for unknown. */
 record RunningRows(Sql sql) {
     void insert(JobRow job, long heardAt, Sample sample, byte[] progress) throws SQLException {
         Identity identity = JobCodec.decodeIdentity(job.record().getIdentity());
@@ -38,15 +43,15 @@ record RunningRows(Sql sql) {
     }
 
     private static Object[] figuresThen(long heardAt, Sample sample, Object... rest) {
-        Usage usage = Usage.of(null, sample);
-        List<Object> values = new ArrayList<>(List.of(
-                heardAt,
-                usage.usedBytes(),
-                Sizes.orZero(sample.memory().peakBytes()),
-                usage.requestBytes(),
-                usage.unusedBytes(),
-                usage.htcondorBytes(),
-                usage.diskUsedBytes()));
+        List<Object> values = new ArrayList<>(List.of(heardAt));
+        Stream.of(
+                        sample.get(MEMORY_USED),
+                        sample.get(MEMORY_PEAK),
+                        sample.get(MEMORY_REQUEST),
+                        Usage.unused(sample.memory()),
+                        sample.get(HTCONDOR_MEMORY),
+                        sample.get(DISK_USED))
+                .forEach(size -> values.add(requireNonNullElse(size, -1L)));
         Collections.addAll(values, rest);
         return values.toArray();
     }

@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
-import org.slotmeter.protocol.PathLock;
+import org.slotmeter.daemon.PathLock;
 import org.slotmeter.protocol.SlotmeterException;
 import org.slotmeter.protocol.model.Sizes;
 import org.sqlite.SQLiteConfig;

@@ -144,7 +144,7 @@ public final class Store implements AutoCloseable {
 
     /** Folds for a short while; false if nothing was waiting. */
     public boolean fold() {
-        return keepHouse(sql -> new Fold(sql).run());
+        return keepHouse(sql -> new InboxFolder(sql).run());
     }
 
     /** Deletes some of what is too old or over the cap; true if there may be more. */
@@ -179,6 +179,7 @@ public final class Store implements AutoCloseable {
         return new Unfolded(Totals.read(sql).inboxBytes, Duration.ofMillis(Math.max(0, now - oldest)));
     }
 
+    /** Throws {@link IllegalArgumentException} for a cursor that no store gave out. */
     public JobPage jobs(JobQuery query) {
         return read(sql -> new JobReader(sql, dialect).page(query));
     }

@@ -18,12 +18,12 @@ final class Difference {
     private static final long SMALLEST = 16 * MIB;
 
     private final String attribute;
-    private final Figure figure;
+    private final CheckedFigure figure;
     private final long truth;
     private final Map<Cause, Long> explained = new EnumMap<>(Cause.class);
     private long left;
 
-    Difference(String attribute, Figure figure, long truth) {
+    Difference(String attribute, CheckedFigure figure, long truth) {
         this.attribute = attribute;
         this.figure = figure;
         this.truth = truth;

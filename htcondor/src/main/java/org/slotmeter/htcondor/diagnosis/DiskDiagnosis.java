@@ -20,7 +20,7 @@ public final class DiskDiagnosis {
      * @param highestSeen the most that the starter's walk could have found so far
      */
     public static List<Correction> usage(
-            Figure figure, StartdModel model, DiskFootprint job, boolean measured, long highestSeen) {
+            CheckedFigure figure, StartdModel model, DiskFootprint job, boolean measured, long highestSeen) {
         Difference difference = new Difference(ATTRIBUTE, figure, job.used());
         long reported = difference.reported();
         long expected = job.seenBy(model);

@@ -19,16 +19,17 @@ public final class MemoryDiagnosis {
     private MemoryDiagnosis() {}
 
     /** {@code MemoryUsage} is an expression that turns a small negative {@code ResidentSetSize} into 0. */
-    public static Figure checkUsage(ReportedUsage usage, long hostBytes, long expected) {
+    public static CheckedFigure checkUsage(ReportedUsage usage, long hostBytes, long expected) {
         Long resident = usage.residentKib();
         return resident != null && resident < 0
-                ? Figure.observed(resident, KIB, hostBytes, expected)
-                : Figure.observed(usage.memoryUsageMib(), MIB, hostBytes, expected);
+                ? CheckedFigure.observed(resident, KIB, hostBytes, expected)
+                : CheckedFigure.observed(usage.memoryUsageMib(), MIB, hostBytes, expected);
     }
 
     /** Address space may pass the host's memory, where the job has mapped that much. */
-    public static Figure checkImageSize(ReportedUsage usage, long hostBytes, MemoryHistory job, long starterVirtual) {
-        return Figure.observed(
+    public static CheckedFigure checkImageSize(
+            ReportedUsage usage, long hostBytes, MemoryHistory job, long starterVirtual) {
+        return CheckedFigure.observed(
                 usage.imageSizeKib(), KIB, hostBytes, Sizes.saturatedSum(job.highestVirtual(), starterVirtual));
     }
 
@@ -39,7 +40,7 @@ public final class MemoryDiagnosis {
      * @param ended whether the figure is HTCondor's last word
      */
     public static List<Correction> usage(
-            Figure figure, Formula formula, MemoryHistory job, boolean fromEarlierRun, boolean ended) {
+            CheckedFigure figure, Formula formula, MemoryHistory job, boolean fromEarlierRun, boolean ended) {
         Difference difference = new Difference(MEMORY_USAGE, figure, job.peak());
         // MemoryUsage is whole MiB, so a 1 says nothing about units.
         long expected = difference.reported() <= MIB ? difference.reported() : job.highestValue(formula);
@@ -85,7 +86,7 @@ public final class MemoryDiagnosis {
      *
      * @param starterVirtual the starter's own address space, which a slot ad's figure includes
      */
-    public static List<Correction> imageSize(Figure figure, MemoryHistory job, long starterVirtual) {
+    public static List<Correction> imageSize(CheckedFigure figure, MemoryHistory job, long starterVirtual) {
         Difference difference = new Difference(IMAGE_SIZE, figure, job.peak());
         return difference.obviousVerdict(job.highestVirtual() + starterVirtual).orElseGet(() -> {
             // To transfer files the starter forks, and then counts twice.

@@ -25,8 +25,8 @@ final class BracketedReader {
         ClassAd parse(String text) throws Damage;
     }
 
-    private final Characters in;
-    private final Router router;
+    private final TextInput in;
+    private final ContentsRouter router;
     private final char opening;
     private final AdParser parser;
     private final StringBuilder text = new StringBuilder();
@@ -40,7 +40,7 @@ final class BracketedReader {
     private boolean escaped;
     private char lastSign;
 
-    BracketedReader(Characters in, Router router, char opening, AdParser parser) {
+    BracketedReader(TextInput in, ContentsRouter router, char opening, AdParser parser) {
         this.in = in;
         this.router = router;
         this.opening = opening;
@@ -99,7 +99,7 @@ final class BracketedReader {
 
     private void insideAd(char next) {
         text.append(next);
-        if (text.length() > Router.MAX_AD_LENGTH) {
+        if (text.length() > ContentsRouter.MAX_AD_LENGTH) {
             router.problem(firstLine, "ad or event skipped: it is over 2 MiB");
             open.setLength(0);
             inString = false;

@@ -30,7 +30,7 @@ enum Format {
     }
 
     static boolean holdsNothing(String head) {
-        return head.length() < Characters.HEAD_LENGTH && NOTHING.matcher(head).matches();
+        return head.length() < TextInput.HEAD_LENGTH && NOTHING.matcher(head).matches();
     }
 
     /** The format that begins first, if the text has any of HTCondor's words. */
@@ -43,6 +43,6 @@ enum Format {
             }
         }
         return Optional.ofNullable(first)
-                .filter(found -> HTCONDOR_WORD.matcher(head).find() && !OtherKinds.isSubmitFile(head));
+                .filter(found -> HTCONDOR_WORD.matcher(head).find() && !WrongFileHints.isSubmitFile(head));
     }
 }

@@ -29,14 +29,14 @@ public final class HtcondorFile {
         }
         int mark = firstTwoBytes(bytes);
         Charset charset = mark == 0xfffe || mark == 0xfeff ? UTF_16 : UTF_8;
-        Characters in = new Characters(new InputStreamReader(bytes, charset));
+        TextInput in = new TextInput(new InputStreamReader(bytes, charset));
         String head = in.head();
         if (Format.holdsNothing(head)) {
             contents.problem(1, "it is empty");
             return;
         }
         Format.Found found = Format.find(head).orElseThrow(() -> ofAnotherKind(head));
-        Router router = new Router(contents);
+        ContentsRouter router = new ContentsRouter(contents);
         if (found.format() != Format.TEXT) {
             in.skip(found.start());
         }
@@ -56,7 +56,7 @@ public final class HtcondorFile {
     }
 
     private static IOException ofAnotherKind(String head) {
-        return new IOException("not an event log, job ad or slot ad" + OtherKinds.guess(head));
+        return new IOException("not an event log, job ad or slot ad" + WrongFileHints.guess(head));
     }
 
     private static int firstTwoBytes(BufferedInputStream in) throws IOException {

@@ -9,7 +9,7 @@ import org.slotmeter.htcondor.classad.SyntaxException;
  * gap only ends a block of lines, and a block begins a new ad when it cannot belong to the one before.
  */
 final class LongAdCollector {
-    private final Router router;
+    private final ContentsRouter router;
     private ClassAd.Builder ad = new ClassAd.Builder();
     private ClassAd.Builder block = new ClassAd.Builder();
     private long adLine;
@@ -22,7 +22,7 @@ final class LongAdCollector {
     /** Above zero in text that has a blank line after every line. */
     private int smallestGap = Integer.MAX_VALUE;
 
-    LongAdCollector(Router router) {
+    LongAdCollector(ContentsRouter router) {
         this.router = router;
     }
 
@@ -44,7 +44,7 @@ final class LongAdCollector {
         gap = 0;
         blockLine = isOpen() ? blockLine : number;
         blockLength += line.length();
-        if (block.size() >= Router.MAX_ATTRIBUTES || blockLength > Router.MAX_AD_LENGTH) {
+        if (block.size() >= ContentsRouter.MAX_ATTRIBUTES || blockLength > ContentsRouter.MAX_AD_LENGTH) {
             if (!tooLarge) {
                 router.problem(number, "the rest of this ad is skipped: it is over 2 MiB or 20000 attributes");
             }
@@ -74,7 +74,7 @@ final class LongAdCollector {
 
     private void endBlock() {
         ClassAd lines = block.build();
-        if (ad.size() > 0 && (beginsAnotherAd(lines) || adLength + blockLength > Router.MAX_AD_LENGTH)) {
+        if (ad.size() > 0 && (beginsAnotherAd(lines) || adLength + blockLength > ContentsRouter.MAX_AD_LENGTH)) {
             endAd();
         }
         if (ad.size() == 0) {
@@ -90,8 +90,8 @@ final class LongAdCollector {
     private boolean beginsAnotherAd(ClassAd lines) {
         ClassAd before = ad.build();
         return lines.names().stream().anyMatch(ad::has)
-                || (Router.isJob(before) && Router.isSlot(lines))
-                || (Router.isSlot(before) && Router.isJob(lines));
+                || (ContentsRouter.isJob(before) && ContentsRouter.isSlot(lines))
+                || (ContentsRouter.isSlot(before) && ContentsRouter.isJob(lines));
     }
 
     private void endAd() {

@@ -11,7 +11,7 @@ final class TextEvent {
 
     private static final Pattern NESTED_SCRATCH = Pattern.compile("/dir_\\d+/scratch\\b");
 
-    private final Router router;
+    private final ContentsRouter router;
     private final long line;
     private final Event.@Nullable Kind kind;
     private final int cluster;
@@ -27,7 +27,7 @@ final class TextEvent {
      * @param whole false if the line may have been cut
      * @throws IllegalArgumentException if it is damaged
      */
-    TextEvent(String header, long line, boolean whole, Router router) {
+    TextEvent(String header, long line, boolean whole, ContentsRouter router) {
         this.router = router;
         this.line = line;
         LineScanner in = new LineScanner(header, 0);

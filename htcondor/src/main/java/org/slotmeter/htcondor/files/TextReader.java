@@ -6,15 +6,15 @@ import org.slotmeter.htcondor.classad.LongAds;
 
 /** Reads text events and long-form ads, which a mail may hold together. Indentation and quoting mean nothing. */
 final class TextReader {
-    private final Characters in;
-    private final Router router;
+    private final TextInput in;
+    private final ContentsRouter router;
     private final LongAdCollector ads;
     private @Nullable TextEvent event;
 
     /** Whether the last line was already reported, so that a damaged event costs one message. */
     private boolean skipping;
 
-    TextReader(Characters in, Router router) {
+    TextReader(TextInput in, ContentsRouter router) {
         this.in = in;
         this.router = router;
         this.ads = new LongAdCollector(router);
@@ -23,8 +23,8 @@ final class TextReader {
     void read() throws IOException {
         long number = in.line();
         for (String line; (line = in.readLine()) != null; number++) {
-            if (line.length() > Characters.MAX_LINE_LENGTH) {
-                router.problem(number, "line skipped: it is longer than " + Characters.MAX_LINE_LENGTH + " characters");
+            if (line.length() > TextInput.MAX_LINE_LENGTH) {
+                router.problem(number, "line skipped: it is longer than " + TextInput.MAX_LINE_LENGTH + " characters");
             } else {
                 accept(unquoted(line), number);
             }

@@ -15,12 +15,12 @@ import org.slotmeter.htcondor.classad.Value;
 final class XmlReader {
     private static final int MAX_NESTING = 32;
 
-    private final Characters in;
-    private final Router router;
+    private final TextInput in;
+    private final ContentsRouter router;
     private final XmlTags tags;
     private long adStart;
 
-    XmlReader(Characters in, Router router) {
+    XmlReader(TextInput in, ContentsRouter router) {
         this.in = in;
         this.router = router;
         this.tags = new XmlTags(in);
@@ -123,7 +123,7 @@ final class XmlReader {
     }
 
     private void advance() throws IOException {
-        if (!tags.next() || tags.consumed() - adStart > Router.MAX_AD_LENGTH) {
+        if (!tags.next() || tags.consumed() - adStart > ContentsRouter.MAX_AD_LENGTH) {
             throw new IllegalArgumentException("it is over 2 MiB");
         }
     }

@@ -16,13 +16,13 @@ final class XmlTags {
     private static final Pattern ENTITY = Pattern.compile("&(#x?)?(\\w{1,32});");
     private static final String CDATA = "![CDATA[";
 
-    private final Characters in;
+    private final TextInput in;
     private final StringBuilder text = new StringBuilder();
     private final StringBuilder tag = new StringBuilder();
     private String name = "";
     private long consumed;
 
-    XmlTags(Characters in) {
+    XmlTags(TextInput in) {
         this.in = in;
     }
 
@@ -80,10 +80,10 @@ final class XmlTags {
         boolean more = copyUntil('>', tag);
         if (more && tag.length() > 0 && tag.charAt(0) == '!') {
             String closing = tag.indexOf("!--") == 0 ? "--" : tag.indexOf(CDATA) == 0 ? "]]" : "";
-            while (more && tag.length() < Router.MAX_AD_LENGTH && tag.indexOf(closing, tag.length() - 2) < 0) {
+            while (more && tag.length() < ContentsRouter.MAX_AD_LENGTH && tag.indexOf(closing, tag.length() - 2) < 0) {
                 more = copyUntil('>', tag.append('>'));
             }
-            if (more && closing.equals("]]") && text.length() < Router.MAX_AD_LENGTH) {
+            if (more && closing.equals("]]") && text.length() < ContentsRouter.MAX_AD_LENGTH) {
                 text.append(tag.substring(CDATA.length(), tag.length() - 2).replace("&", "&amp;"));
             }
         }
@@ -96,7 +96,7 @@ final class XmlTags {
             if (next == stop) {
                 return true;
             }
-            if (into.length() <= Router.MAX_AD_LENGTH) {
+            if (into.length() <= ContentsRouter.MAX_AD_LENGTH) {
                 into.append((char) next);
             }
         }

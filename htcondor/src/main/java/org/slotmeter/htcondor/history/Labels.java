@@ -59,7 +59,7 @@ public record Labels(
      */
     public String name() {
         if (node != null) {
-            return (dag == null ? "" : dag + "/") + Stems.of(node);
+            return (dag == null ? "" : dag + "/") + NameStems.of(node);
         }
         String chosen = batch == null ? executable : batch;
         if (chosen != null) {
@@ -67,7 +67,7 @@ public record Labels(
         }
         return file == null
                 ? "unnamed"
-                : Stems.of(LOG_SUFFIX.matcher(baseName(file)).replaceFirst(""));
+                : NameStems.of(LOG_SUFFIX.matcher(baseName(file)).replaceFirst(""));
     }
 
     static @Nullable String executable(ClassAd ad) {

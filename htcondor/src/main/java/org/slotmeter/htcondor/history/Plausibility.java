@@ -5,7 +5,7 @@ import static org.slotmeter.protocol.model.Sizes.KIB;
 import static org.slotmeter.protocol.model.Sizes.MIB;
 
 import org.jspecify.annotations.Nullable;
-import org.slotmeter.htcondor.diagnosis.Figure;
+import org.slotmeter.htcondor.diagnosis.CheckedFigure;
 import org.slotmeter.htcondor.files.Field;
 import org.slotmeter.htcondor.files.Numbers;
 
@@ -27,7 +27,7 @@ final class Plausibility {
         // Address space has no such bound: runtimes reserve terabytes.
         long capacity =
                 field == Field.IMAGE_KIB ? Long.MAX_VALUE : field == Field.DISK_KIB ? LARGEST_SCRATCH : LARGEST_MEMORY;
-        String why = Figure.observed(value, field == Field.MEMORY_MIB ? MIB : KIB, capacity, 0)
+        String why = CheckedFigure.observed(value, field == Field.MEMORY_MIB ? MIB : KIB, capacity, 0)
                 .impossibility();
         return why == null ? null : why.replace("this machine", "any machine");
     }

@@ -56,7 +56,7 @@ class DiskDiagnosisTest {
                 deleted * MIB,
                 layer * MIB);
         StartdModel model = new StartdModel(Version.find(version).orElseThrow(), Mode.CGROUP_V2);
-        Figure figure = Figure.observed(reported * KIB, KIB, 100 * GIB, job.seenBy(model));
+        CheckedFigure figure = CheckedFigure.observed(reported * KIB, KIB, 100 * GIB, job.seenBy(model));
 
         assertThat(DiskDiagnosis.usage(figure, model, job, measured, job.seenBy(model)))
                 .extracting(Correction::cause)
@@ -85,7 +85,7 @@ class DiskDiagnosisTest {
         StartdModel model = new StartdModel(Version.find(version).orElseThrow(), Mode.CGROUP_V2);
 
         assertThat(job.seenBy(model)).isEqualTo(reported * MIB);
-        assertThat(DiskDiagnosis.usage(Figure.modelled(reported * MIB), model, job, true, reported * MIB))
+        assertThat(DiskDiagnosis.usage(CheckedFigure.modelled(reported * MIB), model, job, true, reported * MIB))
                 .extracting(Correction::cause)
                 .isEqualTo(Stream.ofNullable(expected).toList());
     }

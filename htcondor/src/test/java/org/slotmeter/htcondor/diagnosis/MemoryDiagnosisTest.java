@@ -34,7 +34,7 @@ class MemoryDiagnosisTest {
 
     /** Each cause with the MiB that it explains. */
     private static List<String> causes(long reportedMib, Formula formula, MemoryHistory job) {
-        Figure figure = Figure.observed(reportedMib, MIB, HOST, job.highestValue(formula));
+        CheckedFigure figure = CheckedFigure.observed(reportedMib, MIB, HOST, job.highestValue(formula));
         return MemoryDiagnosis.usage(figure, formula, job, false, false).stream()
                 .map(c -> c.cause().label() + " " + c.explainedBytes() / MIB)
                 .toList();
@@ -111,7 +111,7 @@ class MemoryDiagnosisTest {
     @ParameterizedTest
     @ValueSource(longs = {133_664_575, -1, -2_147_483_648L, 1L << 44, Long.MAX_VALUE, Long.MIN_VALUE, 65_537})
     void anImpossibleFigureIsNeverASize(long mib) {
-        Figure figure = Figure.observed(mib, MIB, HOST, 100 * MIB);
+        CheckedFigure figure = CheckedFigure.observed(mib, MIB, HOST, 100 * MIB);
 
         assertThat(MemoryDiagnosis.usage(figure, Formula.WHOLE_CHARGE, job(charge(100, 0, 0, 0), 100), false, false))
                 .singleElement()
@@ -126,11 +126,13 @@ class MemoryDiagnosisTest {
     void wrappedAndCappedCountersAreImpossibleEvenWhereTheyWouldFit() {
         long tebibyte = 1024 * GIB;
 
-        assertThat(Figure.observed(1L << 30, KIB, 8 * tebibyte, 5 * tebibyte).impossibility())
+        assertThat(CheckedFigure.observed(1L << 30, KIB, 8 * tebibyte, 5 * tebibyte)
+                        .impossibility())
                 .contains("wrapped");
-        assertThat(Figure.observed(2_147_483_647L, KIB, 8 * tebibyte, GIB).impossibility())
+        assertThat(CheckedFigure.observed(2_147_483_647L, KIB, 8 * tebibyte, GIB)
+                        .impossibility())
                 .contains("limit");
-        assertThat(Figure.observed(2_147_483_647L, KIB, 8 * tebibyte, 2 * tebibyte)
+        assertThat(CheckedFigure.observed(2_147_483_647L, KIB, 8 * tebibyte, 2 * tebibyte)
                         .impossibility())
                 .isNull();
         assertThat(MemoryDiagnosis.checkUsage(new ReportedUsage(0L, -1L, null, null), HOST, 0)
@@ -142,7 +144,7 @@ class MemoryDiagnosisTest {
     void imageSizeIsCorrectedForAddressSpaceAndUnitButNotForTheStarter() {
         MemoryHistory job = job(charge(100, 0, 0, 0), 101);
         Function<Long, List<Cause>> causes =
-                kib -> MemoryDiagnosis.imageSize(Figure.observed(kib, KIB, HOST, 0), job, 24 * MIB).stream()
+                kib -> MemoryDiagnosis.imageSize(CheckedFigure.observed(kib, KIB, HOST, 0), job, 24 * MIB).stream()
                         .map(Correction::cause)
                         .toList();
 

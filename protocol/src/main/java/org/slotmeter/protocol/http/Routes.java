@@ -55,7 +55,7 @@ public final class Routes {
             return e.response();
         } catch (SlotmeterException e) {
             return Response.error(503, String.valueOf(e.getMessage()));
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | StackOverflowError e) {
             LOG.error("Cannot answer a request", e);
             return Response.error(500, "internal error; the daemon's log has the details");
         }

@@ -10,11 +10,13 @@ import java.util.Locale;
 import java.util.Objects;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.slotmeter.protocol.Quantities;
+import org.slotmeter.protocol.model.Figure;
 import org.slotmeter.protocol.model.Identity;
 import org.slotmeter.protocol.model.JobRecord;
 import org.slotmeter.protocol.model.Labelled;
-import org.slotmeter.protocol.model.Sizes;
+import org.slotmeter.protocol.model.Sample;
 import org.slotmeter.protocol.model.Usage;
 
 /**
@@ -95,20 +97,21 @@ public record RunningQuery(List<String> words, Sort sort, boolean ascending, int
             case OWNER ->
                 Comparator.comparing(job -> requireNonNullElse(job.identity().owner(), ""));
             case NODE -> Comparator.comparing(JobRecord::node);
-            case USED ->
-                Comparator.comparingLong(
-                        job -> Sizes.orZero(job.sample().memory().usedBytes()));
-            case PEAK ->
-                Comparator.comparingLong(
-                        job -> Sizes.orZero(job.sample().memory().peakBytes()));
-            case REQUEST ->
-                Comparator.comparingLong(
-                        job -> Sizes.orZero(job.sample().memory().requestBytes()));
-            case UNUSED ->
-                Comparator.comparingLong(
-                        job -> Sizes.orZero(Usage.unused(job.sample().memory())));
-            case DISK ->
-                Comparator.comparingLong(job -> Sizes.orZero(job.sample().disk().usedBytes()));
+            case USED -> bySize(job -> job.get(Figure.MEMORY_USED));
+            case PEAK -> bySize(job -> job.get(Figure.MEMORY_PEAK));
+            case REQUEST -> bySize(job -> job.get(Figure.MEMORY_REQUEST));
+            case UNUSED -> bySize(job -> Usage.unused(job.memory()));
+            case DISK -> bySize(job -> job.get(Figure.DISK_USED));
         };
+    }
+
+    private interface Size {
+        @Nullable
+        Long of(Sample job);
+    }
+
+    /** An unknown size comes before any other. */
+    private static Comparator<JobRecord> bySize(Size size) {
+        return Comparator.comparingLong(job -> requireNonNullElse(size.of(job.sample()), -1L));
     }
 }

@@ -1,5 +1,6 @@
 package org.slotmeter.protocol.http;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
@@ -9,9 +10,12 @@ import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** The page at {@code /}, and every file that it loads. */
+/** Serves the page at {@code /}, and every file that it loads. Those files come with {@code slotmeter-web}. */
 final class WebPage {
-    private static final String OWN = "/org/slotmeter/protocol/web/";
+    private static final String OWN = "/org/slotmeter/web/";
+    private static final String WITHOUT_FILES =
+            "<!doctype html><title>slotmeter</title><p>The page needs slotmeter-web on the class path. The"
+                    + " <a href=\"v1/jobs\">running jobs</a> are served as JSON.";
     private static final String UPLOT = "/META-INF/resources/webjars/uplot/1.6.30/dist/";
     private static final Pattern FILE = Pattern.compile("[\\w-]+(?:\\.\\w+)*\\.(js|css|svg)");
     private static final Map<String, String> TYPES =
@@ -20,8 +24,13 @@ final class WebPage {
     private WebPage() {}
 
     static Routes addTo(Routes routes) {
-        return routes.get("/", request -> resource(OWN + "index.html", "text/html"))
-                .get("/static/{file}", request -> file(request.path("file")));
+        return routes.get("/", request -> index()).get("/static/{file}", request -> file(request.path("file")));
+    }
+
+    private static Response index() {
+        return WebPage.class.getResource(OWN + "index.html") == null
+                ? new Response(200, "text/html; charset=utf-8", WITHOUT_FILES.getBytes(UTF_8))
+                : resource(OWN + "index.html", "text/html");
     }
 
     private static Response file(String name) {

@@ -16,18 +16,23 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.protocol.Endpoint;
+import org.slotmeter.protocol.model.Alert;
 import org.slotmeter.protocol.model.Cause;
 import org.slotmeter.protocol.model.Ending;
 import org.slotmeter.protocol.model.Labelled;
 import org.slotmeter.protocol.model.MemorySource;
+import org.slotmeter.protocol.model.Origin;
+import org.slotmeter.protocol.model.Sample;
 
 /** Reads what {@link JsonWriter} writes. A field that is absent is null, zero or false. */
 final class JsonReader {
-    /** What a label from a newer release is read as. */
+    /** What a label from a newer release is read as. One of any other type is read as null. */
     private static final Map<Class<?>, Labelled> UNKNOWN_LABELS = Map.of(
             Cause.class, Cause.UNEXPLAINED,
             Ending.Kind.class, Ending.Kind.UNKNOWN,
-            MemorySource.class, MemorySource.NONE);
+            MemorySource.class, MemorySource.NONE,
+            Alert.Severity.class, Alert.Severity.WARNING,
+            Origin.class, Origin.MODELLED);
 
     private static final Map<Type, Object> ABSENT =
             Map.of(long.class, 0L, int.class, 0, double.class, 0.0, boolean.class, false);
@@ -65,7 +70,10 @@ final class JsonReader {
                 yield items;
             }
             case VALUE_STRING -> in.getText();
-            case VALUE_NUMBER_INT -> Long.valueOf(in.getLongValue());
+            case VALUE_NUMBER_INT ->
+                in.getNumberType() == JsonParser.NumberType.BIG_INTEGER
+                        ? in.getNumberValue()
+                        : Long.valueOf(in.getLongValue());
             case VALUE_NUMBER_FLOAT -> Double.valueOf(in.getDoubleValue());
             case VALUE_TRUE, VALUE_FALSE -> Boolean.valueOf(in.getBooleanValue());
             default -> null;
@@ -90,6 +98,10 @@ final class JsonReader {
         }
         if (type == boolean.class || type == Boolean.class) {
             return as(Boolean.class, tree);
+        }
+        if (type == Sample.class) {
+            return SampleJson.read(
+                    as(Map.class, tree), (SampleJson.Labels) requireNonNull(bind(tree, SampleJson.Labels.class)));
         }
         Class<?> plain = (Class<?>) type;
         return plain.isRecord() && plain != Endpoint.class
@@ -123,7 +135,7 @@ final class JsonReader {
         return layout.create(values);
     }
 
-    private static Object fromText(String text, Class<?> type) {
+    private static @Nullable Object fromText(String text, Class<?> type) {
         if (type == String.class) {
             return text;
         }
@@ -136,20 +148,16 @@ final class JsonReader {
         return type == Endpoint.class ? Endpoint.parse(text) : labelled(text, type);
     }
 
-    private static Labelled labelled(String label, Class<?> type) {
+    private static @Nullable Labelled labelled(String label, Class<?> type) {
         for (Object constant : requireNonNull(type.getEnumConstants(), type::getName)) {
             if (constant instanceof Labelled value && value.label().equals(label)) {
                 return value;
             }
         }
-        Labelled unknown = UNKNOWN_LABELS.get(type);
-        if (unknown == null) {
-            throw new IllegalArgumentException("unknown " + type.getSimpleName() + " '" + label + "'");
-        }
-        return unknown;
+        return UNKNOWN_LABELS.get(type);
     }
 
-    private static <T> T as(Class<T> kind, Object tree) {
+    static <T> T as(Class<T> kind, Object tree) {
         if (!kind.isInstance(tree)) {
             throw new IllegalArgumentException("a value is no " + kind.getSimpleName());
         }

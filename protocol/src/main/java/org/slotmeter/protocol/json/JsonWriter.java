@@ -11,6 +11,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.protocol.Endpoint;
 import org.slotmeter.protocol.model.Labelled;
+import org.slotmeter.protocol.model.Sample;
+import org.slotmeter.protocol.model.Usage;
 
 /** Writes records, collections, maps and plain values. */
 final class JsonWriter {
@@ -32,7 +34,7 @@ final class JsonWriter {
                 || value instanceof Endpoint
                 || value instanceof Path) {
             out.writeString(value.toString());
-        } else if (value instanceof Record) {
+        } else if (value instanceof Record || value instanceof Map) {
             out.writeStartObject();
             writeFields(value, out);
             out.writeEndObject();
@@ -42,25 +44,25 @@ final class JsonWriter {
                 write(item, out);
             }
             out.writeEndArray();
-        } else if (value instanceof Map<?, ?> entries) {
-            out.writeStartObject();
-            for (Map.Entry<?, ?> entry : entries.entrySet()) {
-                out.writeFieldName((String) entry.getKey());
-                write(entry.getValue(), out);
-            }
-            out.writeEndObject();
         } else {
             throw new IllegalArgumentException(value.getClass() + " has no form in JSON");
         }
     }
 
-    private static void writeFields(Object record, JsonGenerator out) throws IOException {
-        for (Layout.Field field : Layout.of(record.getClass()).written()) {
+    private static void writeFields(Object value, JsonGenerator out) throws IOException {
+        if ((value instanceof Sample sample ? SampleJson.fieldsOf(sample) : value) instanceof Map<?, ?> entries) {
+            for (Map.Entry<?, ?> entry : entries.entrySet()) {
+                out.writeFieldName((String) entry.getKey());
+                write(entry.getValue(), out);
+            }
+            return;
+        }
+        for (Layout.Field field : Layout.of(value.getClass()).written()) {
             if (field.inline()) {
-                writeFields(requireNonNull(field.of(record)), out);
+                writeFields(requireNonNull(field.of(value)), out);
             } else {
                 out.writeFieldName(field.name());
-                write(field.of(record), out);
+                write(value instanceof Usage usage && usage.isUnknown(field.name()) ? null : field.of(value), out);
             }
         }
     }

@@ -46,15 +46,15 @@ public final class MetricRoutes {
         Usage total = summary.total();
         metrics.gauge(scope + "_jobs", "Running jobs.").add(total.jobs());
         metrics.gauge(scope + "_memory_used_bytes", "Memory that running jobs cannot give back.")
-                .add(total.usedBytes());
+                .add(total.isUnknown("used_bytes") ? null : total.usedBytes());
         metrics.gauge(scope + "_memory_request_bytes", "Memory that running jobs request.")
-                .add(total.requestBytes());
+                .add(total.isUnknown("request_bytes") ? null : total.requestBytes());
         metrics.gauge(scope + "_memory_unused_bytes", "Memory that running jobs request beyond their peaks.")
-                .add(total.unusedBytes());
+                .add(total.isUnknown("unused_bytes") ? null : total.unusedBytes());
         metrics.gauge(scope + "_htcondor_memory_bytes", "HTCondor's MemoryUsage of running jobs.")
-                .add(total.htcondorBytes());
+                .add(total.isUnknown("htcondor_bytes") ? null : total.htcondorBytes());
         metrics.gauge(scope + "_disk_used_bytes", "Scratch space that running jobs take.")
-                .add(total.diskUsedBytes());
+                .add(total.isUnknown("disk_used_bytes") ? null : total.diskUsedBytes());
         Metrics.Family corrected =
                 metrics.gauge(scope + "_corrected_jobs", "Running jobs with a correction of this cause.");
         summary.causes().forEach((cause, jobs) -> corrected.add(jobs, "cause", cause));

@@ -48,6 +48,14 @@ public record Alert(
         evidence = Collections.unmodifiableMap(new TreeMap<>(evidence));
     }
 
+    /**
+     * What people are shown for a kind. The kind {@code over-request} is a job that uses too much, but {@code explain} has
+     * a cause of that name for the opposite. Programs depend on both, so only what is shown differs.
+     */
+    public static String nameOf(String kind) {
+        return kind.equals("over-request") ? "exceeds-request" : kind;
+    }
+
     public State state() {
         return resolvedAt == null ? State.FIRING : State.RESOLVED;
     }

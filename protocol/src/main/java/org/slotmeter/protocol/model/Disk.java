@@ -11,7 +11,6 @@ import org.jspecify.annotations.Nullable;
  * @param deletedBytes deleted files that the job holds open
  * @param layerBytes the writable layers of its containers
  * @param ageMillis time since scratch was walked
- * @param commonBytes files in scratch that also have a name outside it, as HTCondor's common files do; not in {@code used}
  */
 public record Disk(
         @Nullable Long usedBytes,
@@ -21,19 +20,4 @@ public record Disk(
         @Nullable Long deletedBytes,
         @Nullable Long layerBytes,
         @Nullable Long requestBytes,
-        @Nullable Long ageMillis,
-        @Nullable Long commonBytes) {
-
-    /** With common files unknown. */
-    public Disk(
-            @Nullable Long usedBytes,
-            @Nullable Long peakBytes,
-            @Nullable Long apparentBytes,
-            @Nullable Long files,
-            @Nullable Long deletedBytes,
-            @Nullable Long layerBytes,
-            @Nullable Long requestBytes,
-            @Nullable Long ageMillis) {
-        this(usedBytes, peakBytes, apparentBytes, files, deletedBytes, layerBytes, requestBytes, ageMillis, null);
-    }
-}
+        @Nullable Long ageMillis) {}

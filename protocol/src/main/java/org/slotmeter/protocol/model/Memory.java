@@ -13,7 +13,6 @@ import org.jspecify.annotations.Nullable;
  * @param mappedFileBytes resident pages of mapped files; not part of {@code used}
  * @param cacheBytes reclaimable page cache and slab; not part of {@code used}
  * @param cgroupBytes the kernel's whole charge
- * @param mappedFilePeakBytes the highest {@code mappedFileBytes} so far; null from an older agent, and in a stored series
  * @param unlimited true when the job is known to have no limit; false with a null limit means unknown
  */
 public record Memory(
@@ -34,53 +33,4 @@ public record Memory(
         @Nullable Long requestBytes,
         @Nullable Long limitBytes,
         boolean unlimited,
-        MemorySource source,
-        @Nullable Long mappedFilePeakBytes) {
-
-    /** With the peak of mapped files unknown. */
-    public Memory(
-            @Nullable Long usedBytes,
-            @Nullable Long peakBytes,
-            @Nullable Long peakUpperBytes,
-            @Nullable Long anonymousBytes,
-            @Nullable Long sharedBytes,
-            @Nullable Long swapBytes,
-            @Nullable Long kernelBytes,
-            @Nullable Long rssBytes,
-            @Nullable Long pssBytes,
-            @Nullable Long pssAgeMillis,
-            @Nullable Long virtualBytes,
-            @Nullable Long mappedFileBytes,
-            @Nullable Long cacheBytes,
-            @Nullable Long cgroupBytes,
-            @Nullable Long requestBytes,
-            @Nullable Long limitBytes,
-            boolean unlimited,
-            MemorySource source) {
-        this(
-                usedBytes,
-                peakBytes,
-                peakUpperBytes,
-                anonymousBytes,
-                sharedBytes,
-                swapBytes,
-                kernelBytes,
-                rssBytes,
-                pssBytes,
-                pssAgeMillis,
-                virtualBytes,
-                mappedFileBytes,
-                cacheBytes,
-                cgroupBytes,
-                requestBytes,
-                limitBytes,
-                unlimited,
-                source,
-                null);
-    }
-
-    /** The most of mapped files that it is known to have had resident. */
-    public @Nullable Long mostMappedFileBytes() {
-        return Sizes.max(mappedFileBytes, mappedFilePeakBytes);
-    }
-}
+        MemorySource source) {}

@@ -1,14 +1,22 @@
 package org.slotmeter.protocol.model;
 
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.Arrays;
 import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The sum over some running jobs. A figure that is unknown for a job adds nothing.
+ * The sum over some running jobs. Each sum covers the jobs that have that figure. Where none has it, it is 0 here and
+ * null in JSON.
  *
  * @param name the owner or node; null in the total, and for jobs with no owner
  * @param unusedBytes what the jobs request beyond their peaks so far
  * @param htcondorBytes HTCondor's {@code MemoryUsage}
+ * @param jobsWithout how many jobs a sum leaves out, by its name in JSON; only for the sums that leave out any
  */
 public record Usage(
         @Nullable String name,
@@ -17,21 +25,44 @@ public record Usage(
         long usedBytes,
         long unusedBytes,
         long htcondorBytes,
-        long diskUsedBytes) {
+        long diskUsedBytes,
+        Map<String, Long> jobsWithout) {
+    /** The names of the sums in JSON, in the order of the components. */
+    public static final List<String> SUMS =
+            List.of("request_bytes", "used_bytes", "unused_bytes", "htcondor_bytes", "disk_used_bytes");
+
     public static final Usage NONE = new Usage(null, 0, 0, 0, 0, 0, 0);
+
     static final Comparator<Usage> MOST_UNUSED_FIRST = Comparator.comparingLong(Usage::unusedBytes)
             .thenComparingLong(Usage::usedBytes)
             .reversed();
 
+    public Usage {
+        jobsWithout = requireNonNullElse(jobsWithout, Map.of());
+    }
+
+    /** For sums that leave out no job. */
+    public Usage(@Nullable String name, long jobs, long request, long used, long unused, long htcondor, long diskUsed) {
+        this(name, jobs, request, used, unused, htcondor, diskUsed, Map.of());
+    }
+
     public static Usage of(@Nullable String name, Sample job) {
-        return new Usage(
-                name,
-                1,
-                Sizes.orZero(job.memory().requestBytes()),
-                Sizes.orZero(job.memory().usedBytes()),
-                Sizes.orZero(unused(job.memory())),
-                Sizes.orZero(job.htcondor().memoryUsageBytes()),
-                Sizes.orZero(job.disk().usedBytes()));
+        Long unused = unused(job.memory());
+        List<@Nullable Long> known = Arrays.asList(
+                job.get(Figure.MEMORY_REQUEST),
+                job.get(Figure.MEMORY_USED),
+                unused,
+                job.get(Figure.HTCONDOR_MEMORY),
+                job.get(Figure.DISK_USED));
+        Map<String, Long> without = new TreeMap<>();
+        long[] sums = new long[SUMS.size()];
+        for (int i = 0; i < sums.length; i++) {
+            sums[i] = Sizes.orZero(known.get(i));
+            if (known.get(i) == null) {
+                without.put(SUMS.get(i), 1L);
+            }
+        }
+        return new Usage(name, 1, sums[0], sums[1], sums[2], sums[3], sums[4], without);
     }
 
     /** Null unless both request and peak are known. */
@@ -41,8 +72,15 @@ public record Usage(
         return request == null || peak == null ? null : Long.valueOf(Math.max(0, request - peak));
     }
 
+    /** Whether there are jobs, and none has the figure that this sum is of. */
+    public boolean isUnknown(String sum) {
+        return jobs > 0 && jobsWithout.getOrDefault(sum, 0L) == jobs;
+    }
+
     /** Under this one's name. */
     public Usage plus(Usage other) {
+        Map<String, Long> without = new TreeMap<>(jobsWithout);
+        other.jobsWithout.forEach((sum, count) -> without.merge(sum, count, Long::sum));
         return new Usage(
                 name,
                 jobs + other.jobs,
@@ -50,6 +88,7 @@ public record Usage(
                 Sizes.saturatedSum(usedBytes, other.usedBytes),
                 Sizes.saturatedSum(unusedBytes, other.unusedBytes),
                 Sizes.saturatedSum(htcondorBytes, other.htcondorBytes),
-                Sizes.saturatedSum(diskUsedBytes, other.diskUsedBytes));
+                Sizes.saturatedSum(diskUsedBytes, other.diskUsedBytes),
+                without);
     }
 }

@@ -1,5 +1,7 @@
 package org.slotmeter.protocol.security;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import java.io.ByteArrayInputStream;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
@@ -18,7 +20,10 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.slotmeter.protocol.SlotmeterException;
 
-/** Reads certificates and private keys from PEM files. */
+/**
+ * Finds certificates and private keys in PEM files, for the JDK to parse. Netty's reader has no Ed25519 and passes over
+ * a damaged block in silence, and Bouncy Castle's would add 17 MiB to the agent.
+ */
 public final class Pem {
     private static final Pattern BLOCK =
             Pattern.compile("-----BEGIN ([A-Z0-9 ]+)-----(.*?)-----END \\1-----", Pattern.DOTALL);
@@ -35,9 +40,9 @@ public final class Pem {
             if (block.group(1).equals("CERTIFICATE")) {
                 try {
                     certificates.add((X509Certificate) CertificateFactory.getInstance("X.509")
-                            .generateCertificate(new ByteArrayInputStream(
-                                    Base64.getMimeDecoder().decode(block.group(2)))));
-                } catch (CertificateException | IllegalArgumentException e) {
+                            .generateCertificate(
+                                    new ByteArrayInputStream(block.group().getBytes(US_ASCII))));
+                } catch (CertificateException e) {
                     long line = text.substring(0, block.start() + 1).lines().count();
                     throw SlotmeterException.badInput(file + ":" + line + ": damaged certificate", e);
                 }

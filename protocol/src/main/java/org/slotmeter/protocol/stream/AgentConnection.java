@@ -201,6 +201,7 @@ final class AgentConnection extends SimpleChannelInboundHandler<byte[]> {
 
     @Override
     public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+        Frames.passOnIfFatal(cause);
         if (!refused && (cause instanceof TooLongFrameException || cause instanceof InvalidProtocolBufferException)) {
             refuse(Frames.describe(cause));
         } else {

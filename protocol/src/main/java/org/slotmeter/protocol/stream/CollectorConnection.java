@@ -230,6 +230,7 @@ final class CollectorConnection extends SimpleChannelInboundHandler<byte[]> {
 
     @Override
     public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+        Frames.passOnIfFatal(cause);
         close(Frames.describe(cause));
     }
 

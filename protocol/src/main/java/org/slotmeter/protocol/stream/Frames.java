@@ -54,6 +54,13 @@ final class Frames extends ByteToMessageDecoder {
         }
     }
 
+    /** Netty would only close the connection, again and again. An {@link Error} is the whole process's trouble. */
+    static void passOnIfFatal(Throwable failure) {
+        if (failure instanceof Error) {
+            Thread.currentThread().getUncaughtExceptionHandler().uncaughtException(Thread.currentThread(), failure);
+        }
+    }
+
     /** Why a connection failed, in words that quote none of the peer's bytes. */
     static String describe(Throwable failure) {
         Throwable cause =

@@ -114,7 +114,7 @@ public final class StreamServer implements AutoCloseable {
             handler.setHandshakeTimeoutMillis(0); // the greeting's deadline covers it
             channel.pipeline().addLast(handler);
         }
-        channel.pipeline().addLast(new Frames(), new Greeting(this, channel, () -> {
+        channel.pipeline().addLast(new Frames(), new HelloHandler(this, channel, () -> {
             handshakes--;
             handshakesByAddress.computeIfPresent(address, (unused, count) -> count == 1 ? null : count - 1);
         }));

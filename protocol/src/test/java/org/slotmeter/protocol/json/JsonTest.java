@@ -16,6 +16,7 @@ import org.slotmeter.protocol.http.JobPage;
 import org.slotmeter.protocol.model.Cause;
 import org.slotmeter.protocol.model.JobRecord;
 import org.slotmeter.protocol.model.Sizes;
+import org.slotmeter.protocol.model.Usage;
 
 class JsonTest {
     @Test
@@ -76,5 +77,28 @@ class JsonTest {
 
         assertThat(job.corrections().get(0).cause()).isEqualTo(Cause.UNEXPLAINED);
         assertThat(job.sample()).isEqualTo(Jobs.full().sample());
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"job-limit", "out-of-memory", "cgroup-v2", "observed", "modelled", "ended"})
+    void aLabelFromANewerReleaseIsNoError(String label) throws IOException {
+        String json = Json.pretty(Jobs.full());
+        assertThat(json).contains('"' + label + '"');
+
+        JobRecord job = Json.read(json.replace('"' + label + '"', "\"rack\"").getBytes(UTF_8), JobRecord.class);
+
+        assertThat(job.sample().figures()).isEqualTo(Jobs.full().sample().figures());
+    }
+
+    @Test
+    void aTotalOfUnknownFiguresIsUnknownAndAPartialOneSaysSo() throws IOException {
+        Usage unknown = Usage.of(null, Jobs.sparse().sample());
+        JsonNode alone = new ObjectMapper().readTree(Json.bytes(unknown));
+        JsonNode mixed = new ObjectMapper()
+                .readTree(Json.bytes(unknown.plus(Usage.of(null, Jobs.full().sample()))));
+
+        assertThat(alone.get("used_bytes").isNull()).isTrue();
+        assertThat(mixed.get("used_bytes").asLong()).isEqualTo(300 * Sizes.MIB);
+        assertThat(mixed.at("/jobs_without/used_bytes").asLong()).isOne();
     }
 }

@@ -2,22 +2,25 @@ package org.slotmeter.protocol.wire;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.protobuf.ByteString;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.slotmeter.fixtures.Jobs;
-import org.slotmeter.protocol.model.Activity;
+import org.slotmeter.protocol.json.Json;
 import org.slotmeter.protocol.model.Cause;
-import org.slotmeter.protocol.model.Disk;
 import org.slotmeter.protocol.model.Ending;
+import org.slotmeter.protocol.model.Figure;
+import org.slotmeter.protocol.model.Figures;
 import org.slotmeter.protocol.model.JobRecord;
-import org.slotmeter.protocol.model.Memory;
 import org.slotmeter.protocol.model.MemorySource;
 import org.slotmeter.protocol.model.Origin;
 import org.slotmeter.protocol.model.Sample;
 import org.slotmeter.protocol.model.Sizes;
-import org.slotmeter.protocol.model.StartdFigures;
 import org.slotmeter.protocol.model.Text;
 
 class JobCodecTest {
@@ -33,33 +36,17 @@ class JobCodecTest {
 
     @Test
     void aSampleOfAHugeAndOldJobIsUnder300Bytes() {
-        Long big = 4096 * Sizes.GIB - 1;
+        long big = 4096 * Sizes.GIB - 1;
+        Figures.Builder figures = Figures.builder();
+        Figure.BY_WIRE_ID.forEach(figure -> figures.set(figure, figure.unit() == Figure.Unit.COUNT ? 1L << 34 : big));
         Sample sample = new Sample(
                 Jobs.START,
                 Duration.ofDays(365).toMillis(),
                 100_000,
-                new Memory(
-                        big,
-                        big,
-                        big,
-                        big,
-                        big,
-                        big,
-                        big,
-                        big,
-                        big,
-                        big,
-                        big,
-                        big,
-                        big,
-                        big,
-                        big,
-                        big,
-                        true,
-                        MemorySource.CGROUP_V2),
-                new Disk(big, big, big, big, big, big, big, big),
-                new Activity(big, big, big, big, big, big),
-                new StartdFigures(Origin.OBSERVED, big, big, big));
+                figures.build(),
+                true,
+                MemorySource.CGROUP_V2,
+                Origin.OBSERVED);
 
         assertThat(SampleCodec.encode(sample).getSerializedSize()).isLessThan(300);
     }
@@ -96,5 +83,31 @@ class JobCodecTest {
         assertThat(read.identity().name()).hasSize(Text.MAX_LENGTH);
         assertThat(read.identity().startedAt()).isEqualTo("9999-12-31T23:59:59.999Z");
         assertThat(read.sample().memory().usedBytes()).isNull();
+    }
+
+    @Test
+    void theProtoFileAndTheCatalogueHaveTheSameFigures() throws IOException {
+        String message = Files.readString(Path.of("src/main/proto/slotmeter.proto"))
+                .replaceFirst("(?s).*message Sample \\{(.*?)}.*", "$1");
+
+        assertThat(Pattern.compile("optional uint64 \\w+ = (\\d+);")
+                        .matcher(message)
+                        .results()
+                        .map(field -> Integer.valueOf(field.group(1))))
+                .containsExactlyInAnyOrderElementsOf(
+                        Figure.BY_WIRE_ID.stream().map(Figure::wireId).toList());
+    }
+
+    @Test
+    void everyFigureSurvivesTheWireAndJsonAndANewerOneIsSkipped() throws IOException {
+        Figures.Builder figures = Figures.builder();
+        Figure.BY_WIRE_ID.forEach(figure -> figures.set(figure, 1000L + figure.wireId()));
+        Sample sample = new Sample(Jobs.START, 1, 2, figures.build(), false, MemorySource.PROC, Origin.OBSERVED);
+        // Field 2047, a varint of 7.
+        ByteString newer = SampleCodec.encode(sample).toByteString().concat(ByteString.fromHex("f87f07"));
+
+        assertThat(SampleCodec.decode(Wire.Sample.parseFrom(newer))).isEqualTo(sample);
+        assertThat(Json.read(Json.bytes(sample), Sample.class)).isEqualTo(sample);
+        assertThat(SampleCodec.encode(sample).getDiskPeak()).isEqualTo(1023);
     }
 }

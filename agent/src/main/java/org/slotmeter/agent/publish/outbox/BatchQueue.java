@@ -7,11 +7,11 @@ import org.slotmeter.protocol.wire.Wire;
 /** Batches that wait in memory, under the same rule as the spool: routine samples are dropped first. */
 final class BatchQueue {
     private final long limitBytes;
-    private final Losses losses;
+    private final LossCounts losses;
     private final String whyFull;
     private final List<Wire.Batch> batches = new ArrayList<>();
 
-    BatchQueue(long limitBytes, Losses losses, String whyFull) {
+    BatchQueue(long limitBytes, LossCounts losses, String whyFull) {
         this.limitBytes = limitBytes;
         this.losses = losses;
         this.whyFull = whyFull;
@@ -38,7 +38,7 @@ final class BatchQueue {
     }
 
     private void replace(List<Wire.Batch> kept) {
-        losses.countDropped(Tally.of(batches).minus(Tally.of(kept)), whyFull);
+        losses.countDropped(ReportCount.of(batches).minus(ReportCount.of(kept)), whyFull);
         batches.clear();
         batches.addAll(kept);
     }

@@ -13,7 +13,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slotmeter.agent.publish.DeliveryStatus;
 import org.slotmeter.agent.publish.Outbox;
-import org.slotmeter.agent.work.Workers;
+import org.slotmeter.daemon.Lifecycle;
 import org.slotmeter.protocol.SlotmeterException;
 import org.slotmeter.protocol.ThrottledLog;
 import org.slotmeter.protocol.model.Alert;
@@ -36,12 +36,12 @@ public final class DurableOutbox implements Outbox {
     private final String node;
     private final CheckpointFiles checkpoints;
     private final Saved.Checkpoint inherited;
-    private final Losses losses;
+    private final LossCounts losses;
     private final StreamEnds streamEnds;
     private long corruptTailsDeclared;
-    private final @Nullable Upstream upstream;
+    private final @Nullable CollectorLink link;
     private final ThrottledLog errors = new ThrottledLog(DurableOutbox.class);
-    private final Thread writer = Workers.daemon("outbox", this::writeUntilClosed);
+    private final Lifecycle writer = new Lifecycle();
     private final Map<String, Wire.Job> running = new LinkedHashMap<>();
     private boolean changed = true;
     private boolean closed;
@@ -54,15 +54,16 @@ public final class DurableOutbox implements Outbox {
         this.checkpoints =
                 new CheckpointFiles(directory.path(), streams ? Spool.OVERFLOW_BYTES : CHECKPOINT_SPARE_BYTES);
         this.inherited = checkpoints.load();
-        this.losses = new Losses(inherited);
+        this.losses = new LossCounts(inherited);
         this.streamEnds = new StreamEnds(inherited.getStreamEndsList());
         this.corruptTailsDeclared = inherited.getCorruptTails();
         // The jobs in a directory that was copied from another worker are that worker's to finish.
         if (inherited.getNode().equals(node)) {
             inherited.getRunningList().forEach(job -> running.put(job.getKey(), job));
         }
-        this.upstream =
-                streams ? new Upstream(config, host, directory.path(), losses, inherited.getUnspooledList()) : null;
+        this.link = streams
+                ? new CollectorLink(config, host, directory.path(), losses, inherited.getUnspooledList())
+                : null;
     }
 
     /** Starts an outbox. A state directory or credentials that cannot be used are a {@link SlotmeterException}. */
@@ -84,7 +85,7 @@ public final class DurableOutbox implements Outbox {
         try {
             DurableOutbox outbox = new DurableOutbox(config, host, directory);
 
-            outbox.writer.start();
+            outbox.writer.start("outbox", outbox::writeUntilClosed, thread -> outbox.askToStop(), STOP_TIMEOUT);
             return outbox;
         } catch (IOException e) {
             directory.close();
@@ -118,8 +119,8 @@ public final class DurableOutbox implements Outbox {
                     running.put(job.getKey(), job);
                 }
             }
-            if (upstream != null) {
-                upstream.accept(round);
+            if (link != null) {
+                link.accept(round);
             }
             changed = true;
             notifyAll();
@@ -128,8 +129,8 @@ public final class DurableOutbox implements Outbox {
 
     @Override
     public synchronized void publishAlerts(List<Alert> alerts) {
-        if (upstream != null && !alerts.isEmpty()) {
-            upstream.acceptAlerts(alerts.stream().map(AlertCodec::encode).toList());
+        if (link != null && !alerts.isEmpty()) {
+            link.acceptAlerts(alerts.stream().map(AlertCodec::encode).toList());
             changed = true;
             notifyAll();
         }
@@ -147,8 +148,7 @@ public final class DurableOutbox implements Outbox {
 
     @Override
     public DeliveryStatus status() {
-        return new DeliveryStatus(
-                directory.path().toString(), checkpointError, upstream == null ? null : upstream.status());
+        return new DeliveryStatus(directory.path().toString(), checkpointError, link == null ? null : link.status());
     }
 
     private void writeUntilClosed() {
@@ -158,10 +158,12 @@ public final class DurableOutbox implements Outbox {
         while (awaitChange()) {
             write();
         }
-        if (upstream != null) {
-            upstream.close();
+        if (link != null) {
+            link.close();
             write();
         }
+        // Only now, however long a hung disk has kept this thread, may the next outbox have the directory.
+        directory.close();
     }
 
     private synchronized boolean awaitChange() {
@@ -181,20 +183,20 @@ public final class DurableOutbox implements Outbox {
         synchronized (this) {
             changed = false;
             checkpoint.addAllRunning(running.values());
-            fresh.addAll(upstream == null ? List.of() : upstream.takeAccepted());
+            fresh.addAll(link == null ? List.of() : link.takeAccepted());
         }
         fresh.forEach(streamEnds::note);
-        boolean spoolIsEmpty = upstream != null && upstream.backlog().getBytes() == 0;
+        boolean spoolIsEmpty = link != null && link.backlog().getBytes() == 0;
         long corruptTails = losses.corruptTails();
-        if (upstream != null && corruptTails != corruptTailsDeclared) {
+        if (link != null && corruptTails != corruptTailsDeclared) {
             corruptTailsDeclared = corruptTails;
             fresh.addAll(streamEnds.all());
         } else if (spoolIsEmpty) {
             streamEnds.forgetEarlier();
         }
-        Tally dropped = losses.dropped();
+        ReportCount dropped = losses.dropped();
         checkpoint
-                .addAllUnspooled(upstream == null ? inherited.getUnspooledList() : upstream.unspooled())
+                .addAllUnspooled(link == null ? inherited.getUnspooledList() : link.unspooled())
                 .addAllUnspooled(fresh)
                 .setDroppedRoutine(dropped.routine())
                 .setDroppedEssential(dropped.essential())
@@ -208,22 +210,18 @@ public final class DurableOutbox implements Outbox {
             checkpointError = SlotmeterException.reason(e);
             errors.warn("Cannot write the checkpoint in " + directory.path() + ": " + checkpointError);
         }
-        if (upstream != null && !fresh.isEmpty()) {
-            upstream.send(fresh);
+        if (link != null && !fresh.isEmpty()) {
+            link.send(fresh);
         }
+    }
+
+    private synchronized void askToStop() {
+        closed = true;
+        notifyAll();
     }
 
     @Override
     public void close() {
-        synchronized (this) {
-            closed = true;
-            notifyAll();
-        }
-        try {
-            writer.join(STOP_TIMEOUT.toMillis());
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-        }
-        directory.close();
+        writer.close();
     }
 }

@@ -18,30 +18,30 @@ final class Segment {
     private static final long BLOCK_BYTES = 4096;
 
     private final Path path;
-    private final Losses losses;
+    private final LossCounts losses;
     private long size;
     private long sentUpTo = RecordFile.HEADER_BYTES;
     private long acknowledgedUpTo = RecordFile.HEADER_BYTES;
-    private Tally waiting = Tally.NONE;
+    private ReportCount waiting = ReportCount.NONE;
 
     /** A batch that was read for sending, and the place after it. */
-    record Read(Wire.Batch batch, Tally reports, long end) {}
+    record Read(Wire.Batch batch, ReportCount reports, long end) {}
 
     /** A segment with no file yet. */
-    Segment(Path path, Losses losses) {
+    Segment(Path path, LossCounts losses) {
         this.path = path;
         this.losses = losses;
     }
 
     /** Checks every record that awaits an acknowledgement, and cuts the file at the first bad one. */
     void verify() throws IOException {
-        waiting = Tally.NONE;
+        waiting = ReportCount.NONE;
         try (RecordFile file = RecordFile.open(path)) {
             long sound = 0;
             if (file.hasHeader()) {
                 sound = Math.min(acknowledgedUpTo, file.size());
                 for (Optional<RecordFile.Entry> entry = file.read(sound); entry.isPresent(); entry = file.read(sound)) {
-                    waiting = waiting.plus(Tally.fromTag(entry.get().tag()));
+                    waiting = waiting.plus(ReportCount.fromTag(entry.get().tag()));
                     sound = entry.get().end();
                 }
             }
@@ -72,7 +72,7 @@ final class Segment {
             }
         }
         size += bytes.length;
-        waiting = waiting.plus(Tally.of(batches));
+        waiting = waiting.plus(ReportCount.of(batches));
     }
 
     /** The next batch to send; empty when all are sent. */
@@ -115,7 +115,7 @@ final class Segment {
         }
         Segment replacement = new Segment(path, losses);
         replacement.size = content.length;
-        replacement.waiting = Tally.of(batches);
+        replacement.waiting = ReportCount.of(batches);
         return replacement;
     }
 
@@ -127,7 +127,7 @@ final class Segment {
         Files.deleteIfExists(path);
     }
 
-    Tally waiting() {
+    ReportCount waiting() {
         return waiting;
     }
 
@@ -179,7 +179,7 @@ final class Segment {
             return Optional.empty();
         }
         return Optional.of(new Read(
-                batch.get(), Tally.fromTag(entry.get().tag()), entry.get().end()));
+                batch.get(), ReportCount.fromTag(entry.get().tag()), entry.get().end()));
     }
 
     private static void overwrite(Path target, byte[] content) throws IOException {
@@ -195,7 +195,7 @@ final class Segment {
             bytes.writeBytes(RecordFile.header());
         }
         for (Wire.Batch batch : batches) {
-            bytes.writeBytes(RecordFile.record(Tally.of(List.of(batch)).toTag(), batch));
+            bytes.writeBytes(RecordFile.record(ReportCount.of(List.of(batch)).toTag(), batch));
         }
         return bytes.toByteArray();
     }

@@ -37,7 +37,7 @@ final class Spool implements BatchSource {
     private final Path directory;
     private final long limitBytes;
     private final long segmentBytes;
-    private final Losses losses;
+    private final LossCounts losses;
     private final ThrottledLog errors = new ThrottledLog(Spool.class);
     private final List<Segment> segments = new ArrayList<>();
     private final BatchQueue overflow;
@@ -46,7 +46,7 @@ final class Spool implements BatchSource {
     private @Nullable String writeError;
     private volatile State state = new State(Wire.Backlog.getDefaultInstance(), 0, null);
 
-    private Spool(Path directory, long limitBytes, Losses losses) {
+    private Spool(Path directory, long limitBytes, LossCounts losses) {
         this.directory = directory;
         this.limitBytes = limitBytes;
         this.segmentBytes = Math.min(MAX_SEGMENT_BYTES, limitBytes / 16);
@@ -55,7 +55,8 @@ final class Spool implements BatchSource {
     }
 
     /** @param unspooled the checkpoint's batches, which the previous agent may or may not have written here */
-    static Spool open(Path directory, long limitBytes, Losses losses, List<Wire.Batch> unspooled) throws IOException {
+    static Spool open(Path directory, long limitBytes, LossCounts losses, List<Wire.Batch> unspooled)
+            throws IOException {
         Spool spool = new Spool(directory, limitBytes, losses);
         if (Files.isDirectory(directory)) {
             try (Stream<Path> files = Files.list(directory)) {
@@ -167,7 +168,7 @@ final class Spool implements BatchSource {
         Segment segment = segments.get(index);
         try {
             List<Wire.Batch> all = segment.unacknowledged();
-            List<Wire.Batch> kept = Tally.of(all).routine() > 0
+            List<Wire.Batch> kept = ReportCount.of(all).routine() > 0
                     ? Thinning.withoutRoutine(all)
                     : Thinning.withoutOldest(all, Long.MAX_VALUE);
             if (index > 0 && movedInto(segments.get(index - 1), kept)) {
@@ -176,7 +177,7 @@ final class Spool implements BatchSource {
             } else {
                 segments.set(index, segment.replaceWith(kept));
             }
-            losses.countDropped(Tally.of(all).minus(Tally.of(kept)), why);
+            losses.countDropped(ReportCount.of(all).minus(ReportCount.of(kept)), why);
             return true;
         } catch (IOException e) {
             errors.warn("Cannot thin the spool " + directory + ": " + SlotmeterException.reason(e));
@@ -244,7 +245,7 @@ final class Spool implements BatchSource {
 
     /** Deletes finished segments and brings {@link #state} up to date. */
     private void tidy() {
-        long reports = Tally.of(overflow.batches()).total();
+        long reports = ReportCount.of(overflow.batches()).total();
         long bytes = Thinning.bytesOf(overflow.batches());
         for (Iterator<Segment> each = segments.iterator(); each.hasNext(); ) {
             Segment segment = each.next();

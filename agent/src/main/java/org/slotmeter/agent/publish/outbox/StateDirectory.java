@@ -12,7 +12,7 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.slotmeter.protocol.PathLock;
+import org.slotmeter.daemon.PathLock;
 import org.slotmeter.protocol.SlotmeterException;
 import org.slotmeter.protocol.StateHome;
 

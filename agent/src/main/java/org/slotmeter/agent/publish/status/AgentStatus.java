@@ -4,7 +4,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import org.slotmeter.agent.publish.DeliveryStatus;
-import org.slotmeter.agent.work.SourceHealth;
+import org.slotmeter.agent.work.Source;
 import org.slotmeter.protocol.model.ContainerUse;
 import org.slotmeter.protocol.model.Host;
 
@@ -25,7 +25,7 @@ public record AgentStatus(
         int cgroupVersion,
         int jobs,
         List<String> missingCapabilities,
-        List<SourceHealth.Status> sources,
+        List<Source.Status> sources,
         Map<String, Double> cpuSeconds,
         List<ContainerUse> unattributedContainers,
         DeliveryStatus delivery) {}

@@ -5,13 +5,13 @@ import static java.util.Objects.requireNonNullElse;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.agent.publish.DeliveryStatus;
-import org.slotmeter.agent.work.SourceHealth;
+import org.slotmeter.agent.work.Source;
 import org.slotmeter.protocol.alerts.AlertView;
 import org.slotmeter.protocol.metrics.MetricRoutes;
 import org.slotmeter.protocol.metrics.Metrics;
+import org.slotmeter.protocol.model.Figure;
 import org.slotmeter.protocol.model.Identity;
 import org.slotmeter.protocol.model.JobRecord;
-import org.slotmeter.protocol.model.Sample;
 
 /**
  * The agent's series.
@@ -19,63 +19,27 @@ import org.slotmeter.protocol.model.Sample;
  * @param jobLabels whether each slot's series also name its job and owner, which makes new series for every job
  */
 record NodeMetrics(NodeSource source, AlertView alerts, boolean jobLabels) {
-    private interface Figure {
-        @Nullable
-        Long of(Sample sample);
-    }
-
-    private record SlotSeries(String name, String help, Figure figure) {}
-
-    private static final List<SlotSeries> PER_SLOT = List.of(
-            new SlotSeries(
-                    "memory_used_bytes",
-                    "Memory that the slot's job cannot give back.",
-                    job -> job.memory().usedBytes()),
-            new SlotSeries(
-                    "memory_peak_bytes",
-                    "The most that the slot's job has used.",
-                    job -> job.memory().peakBytes()),
-            new SlotSeries(
-                    "memory_request_bytes",
-                    "The job's memory request.",
-                    job -> job.memory().requestBytes()),
-            new SlotSeries(
-                    "memory_limit_bytes",
-                    "The job's memory limit.",
-                    job -> job.memory().limitBytes()),
-            new SlotSeries(
-                    "memory_cache_bytes",
-                    "Reclaimable cache charged to the job.",
-                    job -> job.memory().cacheBytes()),
-            new SlotSeries(
-                    "memory_swap_bytes",
-                    "The part of used that is in swap.",
-                    job -> job.memory().swapBytes()),
-            new SlotSeries(
-                    "htcondor_memory_bytes",
-                    "HTCondor's MemoryUsage for the job.",
-                    job -> job.htcondor().memoryUsageBytes()),
-            new SlotSeries(
-                    "disk_used_bytes",
-                    "Scratch space that the job takes.",
-                    job -> job.disk().usedBytes()),
-            new SlotSeries(
-                    "disk_request_bytes",
-                    "The job's disk request.",
-                    job -> job.disk().requestBytes()));
-
     void addTo(Metrics metrics) {
         AgentStatus status = source.status();
         MetricRoutes.addTotals(metrics, "node", source.summary(), alerts);
         metrics.gauge("node_memory_total_bytes", "The machine's memory.")
                 .add(status.host().memoryBytes());
         List<JobRecord> running = source.running();
-        for (SlotSeries series : PER_SLOT) {
-            Metrics.Family family = metrics.gauge("slot_" + series.name(), series.help());
-            running.forEach(job -> family.add(series.figure().of(job.sample()), labels(job.identity())));
+        for (Figure figure : Figure.values()) {
+            if (figure.isShownIn(Figure.Shown.METRIC)) {
+                Metrics.Family family =
+                        metrics.gauge("slot_" + nameOf(figure), "Of the slot's job: " + figure.meaning() + ".");
+                running.forEach(job -> family.add(job.sample().get(figure), labels(job.identity())));
+            }
         }
         addSources(metrics, status);
         addDelivery(metrics, status.delivery().stream());
+    }
+
+    private static String nameOf(Figure figure) {
+        return figure == Figure.HTCONDOR_MEMORY
+                ? "htcondor_memory_bytes"
+                : figure.path().replace('.', '_');
     }
 
     /** A watched process has no slot, and its id lasts as long as it does. */
@@ -90,8 +54,8 @@ record NodeMetrics(NodeSource source, AlertView alerts, boolean jobLabels) {
         Metrics.Family up = metrics.gauge(
                 "source_up", "1 if the source can be read, 0 if not. One that the machine lacks has no series.");
         status.sources().stream()
-                .filter(source -> source.state() != SourceHealth.State.ABSENT)
-                .forEach(source -> up.add(source.state() == SourceHealth.State.OK ? 1 : 0, "source", source.name()));
+                .filter(source -> source.state() != Source.State.ABSENT)
+                .forEach(source -> up.add(source.state() == Source.State.OK ? 1 : 0, "source", source.name()));
         Metrics.Family cpu = metrics.counter("source_cpu_seconds", "Processor time spent on the source.");
         status.cpuSeconds().forEach((name, seconds) -> cpu.add(seconds, "source", name));
     }

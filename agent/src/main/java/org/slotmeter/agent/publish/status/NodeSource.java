@@ -6,8 +6,8 @@ import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
-import org.slotmeter.agent.publish.Anonymous;
-import org.slotmeter.agent.publish.Board;
+import org.slotmeter.agent.publish.NameHiding;
+import org.slotmeter.agent.publish.RecentJobs;
 import org.slotmeter.protocol.http.JobPage;
 import org.slotmeter.protocol.http.JobQuery;
 import org.slotmeter.protocol.http.JobSource;
@@ -21,15 +21,15 @@ public final class NodeSource implements JobSource {
     private static final Duration STALLED = Duration.ofSeconds(30);
 
     private final String node;
-    private final Board board;
+    private final RecentJobs board;
     private final UnaryOperator<JobRecord> shown;
     private volatile Supplier<AgentStatus> status;
     private volatile long progressNanos = System.nanoTime();
 
-    public NodeSource(String node, Board board, boolean hideNames, Supplier<AgentStatus> status) {
+    public NodeSource(String node, RecentJobs board, boolean hideNames, Supplier<AgentStatus> status) {
         this.node = node;
         this.board = board;
-        this.shown = hideNames ? Anonymous::job : UnaryOperator.identity();
+        this.shown = hideNames ? NameHiding::job : UnaryOperator.identity();
         this.status = status;
     }
 

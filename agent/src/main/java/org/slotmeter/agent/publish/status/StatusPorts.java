@@ -2,34 +2,27 @@ package org.slotmeter.agent.publish.status;
 
 import static org.slotmeter.protocol.model.Sizes.MIB;
 
+import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
-import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.slotmeter.agent.publish.Anonymous;
-import org.slotmeter.agent.work.Workers;
-import org.slotmeter.htcondor.advice.Adviser;
-import org.slotmeter.htcondor.advice.Pool;
+import org.slotmeter.advice.request.Adviser;
+import org.slotmeter.advice.request.Pool;
+import org.slotmeter.agent.publish.NameHiding;
+import org.slotmeter.daemon.Lifecycle;
 import org.slotmeter.protocol.Endpoint;
 import org.slotmeter.protocol.SlotmeterException;
-import org.slotmeter.protocol.alerts.AlertRoutes;
 import org.slotmeter.protocol.alerts.AlertView;
 import org.slotmeter.protocol.http.HttpServer;
 import org.slotmeter.protocol.http.JobQuery;
-import org.slotmeter.protocol.http.JobRoutes;
-import org.slotmeter.protocol.http.Response;
-import org.slotmeter.protocol.http.Routes;
-import org.slotmeter.protocol.metrics.MetricRoutes;
-import org.slotmeter.protocol.metrics.Metrics;
 import org.slotmeter.protocol.model.Host;
+import org.slotmeter.web.DaemonRoutes;
+import org.slotmeter.web.TokenFiles;
 
 /** The agent's HTTP ports. Any job can take one while the agent restarts, and that must not stop the measuring. */
-public final class StatusPorts implements AutoCloseable {
+public final class StatusPorts {
     private static final Logger LOG = LoggerFactory.getLogger(StatusPorts.class);
     private static final Duration RETRY = Duration.ofSeconds(5);
 
@@ -37,41 +30,53 @@ public final class StatusPorts implements AutoCloseable {
      * What is served, and where.
      *
      * @param metrics a port that serves only {@code /metrics}
+     * @param readerTokens the file of tokens, one of which the status port asks for
      * @param patient whether a port that is taken is tried again, rather than an error
      */
     public record Settings(
-            Endpoint status, @Nullable Endpoint metrics, boolean hideNames, boolean jobLabels, boolean patient) {}
+            Endpoint status,
+            @Nullable Endpoint metrics,
+            @Nullable Path readerTokens,
+            boolean hideNames,
+            boolean jobLabels,
+            boolean patient) {
+        /** Why the status port shows more than it should; null if it does not. */
+        public @Nullable String exposure() {
+            return status.isLoopback() || readerTokens != null
+                    ? null
+                    : "--listen " + status
+                            + " is not on loopback and asks for no token, so anyone who can reach it sees every job."
+                            + " Give --reader-tokens, or open only --metrics-listen to the network.";
+        }
+    }
 
-    private final Map<Endpoint, Routes> waiting = new LinkedHashMap<>();
-    private final List<HttpServer> servers = new ArrayList<>();
-    private final Thread retrier = Workers.daemon("bind", this::retry);
+    private final Lifecycle owner;
+    private final Lifecycle servers;
+    private final boolean patient;
     private final String url;
 
-    public StatusPorts(Settings ports, Host host, NodeSource source, AlertView allAlerts) {
-        AlertView alerts = ports.hideNames() ? Anonymous.alerts(allAlerts) : allAlerts;
-        Consumer<Metrics> metrics = new NodeMetrics(source, alerts, ports.jobLabels())::addTo;
-        Routes routes = MetricRoutes.addTo(
-                        AlertRoutes.addTo(JobRoutes.of(source), source, alerts), "agent", source, metrics)
-                .get(
-                        "/v1/jobs/{key}/advice",
-                        request -> Response.json(Adviser.adviseLike(
-                                JobRoutes.ofJob(request, source::job),
-                                source.jobs(JobQuery.of(JobQuery.States.ENDED)).jobs().stream(),
-                                new Pool(host.memoryBytes() / MIB, null, null))));
-        try {
-            open(ports.status(), routes, ports.patient());
-            url = servers.isEmpty()
-                    ? "http://" + ports.status()
-                    : servers.get(0).url();
-            if (ports.metrics() != null) {
-                open(ports.metrics(), MetricRoutes.addTo(new Routes(), "agent", source, metrics), ports.patient());
-            }
-        } catch (SlotmeterException refused) {
-            servers.forEach(HttpServer::close);
-            throw refused;
+    public StatusPorts(Settings ports, Host host, NodeSource source, AlertView allAlerts, Lifecycle owner) {
+        this.owner = owner;
+        this.servers = owner.own(new Lifecycle());
+        this.patient = ports.patient();
+        AlertView alerts = ports.hideNames() ? NameHiding.alerts(allAlerts) : allAlerts;
+        Pool pool = new Pool(host.memoryBytes() / MIB, null, null);
+        DaemonRoutes routes = new DaemonRoutes(
+                "agent",
+                source,
+                alerts,
+                new NodeMetrics(source, alerts, ports.jobLabels())::addTo,
+                job -> Adviser.adviseLike(job, source.jobs(JobQuery.of(JobQuery.States.ENDED)).jobs().stream(), pool));
+        HttpServer.Options readers =
+                new HttpServer.Options(null, TokenFiles.accepting(ports.readerTokens()), 1, 64, Duration.ofSeconds(10));
+        HttpServer status = open(() -> HttpServer.start(ports.status(), routes.all(), readers));
+        url = status == null ? "http://" + ports.status() : status.url();
+        Endpoint metrics = ports.metrics();
+        if (metrics != null) {
+            open(() -> HttpServer.start(metrics, routes.onlyMetrics()));
         }
-        if (!waiting.isEmpty()) {
-            retrier.start();
+        if (ports.exposure() != null) {
+            LOG.warn("{}", ports.exposure());
         }
     }
 
@@ -79,46 +84,33 @@ public final class StatusPorts implements AutoCloseable {
         return url;
     }
 
-    private void open(Endpoint endpoint, Routes routes, boolean patient) {
+    /** Null if the port is taken, and will be tried again. */
+    private @Nullable HttpServer open(Supplier<HttpServer> start) {
         try {
-            servers.add(HttpServer.start(endpoint, routes));
+            return servers.own(start.get());
         } catch (SlotmeterException taken) {
             if (!patient) {
                 throw taken;
             }
             LOG.warn("{}. Measuring goes on, and the port is tried again until it is free", taken.getMessage());
-            waiting.put(endpoint, routes);
+            owner.start("bind", () -> retry(start), Thread::interrupt, RETRY);
+            return null;
         }
     }
 
-    private void retry() {
-        try {
-            do {
-                Thread.sleep(RETRY.toMillis());
-            } while (!openWaiting());
-        } catch (InterruptedException stopping) {
-            Thread.currentThread().interrupt();
-        }
-    }
-
-    /** Returns whether none is left. */
-    private synchronized boolean openWaiting() {
-        for (Map.Entry<Endpoint, Routes> port : List.copyOf(waiting.entrySet())) {
+    private void retry(Supplier<HttpServer> start) {
+        while (true) {
             try {
-                servers.add(HttpServer.start(port.getKey(), port.getValue()));
-                LOG.info("{} is free, and is served now", port.getKey());
-                waiting.remove(port.getKey());
+                Thread.sleep(RETRY.toMillis());
+                LOG.info(
+                        "{} is free, and is served now",
+                        servers.own(start.get()).address());
+                return;
             } catch (SlotmeterException taken) {
                 LOG.debug("{}", taken.getMessage());
+            } catch (InterruptedException stopping) {
+                return;
             }
         }
-        return waiting.isEmpty();
-    }
-
-    @Override
-    public synchronized void close() {
-        waiting.clear();
-        retrier.interrupt();
-        servers.forEach(HttpServer::close);
     }
 }

@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -25,6 +26,7 @@ import org.slotmeter.fixtures.Commands;
 import org.slotmeter.fixtures.Jobs;
 import org.slotmeter.fixtures.SmallDisk;
 import org.slotmeter.protocol.Endpoint;
+import org.slotmeter.protocol.SlotmeterException;
 import org.slotmeter.protocol.json.Json;
 import org.slotmeter.protocol.model.Ending;
 import org.slotmeter.protocol.model.Host;
@@ -130,7 +132,7 @@ class DurableOutboxTest {
         try (StreamServer server = startCollector();
                 Outbox outbox = open(crashed, Jobs.HOST, server.address())) {
             assertThat(outbox.resumed()).hasSize(1000).contains(Jobs.running("job998", 7));
-            eventually().until(() -> Tally.of(received).total() == 1000);
+            eventually().until(() -> ReportCount.of(received).total() == 1000);
         }
     }
 
@@ -210,5 +212,22 @@ class DurableOutboxTest {
         assertThat(config.apply(new OutboxConfig.Security(false, null, null, null, true))
                         .collectors())
                 .hasSize(1);
+    }
+
+    @Test
+    void anOutboxThatIsStuckAtItsStopKeepsTheNextFromItsDirectory() {
+        Outbox stuck = open(directory, Jobs.HOST);
+        // Its writer needs this lock, so holding it stops the writer as a hung disk would.
+        synchronized (stuck) {
+            stuck.publish(List.of(Jobs.running("a", 1)));
+            stuck.close();
+
+            assertThatThrownBy(() -> open(directory, Jobs.HOST)).hasMessageContaining("in use by another agent");
+        }
+        try (Outbox next = eventually()
+                .ignoreException(SlotmeterException.class)
+                .until(() -> open(directory, Jobs.HOST), Objects::nonNull)) {
+            assertThat(next.resumed()).containsExactly(Jobs.running("a", 1));
+        }
     }
 }

@@ -46,7 +46,7 @@ class SpoolTest {
     @TempDir
     Path directory;
 
-    private final Losses losses = new Losses(Saved.Checkpoint.getDefaultInstance());
+    private final LossCounts losses = new LossCounts(Saved.Checkpoint.getDefaultInstance());
     private final ReportEncoder encoder = new ReportEncoder("node7", 7);
     private final Random random = new Random(1);
     private long rounds;
@@ -92,7 +92,7 @@ class SpoolTest {
 
     /** Every report is there or counted as dropped, and the ranges leave no gap. */
     private void assertAccountsFor(long reports, List<Wire.Batch> batches) {
-        assertThat(Tally.of(batches).total() + losses.dropped().total()).isEqualTo(reports);
+        assertThat(ReportCount.of(batches).total() + losses.dropped().total()).isEqualTo(reports);
         long next = 1;
         for (Wire.Batch batch : batches) {
             assertThat(batch.getFirstSequence()).isEqualTo(next);
@@ -214,7 +214,7 @@ class SpoolTest {
 
         assertAccountsFor(400 * 64, batches);
         assertThat(losses.dropped().routine()).isPositive();
-        assertThat(Tally.of(batches).essential()).isEqualTo(63 + 400);
+        assertThat(ReportCount.of(batches).essential()).isEqualTo(63 + 400);
         assertThat(batches.get(batches.size() - 1).getReportsCount()).isEqualTo(64);
     }
 
@@ -230,7 +230,7 @@ class SpoolTest {
 
         assertAccountsFor(100 * 60, batches);
         assertThat(losses.dropped().essential()).isPositive();
-        assertThat(Tally.of(batches).routine())
+        assertThat(ReportCount.of(batches).routine())
                 .as("at most those since the last drop")
                 .isLessThanOrEqualTo(50);
     }
@@ -302,7 +302,7 @@ class SpoolTest {
             List<Wire.Batch> batches = drain(open(disk.path(), OutboxConfig.DEFAULT_SPOOL_BYTES));
 
             assertAccountsFor(91 * 500 + 30 * 500, batches);
-            assertThat(Tally.of(batches).essential()).isEqualTo(500 + 30 * 500);
+            assertThat(ReportCount.of(batches).essential()).isEqualTo(500 + 30 * 500);
         }
     }
 

@@ -23,24 +23,26 @@ public final class SpoolFuzzer {
     public static byte[] segmentOf(List<Wire.Batch> batches) {
         ByteArrayOutputStream segment = new ByteArrayOutputStream();
         segment.writeBytes(RecordFile.header());
-        batches.forEach(batch ->
-                segment.writeBytes(RecordFile.record(Tally.of(List.of(batch)).toTag(), batch)));
+        batches.forEach(batch -> segment.writeBytes(
+                RecordFile.record(ReportCount.of(List.of(batch)).toTag(), batch)));
         return segment.toByteArray();
     }
 
     public static void fuzzerTestOneInput(byte[] input) throws IOException {
+        outcomeOf(input);
+    }
+
+    public static String outcomeOf(byte[] input) throws IOException {
         Path directory = Files.createTempDirectory("spool");
         try {
             Files.write(directory.resolve("0000000000000001.spool"), input);
             Files.write(directory.resolve("checkpoint.0"), input);
             new CheckpointFiles(directory, 0).load();
-            drain(Spool.open(
-                    directory,
-                    OutboxConfig.MIN_SPOOL_BYTES,
-                    new Losses(Saved.Checkpoint.getDefaultInstance()),
-                    List.of(FRESH)));
+            LossCounts losses = new LossCounts(Saved.Checkpoint.getDefaultInstance());
+            int batches = drain(Spool.open(directory, OutboxConfig.MIN_SPOOL_BYTES, losses, List.of(FRESH)));
+            return (batches - 1) + " batches, " + losses.corruptTails() + " corrupt tails";
         } catch (SlotmeterException fromANewerRelease) {
-            // The only way in which it may fail.
+            return "refused: " + fromANewerRelease.getMessage();
         } finally {
             for (File file : directory.toFile().listFiles()) {
                 Files.delete(file.toPath());
@@ -49,14 +51,17 @@ public final class SpoolFuzzer {
         }
     }
 
-    private static void drain(Spool spool) {
+    private static int drain(Spool spool) {
+        int batches = 0;
         Wire.Batch last = null;
         for (Optional<BatchSource.Outgoing> next = spool.next(); next.isPresent(); next = spool.next()) {
             last = next.get().batch();
+            batches++;
             next.get().acknowledged().run();
         }
         if (!FRESH.equals(last)) {
             throw new AssertionError("a new report is stuck behind the damage");
         }
+        return batches;
     }
 }

@@ -1,0 +1,96 @@
+package org.slotmeter.advice.explain;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.slotmeter.advice.request.Pool;
+import org.slotmeter.advice.request.RequestPolicy;
+import org.slotmeter.htcondor.history.Evidence;
+import org.slotmeter.htcondor.history.Job;
+import org.slotmeter.htcondor.history.Reported;
+import org.slotmeter.htcondor.history.Resource;
+import org.slotmeter.htcondor.history.Slots;
+import org.slotmeter.protocol.model.Cause;
+import org.slotmeter.protocol.model.Correction;
+import org.slotmeter.protocol.model.JobRecord;
+import org.slotmeter.protocol.model.Origin;
+import org.slotmeter.protocol.model.Sizes;
+import org.slotmeter.protocol.model.Text;
+
+/** Applies every rule to a job. */
+public final class Explainer {
+    private final RequestPolicy policy;
+    private final SlotMatcher matcher;
+    private final Map<Fixes.Need, String> written = new HashMap<>();
+
+    public Explainer(Slots slots) {
+        policy = new RequestPolicy(Pool.of(slots));
+        matcher = new SlotMatcher(slots);
+    }
+
+    public Explanation explain(Job job) {
+        Evidence evidence = Evidence.of(job);
+        Fixes fixes = new Fixes(evidence, policy, written);
+        List<Finding> findings = new ArrayList<>();
+        for (Resource resource : List.of(Resource.MEMORY, Resource.DISK)) {
+            FigureRules.impossible(evidence, resource).ifPresent(findings::add);
+            RequestRules.killed(evidence, resource, fixes).ifPresent(findings::add);
+        }
+        MemoryRules.virtualSize(evidence, fixes).ifPresent(findings::add);
+        for (Resource resource : List.of(Resource.MEMORY, Resource.DISK)) {
+            Ratchet.find(evidence, resource, fixes).ifPresent(findings::add);
+        }
+        findings.addAll(matcher.findings(evidence));
+        FigureRules.wrongUnit(evidence).ifPresent(findings::add);
+        if (job.measured().isEmpty()) {
+            guessAtMeasurements(evidence, fixes, findings);
+        } else {
+            addCorrections(job.measured().get(job.measured().size() - 1), fixes, findings);
+        }
+        for (Resource resource : List.of(Resource.MEMORY, Resource.DISK)) {
+            FigureRules.roundedPastRequest(evidence, resource).ifPresent(findings::add);
+            RequestRules.misjudged(evidence, resource, fixes).ifPresent(findings::add);
+        }
+        return new Explanation(
+                job.id(),
+                job.ad().text("GlobalJobId"),
+                job.ad().text("Owner"),
+                job.dagNode(),
+                job.file(),
+                job.state(),
+                (int) Math.max(
+                        evidence.runs().size(),
+                        Math.min(1 << 30, Sizes.orZero(job.ad().number("NumJobStarts")))),
+                Reported.of(job),
+                PeakBounds.of(evidence, Resource.MEMORY),
+                PeakBounds.of(evidence, Resource.DISK),
+                findings);
+    }
+
+    private static void guessAtMeasurements(Evidence evidence, Fixes fixes, List<Finding> findings) {
+        MemoryRules.hiddenContainer(evidence).ifPresent(findings::add);
+        MemoryRules.notMeasured(evidence).ifPresent(findings::add);
+        MemoryRules.sharedPages(evidence).ifPresent(findings::add);
+        MemoryRules.cacheOrSwap(evidence, fixes).ifPresent(findings::add);
+        MemoryRules.missedPeak(evidence).ifPresent(findings::add);
+        FigureRules.sparseFiles(evidence).ifPresent(findings::add);
+    }
+
+    private static void addCorrections(JobRecord run, Fixes fixes, List<Finding> findings) {
+        Set<String> found = findings.stream().map(Finding::cause).collect(Collectors.toSet());
+        for (Correction correction : run.corrections()) {
+            // Address space has a rule of its own, for the few jobs where it matters.
+            if (!found.contains(correction.cause().label()) && Significance.changesADecision(correction)) {
+                Resource resource = correction.attribute().equals("DiskUsage") ? Resource.DISK : Resource.MEMORY;
+                findings.add(Finding.of(
+                        correction.cause(),
+                        correction.origin() == Origin.OBSERVED,
+                        Text.printable(correction.explanation()),
+                        correction.cause() == Cause.CONTAINER_OUTSIDE_JOB ? Fixes.CONTAINER : fixes.request(resource)));
+            }
+        }
+    }
+}

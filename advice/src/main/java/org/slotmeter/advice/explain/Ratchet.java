@@ -1,0 +1,140 @@
+package org.slotmeter.advice.explain;
+
+import static org.slotmeter.protocol.model.Sizes.KIB;
+import static org.slotmeter.protocol.model.Sizes.MIB;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.StringJoiner;
+import org.jspecify.annotations.Nullable;
+import org.slotmeter.htcondor.accounting.Rounding;
+import org.slotmeter.htcondor.classad.ClassAd;
+import org.slotmeter.htcondor.files.Field;
+import org.slotmeter.htcondor.files.Numbers;
+import org.slotmeter.htcondor.history.AdFigure;
+import org.slotmeter.htcondor.history.Evidence;
+import org.slotmeter.htcondor.history.Kill;
+import org.slotmeter.htcondor.history.Resource;
+import org.slotmeter.htcondor.history.Run;
+import org.slotmeter.htcondor.history.Usage;
+import org.slotmeter.protocol.model.Sizes;
+
+/** A request that follows the job's own rounded usage. It grows with each eviction, and never falls. */
+public final class Ratchet {
+    private static final long WORTH_TELLING = 16 * MIB;
+
+    /** What an eviction would do to a running job's request. */
+    public record Growth(long nextRequestBytes, String explanation) {}
+
+    private Ratchet() {}
+
+    /** The request that follows from a usage, in the resource's unit. */
+    private static long nextRequest(Resource resource, long usageKib) {
+        return resource.ofBytes(Rounding.roundUp(usageKib) * KIB);
+    }
+
+    /**
+     * Empty unless the next request would be larger than the slot, and either past the node or well past need. Sizes are
+     * bytes.
+     *
+     * @param excess the share of its need that the request may be above it
+     */
+    public static Optional<Growth> ifEvicted(
+            Resource resource, long usage, long peak, long slot, @Nullable Long node, double excess) {
+        long next = resource.slotFor((double) nextRequest(resource, usage / KIB)) * resource.unitBytes;
+        long need = resource.slotFor((double) resource.ofBytes(peak)) * resource.unitBytes;
+        boolean pastNode = node != null && next > node;
+        if (next <= slot || !(pastNode || next - need > Math.max(WORTH_TELLING, need * excess))) {
+            return Optional.empty();
+        }
+        return Optional.of(new Growth(
+                next,
+                "If the job is evicted, its default " + resource.noun() + " request will grow from "
+                        + Sizes.format(slot) + " to " + Sizes.format(next)
+                        + (node != null && pastNode ? ", more than this node's " + Sizes.format(node) : "")
+                        + "; it has needed " + Sizes.format(peak) + "."));
+    }
+
+    /** Whether it has happened, by a job's files. */
+    static Optional<Finding> find(Evidence evidence, Resource resource, Fixes fixes) {
+        String inLog = grewBetweenRuns(evidence.job().runs(), resource);
+        ClassAd ad = evidence.job().ad();
+        boolean follows = Usage.followsUsage(ad, resource);
+        String explanation = inLog != null ? inLog : inQueue(evidence, resource, follows);
+        if (explanation == null) {
+            return Optional.empty();
+        }
+        return Optional.of(Finding.of(
+                RequestCause.REQUEST_RATCHET,
+                follows || inLog != null,
+                explanation + " Until 25.2, that is what a job with no request_" + resource.noun() + " gets."
+                        + (resource == Resource.MEMORY && comparesMemoryWithANumber(ad)
+                                ? " A clause on Memory in the requirements does not set the request."
+                                : ""),
+                fixes.request(resource)));
+    }
+
+    private static @Nullable String grewBetweenRuns(List<Run> runs, Resource resource) {
+        StringJoiner requests = new StringJoiner(" to ");
+        for (int i = 1; i < runs.size(); i++) {
+            Numbers before = runs.get(i - 1).numbers();
+            long request = runs.get(i).numbers().orZero(resource.request);
+            long rounded = nextRequest(
+                    resource, before.orZero(resource == Resource.MEMORY ? Field.RESIDENT_KIB : Field.DISK_KIB));
+            if (before.has(resource.request)
+                    && matters(resource, request, before.orZero(resource.request))
+                    && (request == rounded || request == resource.slotFor((double) rounded))
+                    && Kill.of(runs.get(i - 1), resource, null) == null) {
+                if (requests.length() == 0) {
+                    requests.add(resource.show(before.orZero(resource.request)));
+                }
+                requests.add(resource.show(request));
+            }
+        }
+        return requests.length() == 0
+                ? null
+                : "Between runs the " + resource.noun() + " request grew from " + requests
+                        + ", each time to the last run's usage as the schedd rounds it up.";
+    }
+
+    private static @Nullable String inQueue(Evidence evidence, Resource resource, boolean follows) {
+        ClassAd ad = evidence.job().ad();
+        Long request = evidence.of(resource).request();
+        if (request == null
+                || ad.names().isEmpty()
+                || !evidence.job().state().waits()
+                || evidence.runs().isEmpty()
+                || !matters(resource, request, 0)) {
+            return null;
+        }
+        AdFigure usage = AdFigure.of(ad, resource);
+        boolean adopted = usage != null
+                && usage.least() < usage.shown()
+                && (request == usage.shown()
+                        || (resource == Resource.DISK && request == resource.slotFor((double) usage.shown())));
+        if (!follows && !adopted) {
+            return null;
+        }
+        String start = "Request" + resource.attribute + " is now " + resource.show(request)
+                + (follows ? " because it follows " : ", which is ");
+        if (!adopted || usage == null) {
+            return start + "the sizes that HTCondor recorded, and these never fall.";
+        }
+        return start + "the job's own usage, "
+                + (usage.least() == usage.most() ? "" : "between " + usage.least() + " and ")
+                + resource.show(usage.most()) + ", rounded up by the schedd"
+                + (request == usage.shown() ? "." : " to " + usage.shown() + " and then by the startd to a whole MiB.");
+    }
+
+    /** Whether a request needs a slot that is larger by over 16 MiB. */
+    private static boolean matters(Resource resource, long request, long before) {
+        return resource.slotFor((double) request) - resource.slotFor((double) before)
+                > WORTH_TELLING / resource.unitBytes;
+    }
+
+    private static boolean comparesMemoryWithANumber(ClassAd ad) {
+        return Clause.allOf(ad).stream()
+                .anyMatch(clause ->
+                        clause.resource() == Resource.MEMORY && !clause.names().contains("requestmemory"));
+    }
+}

@@ -1,0 +1,118 @@
+package org.slotmeter.advice.explain;
+
+import static org.slotmeter.protocol.model.Sizes.GIB;
+
+import java.util.Objects;
+import java.util.Optional;
+import org.slotmeter.advice.request.Outcome;
+import org.slotmeter.htcondor.files.Field;
+import org.slotmeter.htcondor.history.Evidence;
+import org.slotmeter.htcondor.history.Kill;
+import org.slotmeter.htcondor.history.Resource;
+import org.slotmeter.htcondor.history.Run;
+import org.slotmeter.htcondor.history.Usage;
+import org.slotmeter.protocol.model.Sizes;
+
+/** Requests that are too small or too large. */
+final class RequestRules {
+    private static final long SIGKILL = 9;
+
+    private RequestRules() {}
+
+    static Optional<Finding> killed(Evidence evidence, Resource resource, Fixes fixes) {
+        Usage usage = evidence.of(resource);
+        if (usage.kills().isEmpty()) {
+            return resource == Resource.MEMORY ? killedBySignal(evidence, fixes) : Optional.empty();
+        }
+        Kill kill = usage.kills().get(usage.kills().size() - 1);
+        Long seen = kill.run().numbers().get(resource.usage);
+        StringBuilder text = new StringBuilder("The job was stopped for its ").append(resource.noun());
+        text.append(usage.kills().size() > 1 ? " " + usage.kills().size() + " times" : "");
+        if (!kill.enforced()) {
+            text.append(", by a policy.");
+        } else if (kill.limit() == null) {
+            text.append(", at a limit that these files do not give.");
+        } else {
+            text.append(usage.kills().size() > 1 ? ", last" : ",").append(" at a limit of ");
+            text.append(resource.show(kill.limit())).append(", so it needs more than that.");
+        }
+        if (kill.enforced() && seen != null && (kill.limit() == null || seen < kill.limit())) {
+            text.append(" HTCondor's last sample, ").append(resource.show(seen)).append(", was taken before the end.");
+        }
+        text.append(evidence.succeeded() ? " A later run finished." : "");
+        text.append(
+                kill.run().reason().isEmpty()
+                        ? ""
+                        : " HTCondor said: " + kill.run().reason());
+        boolean blind = kill.limit() == null && !evidence.succeeded() && usage.request() == null;
+        return Optional.of(Finding.proven(
+                RequestCause.KILLED_AT_LIMIT,
+                text.toString(),
+                blind
+                        ? "# Raise request_" + resource.noun() + " by half. For exact lines, add the job's ad:\n"
+                                + "condor_q -long " + evidence.job().id() + " | slotmeter explain -"
+                        : fixes.request(resource)));
+    }
+
+    private static Optional<Finding> killedBySignal(Evidence evidence, Fixes fixes) {
+        Usage memory = evidence.memory();
+        long slot = Sizes.orZero(memory.slot());
+        long used = Sizes.orZero(memory.most());
+        Run last = evidence.lastRun();
+        // A shell reports its child's signal as 128 more.
+        boolean killed = last != null
+                && (last.numbers().orZero(Field.SIGNAL) == SIGKILL
+                        || last.numbers().orZero(Field.EXIT_CODE) == 128 + SIGKILL);
+        if (!killed || slot == 0 || used < slot - slot / 10) {
+            return Optional.empty();
+        }
+        return Optional.of(Finding.suggested(
+                RequestCause.KILLED_AT_LIMIT,
+                "The job ended by signal 9, which the out-of-memory killer sends, with " + used + " MiB in a slot of "
+                        + slot + " MiB.",
+                fixes.requestAbove(Math.max(used, slot))));
+    }
+
+    /** A request that the job passed, or left mostly unused. */
+    static Optional<Finding> misjudged(Evidence evidence, Resource resource, Fixes fixes) {
+        Usage usage = evidence.of(resource);
+        Run last = evidence.lastRun();
+        Long request = last == null ? null : last.numbers().get(resource.request);
+        if (request == null || request <= 0 || !usage.kills().isEmpty()) {
+            return Optional.empty();
+        }
+        PeakBounds bounds = PeakBounds.of(evidence, resource);
+        boolean measured = !evidence.job().measured().isEmpty();
+        String source = measured ? "slotmeter measured " : "HTCondor recorded ";
+        long least = resource.ofBytes(Sizes.orZero(bounds.atLeastBytes()));
+        if (least > resource.slotFor((double) request)) {
+            return Optional.of(Finding.proven(
+                    RequestCause.UNDER_REQUEST,
+                    "The job requested " + resource.show(request) + " of " + resource.noun() + ", and " + source
+                            + (measured || Objects.equals(usage.least(), usage.most()) ? "" : "at least ")
+                            + resource.show(least) + ". A worker that enforces requests would stop it.",
+                    fixes.request(resource)));
+        }
+        boolean hasCommonFiles =
+                resource == Resource.DISK && !measured && !Objects.equals(evidence.commonFilesKib(), 0L);
+        if (bounds.atMostBytes() == null || !evidence.succeeded() || hasCommonFiles) {
+            return Optional.empty();
+        }
+        Outcome outcome = Outcome.of(evidence);
+        long most = measured
+                ? Sizes.orZero(resource == Resource.MEMORY ? outcome.memoryMib() : outcome.diskKib())
+                : resource.ofBytes(bounds.atMostBytes());
+        // Less waste than this is not worth a change: half a GiB of memory, or 4 GiB of the far cheaper disk.
+        long worthSaving = (resource == Resource.MEMORY ? GIB / 2 : 4 * GIB) / resource.unitBytes;
+        if (most == 0 || request / 2 < most || request - most < worthSaving) {
+            return Optional.empty();
+        }
+        return Optional.of(Finding.of(
+                RequestCause.OVER_REQUEST,
+                measured,
+                "The job requested " + resource.show(request) + " of " + resource.noun() + " and finished; " + source
+                        + "at most " + resource.show(most)
+                        + ". A smaller request fits more slots, and so starts sooner.",
+                resource == Resource.MEMORY && !measured ? fixes.requestFor(most) : fixes.request(resource)));
+    }
+}

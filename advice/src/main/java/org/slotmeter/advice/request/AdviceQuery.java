@@ -1,0 +1,84 @@
+package org.slotmeter.advice.request;
+
+import static org.slotmeter.protocol.model.Sizes.MIB;
+
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.slotmeter.htcondor.accounting.Version;
+import org.slotmeter.protocol.model.Labelled;
+import org.slotmeter.protocol.model.QueryString;
+import org.slotmeter.protocol.model.Sizes;
+
+/**
+ * What is asked of {@code slotmeter advise} or {@code /v1/advice}.
+ *
+ * @param owner null for everyone's jobs
+ * @param pool what the asker says of the pool, which beats what is found out
+ * @param from the earliest start, among a collector's runs
+ */
+public record AdviceQuery(
+        @Nullable String owner,
+        List<GroupBy> groupBy,
+        Pool pool,
+        @Nullable Instant from) {
+    public static final AdviceQuery DEFAULT = new AdviceQuery(null, GroupBy.DEFAULT, Pool.UNKNOWN, null);
+
+    /**
+     * Reads the values as people type them.
+     *
+     * @throws IllegalArgumentException with a message that names the wrong one
+     */
+    public static AdviceQuery parse(
+            @Nullable String owner,
+            @Nullable String groupBy,
+            @Nullable String largestSlot,
+            @Nullable String version,
+            @Nullable Instant from) {
+        return new AdviceQuery(
+                owner,
+                groupBy == null
+                        ? GroupBy.DEFAULT
+                        : Arrays.stream(groupBy.split(",", -1))
+                                .map(AdviceQuery::key)
+                                .distinct()
+                                .toList(),
+                new Pool(
+                        largestSlot == null ? null : mib(largestSlot), null, version == null ? null : version(version)),
+                from);
+    }
+
+    public String toUri() {
+        return new QueryString("/v1/advice")
+                .with("group_by", groupBy.stream().map(GroupBy::label).collect(Collectors.joining(",")))
+                .with("owner", owner)
+                .with("largest_slot", pool.largestMemoryMib())
+                .with("htcondor", Advice.spelt(pool.version()))
+                .with("from", from)
+                .toString();
+    }
+
+    private static GroupBy key(String text) {
+        return Labelled.parse(GroupBy.class, text.strip())
+                .orElseThrow(() -> new IllegalArgumentException("cannot group by '" + text + "': use "
+                        + Arrays.stream(GroupBy.values()).map(GroupBy::label).collect(Collectors.joining(", "))));
+    }
+
+    /** As in {@code request_memory}, a bare number is MiB. */
+    private static long mib(String text) {
+        long mib = Sizes.orZero(Sizes.parse(text, MIB)) / MIB;
+        if (mib < 1) {
+            throw new IllegalArgumentException(
+                    "the largest slot, '" + text + "', is not a size such as 64G or 2048 (MiB)");
+        }
+        return mib;
+    }
+
+    private static Version version(String text) {
+        return Version.find(text.strip() + ".0.0")
+                .orElseThrow(
+                        () -> new IllegalArgumentException("'" + text + "' is not an HTCondor version such as 24.0"));
+    }
+}

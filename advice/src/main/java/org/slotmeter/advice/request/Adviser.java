@@ -1,0 +1,136 @@
+package org.slotmeter.advice.request;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.StringJoiner;
+import java.util.TreeMap;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slotmeter.htcondor.accounting.Version;
+import org.slotmeter.htcondor.history.Evidence;
+import org.slotmeter.htcondor.history.Job;
+import org.slotmeter.htcondor.history.JobArchive;
+import org.slotmeter.htcondor.history.Labels;
+import org.slotmeter.htcondor.history.TooMuchInput;
+import org.slotmeter.protocol.model.JobRecord;
+
+/** Sorts past jobs into groups, and advises each. */
+public final class Adviser {
+    private static final int MAX_GROUPS = 20_000;
+
+    private record Key(@Nullable String owner, String name) {}
+
+    private record Past(Labels labels, Outcome outcome) {}
+
+    private final AdviceQuery query;
+    private final Map<Key, Group> groups = new HashMap<>();
+    private long leftOut;
+
+    Adviser(AdviceQuery query) {
+        this.query = query;
+    }
+
+    /** From files. Each job passes through {@code measured}, which may add slotmeter's own records to it. */
+    public static AdviceReport advise(JobArchive files, UnaryOperator<Job> measured, AdviceQuery query) {
+        Adviser adviser = new Adviser(query);
+        files.forEachJob(found -> {
+            Job job = measured.apply(found);
+            Evidence evidence = Evidence.of(job);
+            adviser.add(Labels.of(job), Outcome.of(evidence), evidence.version());
+        });
+        return adviser.report(Pool.of(files.slots()));
+    }
+
+    /** From measured runs. The attempts of one job, which share a global id, count as one. */
+    public static AdviceReport advise(Stream<JobRecord> runs, Pool pool, AdviceQuery query) {
+        Map<String, Past> jobs = new HashMap<>();
+        runs.forEach(run -> jobs.merge(
+                requireNonNullElse(run.identity().globalId(), run.key()),
+                new Past(Labels.of(run.identity()), Outcome.of(run)),
+                (one, other) -> new Past(one.labels(), one.outcome().and(other.outcome()))));
+        Adviser adviser = new Adviser(query);
+        jobs.values().forEach(job -> adviser.add(job.labels(), job.outcome(), null));
+        return adviser.report(pool);
+    }
+
+    /** For the group of one run: from it, and from those of the others that are in its group. */
+    public static AdviceReport adviseLike(JobRecord run, Stream<JobRecord> others, Pool pool) {
+        Adviser grouping = new Adviser(AdviceQuery.DEFAULT);
+        Key group = grouping.keyOf(Labels.of(run.identity()));
+        Stream<JobRecord> alike = others.filter(other -> !other.key().equals(run.key())
+                && grouping.keyOf(Labels.of(other.identity())).equals(group));
+        return advise(Stream.concat(Stream.of(run), alike), pool, AdviceQuery.DEFAULT);
+    }
+
+    void add(Labels labels, Outcome outcome, @Nullable Version version) {
+        if (query.owner() != null && !query.owner().equals(labels.owner())) {
+            return;
+        }
+        if (outcome.memoryMib() == null) {
+            leftOut++;
+            if (outcome.diskKib() == null) {
+                return;
+            }
+        }
+        Key key = keyOf(labels);
+        groups.computeIfAbsent(key, absent -> new Group()).add(outcome, version);
+        if (groups.size() > MAX_GROUPS) {
+            throw new TooMuchInput("the jobs fall into over " + MAX_GROUPS + " groups: group them more broadly");
+        }
+    }
+
+    private Key keyOf(Labels labels) {
+        StringJoiner name = new StringJoiner(" ").setEmptyValue("all jobs");
+        for (GroupBy key : query.groupBy()) {
+            Optional.ofNullable(key.part(labels)).ifPresent(name::add);
+        }
+        return new Key(query.groupBy().contains(GroupBy.OWNER) ? labels.owner() : null, name.toString());
+    }
+
+    private static Stream<Advice> adviceFor(@Nullable String owner, Map<String, Sizing> byName) {
+        Set<LadderChoices> lean = LadderChoices.thatMayBeLean(
+                byName.values().stream().map(Sizing::choices).toList());
+        return byName.entrySet().stream()
+                .map(group -> group.getValue()
+                        .advice(
+                                owner,
+                                group.getKey(),
+                                lean.contains(group.getValue().choices())));
+    }
+
+    AdviceReport report(Pool found) {
+        Pool pool = query.pool().or(found);
+        Map<Optional<String>, Map<String, Sizing>> byOwner = new HashMap<>();
+        groups.forEach((key, group) -> {
+            if (group.runs() > 0) {
+                byOwner.computeIfAbsent(Optional.ofNullable(key.owner()), owner -> new TreeMap<>())
+                        .put(key.name(), new Sizing(group, new RequestPolicy(pool)));
+            }
+        });
+        List<Advice> advice = byOwner.entrySet().stream()
+                .flatMap(owner -> adviceFor(owner.getKey().orElse(null), owner.getValue()))
+                .sorted(Comparator.comparingLong(Advice::runs)
+                        .reversed()
+                        .thenComparing(group -> requireNonNullElse(group.owner(), ""))
+                        .thenComparing(Advice::name))
+                .toList();
+        List<String> notes = new ArrayList<>();
+        if (leftOut > 0) {
+            notes.add("Left out: " + leftOut + (leftOut == 1 ? " job" : " jobs") + " with no memory figure that can be"
+                    + " believed. 'slotmeter explain' says why.");
+        }
+        if (pool.largestMemoryMib() == null && !advice.isEmpty()) {
+            notes.add("The largest slot is not known, so a ladder may pass it. Add the output of 'condor_status -long',"
+                    + " or give --largest-slot.");
+        }
+        return new AdviceReport(advice, leftOut, pool.largestMemoryMib(), notes);
+    }
+}

@@ -1,0 +1,54 @@
+package org.slotmeter.advice.request;
+
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slotmeter.htcondor.accounting.Version;
+import org.slotmeter.protocol.model.Sizes;
+
+/** The past jobs of one kind, by how they ended. */
+final class Group {
+    /** A job that has been stopped this often has climbed a whole ladder. */
+    private static final int RUNAWAY_KILLS = 3;
+
+    final Peaks finished = new Peaks();
+    final Peaks killed = new Peaks();
+    final Peaks killedOften = new Peaks();
+    final Peaks nearLimit = new Peaks();
+    final Peaks unfinished = new Peaks();
+    long killedRuns;
+    boolean sampled;
+
+    @Nullable
+    Long diskKib;
+
+    @Nullable
+    Version version;
+
+    void add(Outcome job, @Nullable Version submittedWith) {
+        diskKib = Sizes.max(diskKib, job.diskKib());
+        if (submittedWith != null && (version == null || submittedWith.compareTo(version) > 0)) {
+            version = submittedWith;
+        }
+        if (job.memoryMib() != null) {
+            Peaks peaks = job.finished()
+                    ? finished
+                    : job.kills() >= RUNAWAY_KILLS
+                            ? killedOften
+                            : job.kills() > 0 ? killed : job.nearLimit() ? nearLimit : unfinished;
+            peaks.add(job.memoryMib(), job);
+            killedRuns += job.kills() > 0 ? 1 : 0;
+            sampled |= job.sampled();
+        }
+    }
+
+    Peaks all() {
+        Peaks all = new Peaks();
+        Stream.of(finished, killed, killedOften, nearLimit, unfinished)
+                .forEach(peaks -> peaks.bins().forEach(all::add));
+        return all;
+    }
+
+    long runs() {
+        return finished.jobs() + killed.jobs() + killedOften.jobs() + nearLimit.jobs() + unfinished.jobs();
+    }
+}

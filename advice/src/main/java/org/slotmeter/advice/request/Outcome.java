@@ -1,0 +1,197 @@
+package org.slotmeter.advice.request;
+
+import static java.util.Objects.requireNonNullElse;
+import static org.slotmeter.advice.request.RequestPolicy.AFTER_KILL;
+import static org.slotmeter.protocol.model.Ending.DISK_SUBCODE;
+import static org.slotmeter.protocol.model.Figure.DISK_COMMON;
+import static org.slotmeter.protocol.model.Figure.DISK_PEAK;
+import static org.slotmeter.protocol.model.Figure.DISK_REQUEST;
+import static org.slotmeter.protocol.model.Figure.MAPPED;
+import static org.slotmeter.protocol.model.Figure.MAPPED_PEAK;
+import static org.slotmeter.protocol.model.Figure.MEMORY_LIMIT;
+import static org.slotmeter.protocol.model.Figure.MEMORY_PEAK;
+import static org.slotmeter.protocol.model.Figure.MEMORY_REQUEST;
+
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import org.slotmeter.htcondor.files.Field;
+import org.slotmeter.htcondor.history.Evidence;
+import org.slotmeter.htcondor.history.Kill;
+import org.slotmeter.htcondor.history.Resource;
+import org.slotmeter.htcondor.history.Run;
+import org.slotmeter.protocol.model.Ending;
+import org.slotmeter.protocol.model.JobRecord;
+import org.slotmeter.protocol.model.Sample;
+import org.slotmeter.protocol.model.Sizes;
+
+/**
+ * What one job, with all its attempts, shows of the need of jobs like it.
+ *
+ * @param memoryMib what it needed, or for a job that did not finish the least that it needed
+ * @param finished whether an attempt did all its work
+ * @param kills attempts that were stopped at a memory limit
+ * @param nearLimit whether it still runs, near its limit or over its request
+ * @param seconds the length of its longest attempt; 0 if unknown
+ * @param reservedMibSeconds what all its attempts reserved; 0 if unknown
+ * @param sampled whether the figure is HTCondor's rather than slotmeter's
+ */
+public record Outcome(
+        @Nullable Long memoryMib,
+        boolean finished,
+        int kills,
+        boolean nearLimit,
+        double seconds,
+        double reservedMibSeconds,
+        @Nullable Long diskKib,
+        boolean sampled) {
+    /** A job of which only one figure is known, in the resource's unit. */
+    public static Outcome reaching(long amount, boolean finished, boolean killed) {
+        return new Outcome(amount, finished, killed ? 1 : 0, false, 0, 0, amount, true);
+    }
+
+    public static Outcome of(Evidence evidence) {
+        Outcome logged = ofFiles(evidence);
+        Outcome measured = evidence.job().measured().stream()
+                .map(Outcome::of)
+                .reduce(Outcome::and)
+                .orElse(null);
+        if (measured == null || measured.memoryMib == null) {
+            return logged;
+        }
+        return new Outcome(
+                Sizes.max(measured.memoryMib, evidence.memory().limitReached()),
+                measured.finished || logged.finished,
+                Math.max(measured.kills, logged.kills),
+                measured.nearLimit,
+                Math.max(measured.seconds, logged.seconds),
+                Math.max(measured.reservedMibSeconds, logged.reservedMibSeconds),
+                measured.diskKib == null || !evidence.disk().kills().isEmpty()
+                        ? Sizes.max(measured.diskKib, logged.diskKib)
+                        : measured.diskKib,
+                false);
+    }
+
+    /** One attempt that slotmeter measured. A job slows without its mapped files, so they get room. */
+    public static Outcome of(JobRecord run) {
+        return of(run, run.ending() != null && run.ending().reachedItsMemoryLimit());
+    }
+
+    /** The same, for a run that is known to have reached its memory limit even if its record does not say so. */
+    public static Outcome atItsLimit(JobRecord run) {
+        return of(run, true);
+    }
+
+    private static Outcome of(JobRecord run, boolean killed) {
+        Sample sample = run.sample();
+        Ending ending = run.ending();
+        Long request = sample.get(MEMORY_REQUEST);
+        Long limit = Sizes.max(sample.get(MEMORY_LIMIT), request);
+        Long bytes = withOptional(sample.get(MEMORY_PEAK), Sizes.max(sample.get(MAPPED), sample.get(MAPPED_PEAK)));
+        boolean nearLimit = ending == null && passes(bytes, limit, RequestPolicy.NEAR_LIMIT);
+        bytes = killed || nearLimit ? Sizes.max(bytes, limit) : bytes;
+        // Without a startd, or its history, an agent sees a job end but not how. One that nobody saw end may have been
+        // lost with its node.
+        boolean finished = ending != null
+                && ((ending.kind() == Ending.Kind.UNKNOWN && ending.witnessed())
+                        || (ending.kind() == Ending.Kind.EXIT
+                                && ending.signal() == null
+                                && requireNonNullElse(ending.exitCode(), 0) == 0));
+        double seconds = sample.runMillis() / 1000.0;
+        return new Outcome(
+                bytes == null || bytes <= 0 ? null : Resource.MEMORY.ofBytes(bytes),
+                finished,
+                killed ? 1 : 0,
+                nearLimit || (ending == null && passes(bytes, request, 1)),
+                seconds,
+                request == null
+                        ? 0
+                        : seconds * (double) Resource.MEMORY.slotFor((double) Resource.MEMORY.ofBytes(request)),
+                diskKibOf(sample, ending),
+                false);
+    }
+
+    /** A request must cover common files too, though the slot does not. */
+    private static @Nullable Long diskKibOf(Sample sample, @Nullable Ending ending) {
+        Long bytes = withOptional(sample.get(DISK_PEAK), sample.get(DISK_COMMON));
+        Long request = sample.get(DISK_REQUEST);
+        boolean outgrown =
+                ending == null ? passes(bytes, request, 1) : Objects.equals(ending.holdSubcode(), DISK_SUBCODE);
+        bytes = outgrown && request != null ? Sizes.max(bytes, (long) ((double) request * AFTER_KILL)) : bytes;
+        return bytes == null ? null : Resource.DISK.ofBytes(bytes);
+    }
+
+    private static @Nullable Long withOptional(@Nullable Long bytes, @Nullable Long more) {
+        return bytes == null ? null : Sizes.sum(bytes, more);
+    }
+
+    private static boolean passes(@Nullable Long bytes, @Nullable Long bound, double share) {
+        return bytes != null && bound != null && bytes > bound * share;
+    }
+
+    /** This job with another of its attempts. */
+    public Outcome and(Outcome other) {
+        return new Outcome(
+                Sizes.max(memoryMib, other.memoryMib),
+                finished || other.finished,
+                kills + other.kills,
+                nearLimit || other.nearLimit,
+                Math.max(seconds, other.seconds),
+                reservedMibSeconds + other.reservedMibSeconds,
+                Sizes.max(diskKib, other.diskKib),
+                sampled || other.sampled);
+    }
+
+    private static Outcome ofFiles(Evidence evidence) {
+        double longest = 0;
+        double reserved = 0;
+        for (Run run : evidence.runs()) {
+            double seconds = (double) Sizes.orZero(run.seconds());
+            longest = Math.max(longest, seconds);
+            // A static slot may be far larger than the request, but that is not the owner's to change.
+            Long request = run.numbers()
+                    .get(
+                            run.numbers().has(Field.REQUEST_MEMORY_MIB)
+                                    ? Field.REQUEST_MEMORY_MIB
+                                    : Field.SLOT_MEMORY_MIB);
+            reserved += request == null ? 0 : seconds * (double) Resource.MEMORY.slotFor((double) request);
+        }
+        Long memory = evidence.hiddenContainer() == null ? evidence.memory().most() : null;
+        for (Kill kill : evidence.memory().kills()) {
+            // A limit that the files do not give was at least the slot that holds the last sample.
+            Long seen = kill.run().numbers().get(Field.MEMORY_MIB);
+            Long limit = kill.limit() == null && kill.enforced() && seen != null
+                    ? Long.valueOf(Resource.MEMORY.slotFor((double) seen))
+                    : kill.limit();
+            memory = limit == null ? memory : Sizes.max(memory, limit + (evidence.succeeded() ? 1 : 0));
+        }
+        memory = Sizes.max(memory, afterUnknownLimit(evidence, Resource.MEMORY, evidence.succeeded() ? 1 : AFTER_KILL));
+        Long disk = evidence.disk().most();
+        for (Kill kill : evidence.disk().kills()) {
+            double reached = (double) Sizes.orZero(kill.limit());
+            disk = reached == 0 ? disk : Sizes.max(disk, (long) (reached * (evidence.succeeded() ? 1 : AFTER_KILL)));
+        }
+        Long common = evidence.commonFilesKib();
+        disk = disk == null || common == null ? null : Long.valueOf(disk + common);
+        disk = Sizes.max(disk, afterUnknownLimit(evidence, Resource.DISK, 1));
+        return new Outcome(
+                memory, evidence.succeeded(), evidence.memory().kills().size(), false, longest, reserved, disk, true);
+    }
+
+    /**
+     * An ad forgets the first request once a retry has raised it. That limit can be anything below what the job got next,
+     * and HTCondor's samples missed whatever reached it, so only the later request is known to be safe.
+     *
+     * @param allowance by how much the advice will raise the result
+     */
+    private static @Nullable Long afterUnknownLimit(Evidence evidence, Resource resource, double allowance) {
+        List<Kill> kills = evidence.of(resource).kills();
+        Kill latest = kills.isEmpty() ? null : kills.get(kills.size() - 1);
+        Long request = evidence.of(resource).request();
+        boolean forgotten = latest != null
+                && latest.enforced()
+                && latest.limit() == null
+                && !latest.run().numbers().has(resource.usage);
+        return forgotten && request != null ? Long.valueOf((long) ((double) request / allowance)) : null;
+    }
+}

@@ -1,0 +1,10 @@
+package org.slotmeter.advice.request;
+
+/**
+ * A ladder, with what it is expected to cost.
+ *
+ * @param reservedMib for each second of a job's work, failed attempts included
+ * @param retryShare the share of later jobs that will outgrow the first request
+ * @param retryShareAtMost the same, at the upper end of what the past jobs allow
+ */
+record Plan(Ladder ladder, double reservedMib, double retryShare, double retryShareAtMost) {}

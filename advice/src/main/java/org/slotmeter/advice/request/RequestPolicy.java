@@ -1,0 +1,76 @@
+package org.slotmeter.advice.request;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slotmeter.htcondor.accounting.Behaviour;
+import org.slotmeter.htcondor.accounting.Version;
+import org.slotmeter.htcondor.history.Resource;
+
+/**
+ * What to request. Alerts, hold reasons, {@code run}, {@code explain}, {@code advise} and the pages all ask here, so the
+ * same evidence gives the same answer everywhere. {@link Sizing} applies it to a group of jobs, and one job is a group
+ * of one.
+ */
+public record RequestPolicy(Pool pool) {
+    /** For an asker that does not know the largest slot. */
+    public static final RequestPolicy ANY_POOL = new RequestPolicy(Pool.UNKNOWN);
+
+    /** The share of an owner's jobs that may outgrow their first request. */
+    static final double MOST_RETRIED = 0.02;
+
+    /** What few jobs may add to the first request. Further caution is cheaper in the ladder. */
+    static final double MOST_HEADROOM = 1.15;
+
+    /** How much more a job is taken to need than a limit that stopped it. */
+    static final double AFTER_KILL = 1.5;
+
+    /** A running job that holds this share of its limit may need any amount more. */
+    static final double NEAR_LIMIT = 0.9;
+
+    /** Not every version can retry for disk, so its caution is in the request. */
+    private static final double DISK_HEADROOM = 1.25;
+
+    /** Empty if the job has no memory figure. */
+    public Optional<Advice> adviceFor(Outcome job) {
+        Group group = new Group();
+        group.add(job, null);
+        return group.runs() == 0
+                ? Optional.empty()
+                : Optional.of(new Sizing(group, this).advice(null, "one job", false));
+    }
+
+    /** The first request for a job like this one, in the resource's unit; null with no figure to go by. */
+    public @Nullable Long request(Resource resource, Outcome job) {
+        if (resource == Resource.MEMORY) {
+            return adviceFor(job).map(Advice::requestMemoryMib).orElse(null);
+        }
+        return job.diskKib() == null ? null : diskRequest(job.diskKib());
+    }
+
+    /** That request, as words that can follow "submit it with". */
+    public String submitLine(Resource resource, Outcome job) {
+        Long request = request(resource, job);
+        if (request == null) {
+            return "a larger request_" + resource.noun();
+        }
+        return resource == Resource.MEMORY ? SubmitLines.memory(request) : SubmitLines.disk(request);
+    }
+
+    public long diskRequest(long highestKib) {
+        return pool.fit(Resource.DISK, (double) highestKib * DISK_HEADROOM, highestKib);
+    }
+
+    /** Twice and four times a request, where the version is one that may have {@code retry_request_disk}. */
+    public List<Long> diskRetries(long requestKib, @Nullable Version submittedWith) {
+        if (submittedWith != null && !submittedWith.has(Behaviour.RETRY_REQUEST_DISK)) {
+            return List.of();
+        }
+        return Stream.of(2.0, 4.0)
+                .map(times -> pool.fit(Resource.DISK, times * (double) requestKib, requestKib))
+                .filter(rung -> rung > requestKib)
+                .distinct()
+                .toList();
+    }
+}

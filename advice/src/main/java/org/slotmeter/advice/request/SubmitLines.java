@@ -1,0 +1,72 @@
+package org.slotmeter.advice.request;
+
+import java.util.List;
+
+/** Advice as lines of a submit file. They hold numbers only, never a name that a job's owner chose. */
+public final class SubmitLines {
+    /** Versions that do not count holds by reason count every start after the first hold. */
+    private static final String HOLD_COUNT = "MY.MemoryHolds = ifThenElse(isUndefined(NumHoldsByReason),"
+            + " ifThenElse(isUndefined(LastHoldReasonCode), 0, NumJobStarts),"
+            + " (NumHoldsByReason.JobOutOfResources ?: 0) + (NumHoldsByReason.StartdHeldJob ?: 0))";
+
+    private static final String HELD_FOR_MEMORY =
+            "(HoldReasonCode =?= 34 && HoldReasonSubCode =!= 104 || HoldReasonCode =?= 21 && HoldReasonSubCode =?= 102)";
+
+    private SubmitLines() {}
+
+    /** A site can make {@code condor_submit} refuse a bare number, and 25.2 to 25.5 misread a list of units with no B. */
+    private static String megabytes(long mib) {
+        return mib + "MB";
+    }
+
+    private static String kilobytes(long kib) {
+        return kib % 1024 == 0 ? megabytes(kib / 1024) : kib + "KB";
+    }
+
+    public static String memory(long mib) {
+        return "request_memory = " + megabytes(mib);
+    }
+
+    public static String disk(long kib) {
+        return "request_disk = " + kilobytes(kib);
+    }
+
+    /** For HTCondor 25.2 and later. */
+    public static List<String> current(Ladder ladder) {
+        return withRetries(
+                memory(ladder.request()),
+                ladder.retries().stream().map(SubmitLines::megabytes).toList(),
+                "memory");
+    }
+
+    public static List<String> disk(long kib, List<Long> retries) {
+        return withRetries(
+                disk(kib), retries.stream().map(SubmitLines::kilobytes).toList(), "disk");
+    }
+
+    private static List<String> withRetries(String request, List<String> retries, String resource) {
+        return retries.isEmpty()
+                ? List.of(request)
+                : List.of(request, "retry_request_" + resource + " = " + String.join(", ", retries));
+    }
+
+    /**
+     * For earlier versions. The request follows the count of holds and not the job's usage, which is rounded, includes
+     * cache and never falls. After the last rung the job stays held.
+     */
+    public static List<String> older(Ladder ladder) {
+        List<Long> retries = ladder.retries();
+        if (retries.isEmpty()) {
+            return current(ladder);
+        }
+        String request = Long.toString(ladder.top());
+        for (int holds = retries.size() - 1; holds >= 0; holds--) {
+            long rung = holds == 0 ? ladder.request() : retries.get(holds - 1);
+            request = "ifThenElse(MemoryHolds <= " + holds + ", " + rung + ", " + request + ")";
+        }
+        return List.of(
+                HOLD_COUNT,
+                "request_memory = " + request,
+                "periodic_release = MemoryHolds <= " + retries.size() + " && " + HELD_FOR_MEMORY);
+    }
+}

@@ -1,0 +1,151 @@
+package org.slotmeter.agent.detect;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+import org.slotmeter.agent.work.Moment;
+import org.slotmeter.protocol.model.Alert;
+import org.slotmeter.protocol.model.Identity;
+
+/** Turns findings into alerts that fire once and resolve once. */
+final class AlertTracker {
+    /**
+     * What an alert is about.
+     *
+     * @param scope a job's key, or empty for the node
+     */
+    record Topic(String kind, String scope, String subject) {
+        boolean isAboutDisk() {
+            return subject.equals("disk") || subject.equals("DiskUsage");
+        }
+    }
+
+    private final String node;
+    private final AlertSettings settings;
+    private final List<String> precedence;
+    private final Map<Topic, Alert> firing = new LinkedHashMap<>();
+    private final Map<Topic, Moment> presentSince = new HashMap<>();
+    private final Map<Topic, Moment> absentSince = new HashMap<>();
+    private final List<Alert> changes = new ArrayList<>();
+
+    /**
+     * Opens an empty tracker.
+     *
+     * @param precedence the kinds of alert about a job, the one that matters most first
+     */
+    AlertTracker(String node, AlertSettings settings, List<String> precedence) {
+        this.precedence = precedence;
+        this.node = node;
+        this.settings = settings;
+    }
+
+    void resume(Topic topic, Alert alert) {
+        firing.put(topic, alert);
+    }
+
+    /**
+     * Takes in one rule's verdict on one scope.
+     *
+     * @param identities who each job is, by its key
+     */
+    void enter(
+            Rule<?> rule, String scope, Verdict verdict, Function<String, @Nullable Identity> identities, Moment now) {
+        if (!verdict.known() || (verdict.findings().isEmpty() && firing.isEmpty() && presentSince.isEmpty())) {
+            return;
+        }
+        String kind = rule.kind();
+        Set<Topic> found = new HashSet<>();
+        for (Finding finding : verdict.findings()) {
+            Topic topic = new Topic(kind, scope, finding.subject());
+            found.add(topic);
+            absentSince.remove(topic);
+            Alert alert = firing.get(topic);
+            if (alert != null) {
+                firing.put(topic, alert.restated(finding.summary(), finding.advice(), finding.evidence()));
+            } else if (now.isAtLeast(settings.sustain(kind), presentSince.computeIfAbsent(topic, each -> now))
+                    && firing.keySet().stream().noneMatch(other -> outranks(other, topic))) {
+                close(other -> outranks(topic, other), now);
+                String job = scope.isEmpty() ? finding.job() : scope;
+                fire(topic, rule.severity(), finding, job, job == null ? null : identities.apply(job), now);
+            }
+        }
+        Predicate<Topic> gone =
+                topic -> topic.kind().equals(kind) && topic.scope().equals(scope) && !found.contains(topic);
+        presentSince.keySet().removeIf(gone);
+        for (Topic topic : firing.keySet().stream().filter(gone).toList()) {
+            if (now.isAtLeast(settings.clear(kind), absentSince.computeIfAbsent(topic, each -> now))) {
+                resolve(topic, now);
+            }
+        }
+    }
+
+    /** A job has one alert at a time for its memory and one for its disk, except that a kill is always told. */
+    private boolean outranks(Topic one, Topic other) {
+        return !one.scope().isEmpty()
+                && one.scope().equals(other.scope())
+                && one.isAboutDisk() == other.isAboutDisk()
+                && !other.kind().equals(OomKilledRule.RULE.kind())
+                && precedence.indexOf(one.kind()) < precedence.indexOf(other.kind());
+    }
+
+    private void fire(
+            Topic topic,
+            Alert.Severity severity,
+            Finding finding,
+            @Nullable String job,
+            @Nullable Identity who,
+            Moment now) {
+        String id = UUID.nameUUIDFromBytes((node + topic + now).getBytes(UTF_8)).toString();
+        Alert alert = new Alert(
+                id,
+                topic.kind(),
+                severity,
+                node,
+                job,
+                who == null ? null : who.id(),
+                who == null ? null : who.owner(),
+                who == null ? null : who.slot(),
+                finding.subject(),
+                finding.summary(),
+                finding.advice(),
+                finding.evidence(),
+                now.wall(),
+                null);
+        presentSince.remove(topic);
+        firing.put(topic, alert);
+        changes.add(alert);
+    }
+
+    /** Ends at once what can no longer be true. */
+    void close(Predicate<Topic> over, Moment now) {
+        presentSince.keySet().removeIf(over);
+        firing.keySet().stream().filter(over).toList().forEach(topic -> resolve(topic, now));
+    }
+
+    private void resolve(Topic topic, Moment now) {
+        absentSince.remove(topic);
+        changes.add(requireNonNull(firing.remove(topic)).resolved(now.wall()));
+    }
+
+    Map<Topic, Alert> firing() {
+        return firing;
+    }
+
+    /** Those that have fired or resolved since the last call. */
+    List<Alert> takeChanges() {
+        List<Alert> taken = List.copyOf(changes);
+        changes.clear();
+        return taken;
+    }
+}

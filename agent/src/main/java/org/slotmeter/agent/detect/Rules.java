@@ -1,0 +1,33 @@
+package org.slotmeter.agent.detect;
+
+import java.util.List;
+import java.util.stream.Stream;
+
+/** The registry of the agent's rules. */
+public final class Rules {
+    public static final String THRASHING = "thrashing";
+    public static final String ORPHAN = "orphan";
+
+    /** In the order in which they matter to the job's owner. */
+    static final List<Rule<JobView>> OF_JOBS = List.of(
+            ThrashingRule.RULE,
+            OomKilledRule.RULE,
+            LeakRule.RULE,
+            ExceedsRequestRule.RULE,
+            NearLimitRule.RULE,
+            RatchetAlert.RULE,
+            StartdWrongRule.RULE,
+            WastefulRule.RULE);
+
+    static final List<Rule<NodeView>> OF_NODE = List.of(
+            NodePressureRule.RULE,
+            ScratchFillingRule.RULE,
+            OrphanRule.RULE,
+            UnreadableSourceRule.RULE,
+            SpoolDroppingRule.RULE);
+
+    public static final List<Rule<?>> ALL =
+            Stream.<Rule<?>>concat(OF_JOBS.stream(), OF_NODE.stream()).toList();
+
+    private Rules() {}
+}

@@ -1,0 +1,39 @@
+package org.slotmeter.agent.discover;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.slotmeter.agent.kernel.ProcStat;
+import org.slotmeter.agent.work.Moment;
+
+/**
+ * What a job is made of at one tick. This is all that {@code sample} learns of it.
+ *
+ * @param parts its own processes first
+ * @param dockerUniverse whether HTCondor runs it in a container, so that it has no processes of its own to measure
+ * @param canLoseDaemons whether a daemon that it starts can go unnoticed, where it has no cgroup
+ */
+public record JobShape(
+        String key,
+        Moment started,
+        List<JobPart> parts,
+        @Nullable Scratch scratch,
+        boolean dockerUniverse,
+        boolean canLoseDaemons) {
+    /** Of all its parts, as they were last listed. */
+    public List<ProcStat> processes() {
+        List<ProcStat> all = new ArrayList<>();
+        for (JobPart part : parts) {
+            if (!part.isCountedElsewhere()) {
+                all.addAll(part.members().list(JobPart.Freshness.LAST).processes());
+            }
+        }
+        return all;
+    }
+
+    /** Whether it runs something like {@code docker run} that no container has been tied to. */
+    public boolean hasUnmatchedContainerClient() {
+        return parts.stream().allMatch(part -> part.container() == null)
+                && processes().stream().anyMatch(process -> ContainerClient.isClientName(process.name()));
+    }
+}

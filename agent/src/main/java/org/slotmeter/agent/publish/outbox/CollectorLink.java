@@ -1,0 +1,127 @@
+package org.slotmeter.agent.publish.outbox;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.security.SecureRandom;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import org.slotmeter.agent.publish.DeliveryStatus;
+import org.slotmeter.protocol.model.Host;
+import org.slotmeter.protocol.model.Text;
+import org.slotmeter.protocol.security.Reloading;
+import org.slotmeter.protocol.security.Tls;
+import org.slotmeter.protocol.security.Tokens;
+import org.slotmeter.protocol.stream.BatchSource;
+import org.slotmeter.protocol.stream.ReportEncoder;
+import org.slotmeter.protocol.stream.StreamClient;
+import org.slotmeter.protocol.wire.Wire;
+
+/** Everything that exists only when there is a collector: the numbering of reports, the spool and the client. */
+final class CollectorLink implements BatchSource, AutoCloseable {
+    /** What may wait for the writer thread, which only a hung disk delays. */
+    private static final long INTAKE_BYTES = 8 << 20;
+
+    private static final Duration FAREWELL = Duration.ofSeconds(2);
+
+    private final OutboxConfig config;
+    private final LossCounts losses;
+    private final ReportEncoder encoder;
+    private final BatchQueue intake;
+    private final Spool spool;
+    private final StreamClient client;
+
+    CollectorLink(OutboxConfig config, Host host, Path stateDirectory, LossCounts losses, List<Wire.Batch> unspooled)
+            throws IOException {
+        OutboxConfig.Security security = config.security();
+        Path tokenFile = security.tokenFile();
+        StreamClient.Settings settings = new StreamClient.Settings(
+                config.collectors(),
+                host,
+                security.usesTls() ? Tls.client(security.certificate(), security.ca()) : null,
+                tokenFile == null ? null : new Reloading<>(List.of(tokenFile), () -> Tokens.readFirst(tokenFile)));
+        this.config = config;
+        this.losses = losses;
+        this.encoder = new ReportEncoder(Text.printable(host.name()), new SecureRandom().nextLong());
+        this.intake = new BatchQueue(INTAKE_BYTES, losses, "the disk does not respond");
+        this.spool = Spool.open(stateDirectory.resolve("spool"), config.spoolBytes(), losses, unspooled);
+        this.client = StreamClient.start(settings, this);
+    }
+
+    /** Numbers a round of reports. The caller keeps this and {@link #takeAccepted} from running at once. */
+    void accept(List<Wire.Job> round) {
+        queue(encoder.encode(round));
+    }
+
+    void acceptAlerts(List<Wire.Alert> alerts) {
+        queue(encoder.encodeAlerts(alerts));
+    }
+
+    private void queue(List<Wire.Batch> batches) {
+        intake.batches().addAll(batches);
+        if (intake.overfull()) {
+            intake.shrink();
+        }
+    }
+
+    List<Wire.Batch> takeAccepted() {
+        List<Wire.Batch> batches = List.copyOf(intake.batches());
+        intake.batches().clear();
+        return batches;
+    }
+
+    List<Wire.Batch> unspooled() {
+        return spool.unspooled();
+    }
+
+    void send(List<Wire.Batch> batches) {
+        spool.append(batches);
+        client.wake();
+    }
+
+    DeliveryStatus.Stream status() {
+        StreamClient.Link link = client.link();
+        Spool.State state = spool.state();
+        ReportCount dropped = losses.dropped();
+        return new DeliveryStatus.Stream(
+                config.collectors(),
+                link.connectedTo() != null,
+                link.connectedTo(),
+                link.lastError(),
+                state.backlog().getReports(),
+                state.diskBytes(),
+                config.spoolBytes(),
+                state.writeError(),
+                dropped.routine(),
+                dropped.essential(),
+                losses.corruptTails());
+    }
+
+    @Override
+    public void rewind() {
+        spool.rewind();
+        encoder.describeAgain();
+    }
+
+    @Override
+    public Optional<Outgoing> next() {
+        return spool.next();
+    }
+
+    @Override
+    public Wire.Backlog backlog() {
+        return spool.backlog();
+    }
+
+    /** Gives a collector that may be there a moment to take the last reports. Those it does not take stay spooled. */
+    @Override
+    public void close() {
+        long deadline = System.nanoTime() + FAREWELL.toNanos();
+        while (backlog().getBytes() > 0 && client.link().lastError() == null && deadline - System.nanoTime() > 0) {
+            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(10));
+        }
+        client.close();
+    }
+}

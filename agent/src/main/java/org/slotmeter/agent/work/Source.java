@@ -1,0 +1,85 @@
+package org.slotmeter.agent.work;
+
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.slotmeter.protocol.model.Labelled;
+import org.slotmeter.protocol.model.Text;
+
+/**
+ * Something that figures are read from, with its cadence, budget, cost and health. A failure is logged when it
+ * begins or changes, not each time that it recurs.
+ */
+public final class Source {
+    private static final Logger LOG = LoggerFactory.getLogger(Source.class);
+
+    public enum State implements Labelled {
+        OK,
+        ABSENT,
+        FAILING
+    }
+
+    public record Status(String name, State state, String detail) {}
+
+    private final String name;
+    private final ReadDepth cadence;
+    private final Budget budget;
+    private final LongSupplier threadCpuNanos;
+    private final AtomicLong cpuNanos = new AtomicLong();
+    private volatile @Nullable Status status;
+
+    Source(String name, ReadDepth cadence, Budget budget, LongSupplier threadCpuNanos) {
+        this.name = name;
+        this.cadence = cadence;
+        this.budget = budget;
+        this.threadCpuNanos = threadCpuNanos;
+    }
+
+    String name() {
+        return name;
+    }
+
+    /** Whether a tick of this depth reads it. */
+    public boolean isDueAt(ReadDepth depth) {
+        return depth.compareTo(cadence) >= 0;
+    }
+
+    /** For the reads of all jobs together. */
+    public Budget budget() {
+        return budget;
+    }
+
+    /** A mark to pass to {@link #chargeSince}, on the same thread. */
+    public long mark() {
+        return threadCpuNanos.getAsLong();
+    }
+
+    /** Counts this thread's processor time as the source's cost. */
+    public void chargeSince(long mark) {
+        cpuNanos.addAndGet(mark() - mark);
+    }
+
+    double cpuSeconds() {
+        return (double) cpuNanos.get() / 1e9;
+    }
+
+    /** Null until something has been said of its health. */
+    @Nullable
+    Status status() {
+        return status;
+    }
+
+    public Source setHealth(State state, String detail) {
+        Status before = status;
+        Status now = new Status(name, state, Text.printable(detail));
+        status = now;
+        if (state == State.FAILING && !now.equals(before)) {
+            LOG.warn("cannot read {}: {}", name, now.detail());
+        } else if (state == State.OK && before != null && before.state() == State.FAILING) {
+            LOG.info("{} can be read again", name);
+        }
+        return this;
+    }
+}

@@ -1,0 +1,64 @@
+package org.slotmeter.agent.work;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.LongSupplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.slotmeter.daemon.Lifecycle;
+
+/** An agent's sources, and the threads that read them. Its status, metrics and alerts list whatever is added here. */
+public final class Sources implements AutoCloseable {
+    private final List<Source> all = new CopyOnWriteArrayList<>();
+    private final Lifecycle threads = new Lifecycle();
+    private final WaitAllowance allowance = new WaitAllowance();
+    private final LongSupplier threadCpuNanos;
+
+    public Sources(LongSupplier threadCpuNanos) {
+        this.threadCpuNanos = threadCpuNanos;
+    }
+
+    public Source add(String name, ReadDepth cadence, Budget budget) {
+        Source source = new Source(name, cadence, budget, threadCpuNanos);
+        all.add(source);
+        return source;
+    }
+
+    /** For one that is asked at every tick and paces itself. */
+    public Source add(String name) {
+        return add(name, ReadDepth.GLANCE, new Budget(1, Duration.ofSeconds(1)));
+    }
+
+    /**
+     * Threads for a source's reads that can block.
+     *
+     * @param awaited whether the tick that starts a read waits a moment for it
+     */
+    public ReadPool pool(Source source, String threadName, int size, boolean awaited) {
+        return new ReadPool(
+                threads.pool(threadName, size, Duration.ZERO), awaited ? allowance : new WaitAllowance(), source);
+    }
+
+    /** Says how long this tick may wait, in all, for the reads that it starts. */
+    public void allowWaiting(Duration wait) {
+        allowance.renew(wait);
+    }
+
+    public List<Source.Status> health() {
+        return all.stream()
+                .flatMap(source -> Stream.ofNullable(source.status()))
+                .toList();
+    }
+
+    public Map<String, Double> cpuSeconds() {
+        return new TreeMap<>(all.stream().collect(Collectors.toMap(Source::name, Source::cpuSeconds)));
+    }
+
+    @Override
+    public void close() {
+        threads.close();
+    }
+}

@@ -1,0 +1,56 @@
+package org.slotmeter.cli.daemons;
+
+import java.net.URI;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.slotmeter.cli.options.Converters;
+import org.slotmeter.protocol.SlotmeterException;
+import org.slotmeter.protocol.alerts.Receivers;
+import org.slotmeter.protocol.model.Alert;
+import org.slotmeter.protocol.security.SecretFiles;
+import picocli.CommandLine.Option;
+
+/** Where an agent or a collector sends alerts. */
+final class ReceiverOptions {
+
+    @Option(
+            names = "--alertmanager",
+            paramLabel = "URL",
+            description = "Send alerts to this Alertmanager. Repeat it for each member of a cluster.")
+    private List<URI> alertmanagers = new ArrayList<>();
+
+    @Option(
+            names = "--webhook",
+            paramLabel = "URL",
+            description = "Post alerts here, as JSON that Slack and Mattermost accept.")
+    private @Nullable URI webhook;
+
+    @Option(
+            names = "--webhook-file",
+            paramLabel = "FILE",
+            converter = Converters.ToReadableFile.class,
+            description = "Read that URL from a file, so that jobs cannot see it on the command line.")
+    private @Nullable Path webhookFile;
+
+    @Option(
+            names = "--send-severity",
+            paramLabel = "LEVEL",
+            description = "The least severity that is sent: info, warning (the default) or critical.")
+    private Alert.Severity least = Receivers.NONE.least();
+
+    Receivers receivers() {
+        if (webhook != null && webhookFile != null) {
+            throw SlotmeterException.badInput("give --webhook or --webhook-file, not both");
+        }
+        return new Receivers(alertmanagers, webhookFile != null ? readUrl(webhookFile) : webhook, least);
+    }
+
+    private static URI readUrl(Path file) {
+        SecretFiles.Line first = SecretFiles.lines(file).stream()
+                .findFirst()
+                .orElseThrow(() -> SlotmeterException.badInput(file + " holds no URL"));
+        return Receivers.parseUrl(first.text(), file + ", line " + first.number() + ",");
+    }
+}

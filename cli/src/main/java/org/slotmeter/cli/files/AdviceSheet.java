@@ -1,0 +1,91 @@
+package org.slotmeter.cli.files;
+
+import java.io.PrintWriter;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.slotmeter.advice.request.Advice;
+import org.slotmeter.advice.request.AdviceReport;
+import org.slotmeter.advice.request.Outcome;
+import org.slotmeter.advice.request.RequestPolicy;
+import org.slotmeter.cli.text.Prose;
+import org.slotmeter.cli.text.Table;
+import org.slotmeter.protocol.model.JobRecord;
+import org.slotmeter.protocol.model.Text;
+
+/** The text of {@code slotmeter advise}, and the end of {@code slotmeter run}. */
+public final class AdviceSheet {
+    private static final int LONGEST_BAR = 40;
+
+    private AdviceSheet() {}
+
+    static void print(AdviceReport report, PrintWriter out) {
+        // What holds for every group is said once, at the end.
+        Set<String> common = new LinkedHashSet<>(
+                report.groups().size() > 1 ? report.groups().get(0).notes() : List.of());
+        report.groups().forEach(group -> common.retainAll(group.notes()));
+        for (Advice group : report.groups()) {
+            out.println(Text.printable((group.owner() == null ? "" : group.owner() + ": ") + group.name()) + " ("
+                    + Prose.count(group.runs(), "run") + ")");
+            printHistogram(group.histogram(), out);
+            printLines(group, out);
+            printEffect(group, out);
+            group.notes().stream()
+                    .filter(note -> !common.contains(note))
+                    .forEach(note -> Prose.print(out, "  ", "  ", note));
+            out.println();
+        }
+        if (report.groups().isEmpty()) {
+            out.println("No advice: no run has a memory figure that can be believed.");
+        }
+        Stream.concat(common.stream(), report.notes().stream()).forEach(note -> Prose.print(out, "", "", note));
+    }
+
+    /** For a command that {@code slotmeter run} has measured. */
+    public static void printForRun(JobRecord run, PrintWriter out) {
+        RequestPolicy.ANY_POOL.adviceFor(Outcome.of(run)).ifPresent(advice -> {
+            printLines(advice, out);
+            advice.notes().forEach(note -> Prose.print(out, "  ", "  ", note));
+        });
+    }
+
+    private static void printLines(Advice advice, PrintWriter out) {
+        out.println();
+        advice.linesToPaste().forEach(line -> out.println(line.isEmpty() ? "" : "    " + Text.printable(line)));
+        out.println();
+    }
+
+    private static void printHistogram(List<Advice.Bar> bars, PrintWriter out) {
+        long most = Math.max(1, bars.stream().mapToLong(Advice.Bar::runs).max().orElse(1));
+        Table table = new Table("PEAK (MiB)", "RUNS").indented().rightAligned(0, 1);
+        for (Advice.Bar bar : bars) {
+            int length = (int) ((bar.runs() * LONGEST_BAR + most - 1) / most);
+            table.row(bar.fromMib() + "-" + bar.toMib(), bar.runs(), "#".repeat(length));
+        }
+        table.print(out);
+    }
+
+    private static void printEffect(Advice advice, PrintWriter out) {
+        Advice.Savings savings = advice.savings();
+        String text = savings == null
+                ? "No saving can be shown: no finished run has a known request and length."
+                : "For " + Prose.count(savings.runs(), "finished run") + " that reserved "
+                        + hours(savings.reservedGibHours()) + " GiB-hours, this "
+                        + (savings.savedGibHours() < 0 ? "adds " : "saves ")
+                        + hours(Math.abs(savings.savedGibHours())) + " GiB-hours and costs " + savings.retriedRuns()
+                        + (savings.retriedRuns() == 1 ? " retry." : " retries.");
+        String later = advice.expectedRetryShare() < 0.001
+                ? "under 0.1"
+                : String.format(
+                        Locale.ROOT,
+                        advice.expectedRetryShare() < 0.02 ? "about %.1f" : "about %.0f",
+                        advice.expectedRetryShare() * 100);
+        Prose.print(out, "  ", "  ", text + " Of later jobs, " + later + "% may outgrow the first request.");
+    }
+
+    private static String hours(double hours) {
+        return String.format(Locale.ROOT, hours < 1 ? "%.3f" : hours < 100 ? "%.1f" : "%.0f", hours);
+    }
+}

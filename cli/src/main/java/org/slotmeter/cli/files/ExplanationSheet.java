@@ -1,0 +1,148 @@
+package org.slotmeter.cli.files;
+
+import java.io.PrintWriter;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.slotmeter.advice.explain.Explanation;
+import org.slotmeter.advice.explain.Finding;
+import org.slotmeter.advice.explain.PeakBounds;
+import org.slotmeter.advice.explain.Summary;
+import org.slotmeter.cli.text.Prose;
+import org.slotmeter.cli.text.Table;
+import org.slotmeter.htcondor.history.Reported;
+import org.slotmeter.htcondor.history.Resource;
+import org.slotmeter.htcondor.history.Slots;
+import org.slotmeter.htcondor.history.State;
+
+/** The text of {@code slotmeter explain}: a block for each job, or for many jobs a summary by cause. */
+final class ExplanationSheet {
+    private static final int MOST_BLOCKS = 10;
+    private static final int MOST_JOBS = 30;
+
+    private final PrintWriter out;
+    private final boolean all;
+    private final Summary summary = new Summary();
+    private final List<Explanation> first = new ArrayList<>();
+    private boolean printedAny;
+    private boolean lastWasBlock;
+
+    ExplanationSheet(PrintWriter out, boolean all) {
+        this.out = out;
+        this.all = all;
+    }
+
+    void add(Explanation job) {
+        summary.add(job);
+        if (all) {
+            print(job);
+        } else if (first.size() < MOST_JOBS) {
+            first.add(job);
+        }
+    }
+
+    void finish(Slots slots) {
+        if (summary.jobs() == 0) {
+            Long largest = slots.largestMemoryMib();
+            out.println(
+                    slots.count() == 0
+                            ? "No job found."
+                            : "No job found, only " + Prose.count(slots.count(), "slot")
+                                    + (largest == null ? "" : " of up to " + largest + " MiB")
+                                    + ". Add a job's ad to see whether it fits them.");
+        } else if (all || (summary.jobs() <= MOST_JOBS && summary.jobs() - summary.sound() <= MOST_BLOCKS)) {
+            first.forEach(this::print);
+        } else {
+            printSummary();
+        }
+    }
+
+    private void print(Explanation job) {
+        boolean block = !job.findings().isEmpty();
+        if (printedAny && (block || lastWasBlock)) {
+            out.println();
+        }
+        printedAny = true;
+        lastWasBlock = block;
+        Reported reported = job.reported();
+        String title = job.id()
+                + (job.dagNode() == null ? "" : " (" + job.dagNode() + ")")
+                + (job.state() == State.UNKNOWN ? "" : " " + job.state().label())
+                + (job.runs() > 1 ? ", " + job.runs() + " runs" : "");
+        if (!block) {
+            out.println(title + ": nothing wrong found; "
+                    + brief(Resource.MEMORY, job.believedMemory(), reported.requestMemoryMib()) + ", "
+                    + brief(Resource.DISK, job.believedDisk(), reported.requestDiskKib()));
+            return;
+        }
+        out.println(title);
+        Table table =
+                new Table("", "REQUESTED", "RECORDED", "BELIEVED").indented().rightAligned(1, 2);
+        row(table, Resource.MEMORY, reported.requestMemoryMib(), reported.peakMemoryMib(), job.believedMemory());
+        row(table, Resource.DISK, reported.requestDiskKib(), reported.peakDiskKib(), job.believedDisk());
+        table.print(out);
+        String lastFix = "";
+        for (Finding finding : job.findings()) {
+            out.println();
+            out.println("  " + finding.cause() + " (" + finding.certainty().label() + ")");
+            print(finding, finding.fix().equals(lastFix) ? "# The lines above fix this too" : finding.fix());
+            lastFix = finding.fix();
+        }
+    }
+
+    private void print(Finding finding, String fix) {
+        Prose.print(out, "    ", "    ", finding.explanation());
+        fix.lines().forEach(line -> out.println("      " + line));
+    }
+
+    private void printSummary() {
+        out.println(Prose.count(summary.jobs(), "job") + ", " + summary.sound() + " with nothing wrong found");
+        if (summary.causes().isEmpty()) {
+            return;
+        }
+        Table table = new Table("CAUSE", "JOBS", "PROVEN", "SUCH AS").indented().rightAligned(1, 2);
+        summary.causes()
+                .forEach(cause -> table.row(
+                        cause.example().cause(), cause.jobs(), cause.proven(), String.join(", ", cause.firstIds())));
+        out.println();
+        table.print(out);
+        for (Summary.Tally cause : summary.causes()) {
+            Finding example = cause.example();
+            out.println();
+            out.println("  " + example.cause() + " in " + cause.firstIds().get(0) + " ("
+                    + example.certainty().label() + ")");
+            print(example, example.fix());
+        }
+        out.println();
+        out.println(
+                "--job ID shows one job and --all every job. 'slotmeter advise' gives requests that suit them all.");
+    }
+
+    private static void row(
+            Table table, Resource resource, @Nullable Long request, @Nullable Long peak, PeakBounds belief) {
+        table.row(
+                resource.noun(),
+                request == null ? null : resource.show(request),
+                peak == null ? null : resource.show(peak),
+                bounds(resource, belief) + " (" + belief.basis() + ")");
+    }
+
+    private static String brief(Resource resource, PeakBounds belief, @Nullable Long request) {
+        return resource.noun() + " " + bounds(resource, belief)
+                + (request == null ? "" : " (" + resource.show(request) + " requested)");
+    }
+
+    private static String bounds(Resource resource, PeakBounds belief) {
+        if (belief.atLeastBytes() == null) {
+            return belief.atMostBytes() == null
+                    ? "unknown"
+                    : "at most " + resource.show(resource.ofBytes(belief.atMostBytes()));
+        }
+        long least = resource.ofBytes(belief.atLeastBytes());
+        if (belief.atMostBytes() == null) {
+            return "at least " + resource.show(least);
+        }
+        long most = resource.ofBytes(belief.atMostBytes());
+        return (least == most ? "" : least + " to ") + resource.show(most);
+    }
+}

@@ -1,0 +1,93 @@
+package org.slotmeter.cli.files;
+
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.PrintWriter;
+import java.io.UncheckedIOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import org.slotmeter.advice.explain.MeasuredRuns;
+import org.slotmeter.cli.options.ApiClient;
+import org.slotmeter.htcondor.history.Job;
+import org.slotmeter.htcondor.history.JobArchive;
+import org.slotmeter.htcondor.history.TooMuchInput;
+import org.slotmeter.protocol.SlotmeterException;
+import org.slotmeter.protocol.model.Text;
+import picocli.CommandLine.Model.CommandSpec;
+
+/** Reads the files named on a command line. One that cannot be read is reported, and the others are used. */
+final class InputFiles {
+    /** What a command does with the files once they are read. */
+    interface Use {
+        void accept(JobArchive archive, List<String> unreadable);
+    }
+
+    static final String DESCRIPTION = "Event logs and job or slot ads in any of HTCondor's forms; - is standard input.";
+
+    private InputFiles() {}
+
+    /** Gives the exit status. */
+    static int read(List<String> names, PrintWriter err, Use use) {
+        List<String> unreadable = new ArrayList<>();
+        try (JobArchive archive = new JobArchive()) {
+            for (String name : names) {
+                String shown = name.equals("-") ? "standard input" : name;
+                try (InputStream in = open(name, shown, err)) {
+                    archive.read(shown, in);
+                } catch (IOException | InvalidPathException failure) {
+                    unreadable.add(Text.printable(shown + ": " + SlotmeterException.reason(failure)));
+                }
+            }
+            unreadable.forEach(message -> err.println("slotmeter: " + message));
+            printProblems(archive, err);
+            if (unreadable.size() < names.size()) {
+                use.accept(archive, unreadable);
+            }
+        } catch (TooMuchInput tooMuch) {
+            throw SlotmeterException.badInput(String.valueOf(tooMuch.getMessage()));
+        } catch (IOException | UncheckedIOException failure) {
+            throw SlotmeterException.failed(
+                    "cannot use a temporary file in " + System.getProperty("java.io.tmpdir"), failure);
+        }
+        return unreadable.isEmpty() ? 0 : 2;
+    }
+
+    /** Only an explicit --url makes a command that reads files need a daemon; $SLOTMETER_URL does not. */
+    static UnaryOperator<Job> measurements(CommandSpec command, ApiClient daemon) {
+        return command.commandLine().getParseResult().hasMatchedOption("--url")
+                ? new MeasuredRuns(daemon::jobs)
+                : UnaryOperator.identity();
+    }
+
+    private static InputStream open(String name, String shown, PrintWriter err) throws IOException {
+        if (name.equals("-")) {
+            return new ReadProgress(System.in, shown, 0, err);
+        }
+        Path path = Path.of(name);
+        long size = Files.size(path);
+        if (Files.isDirectory(path)) {
+            throw new IOException("it is a directory; name the files in it");
+        }
+        if (!Files.isReadable(path)) {
+            throw new AccessDeniedException(name);
+        }
+        // Unlike a channel's stream, this one can read a pipe, as in <(condor_status -long).
+        return new ReadProgress(new FileInputStream(path.toFile()), shown, size, err);
+    }
+
+    private static void printProblems(JobArchive archive, PrintWriter err) {
+        List<JobArchive.Problem> problems = archive.problems();
+        problems.forEach(problem ->
+                err.println("slotmeter: " + problem.file() + ": line " + problem.line() + ": " + problem.message()));
+        if (archive.problemCount() > problems.size()) {
+            err.println(
+                    "slotmeter: and " + (archive.problemCount() - problems.size()) + " more lines or events skipped");
+        }
+    }
+}

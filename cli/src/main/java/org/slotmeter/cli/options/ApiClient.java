@@ -1,0 +1,189 @@
+package org.slotmeter.cli.options;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.HttpURLConnection;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.KeyStore;
+import java.security.cert.X509Certificate;
+import java.util.List;
+import java.util.stream.Stream;
+import javax.net.ssl.HttpsURLConnection;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLSocketFactory;
+import javax.net.ssl.TrustManagerFactory;
+import org.jspecify.annotations.Nullable;
+import org.slotmeter.protocol.Endpoint;
+import org.slotmeter.protocol.SlotmeterException;
+import org.slotmeter.protocol.http.JobPage;
+import org.slotmeter.protocol.http.JobQuery;
+import org.slotmeter.protocol.json.Json;
+import org.slotmeter.protocol.model.JobRecord;
+import org.slotmeter.protocol.model.Text;
+import org.slotmeter.protocol.security.Pem;
+import org.slotmeter.protocol.security.Tokens;
+import picocli.CommandLine.Option;
+
+/** Asks an agent or a collector over HTTP. A failure is a {@link SlotmeterException}. */
+public final class ApiClient {
+    public static final String LOCAL_COLLECTOR = "http://127.0.0.1:9672";
+
+    private static final String LOCAL_AGENT = "http://127.0.0.1:9670";
+    private static final int CONNECT_TIMEOUT_MILLIS = 10_000;
+    private static final int READ_TIMEOUT_MILLIS = 60_000;
+    private static final int MAX_ANSWER_BYTES = 64 << 20;
+
+    private record Refusal(@Nullable String error) {}
+
+    @Option(
+            names = "--url",
+            paramLabel = "URL",
+            defaultValue = "${env:SLOTMETER_URL}",
+            description = "The agent or collector to ask. Default: $SLOTMETER_URL, else this machine's daemon.")
+    private @Nullable String url;
+
+    @Option(
+            names = "--token-file",
+            paramLabel = "FILE",
+            defaultValue = "${env:SLOTMETER_TOKEN_FILE}",
+            description = "A reader's token, for a daemon that wants one. Default: $SLOTMETER_TOKEN_FILE.")
+    private @Nullable Path tokenFile;
+
+    @Option(
+            names = "--tls-ca",
+            paramLabel = "FILE",
+            defaultValue = "${env:SLOTMETER_TLS_CA}",
+            description =
+                    "The authority that signed an https collector's certificate. Default: $SLOTMETER_TLS_CA, else the system's.")
+    private @Nullable Path caFile;
+
+    private @Nullable SSLSocketFactory sockets;
+
+    public static ApiClient of(String url, @Nullable Path tokenFile) {
+        ApiClient client = new ApiClient().byDefault(url);
+        client.tokenFile = tokenFile;
+        return client;
+    }
+
+    /** Asks this daemon, rather than the local agent, if the user named none. */
+    public ApiClient byDefault(String defaultUrl) {
+        url = requireNonNullElse(url, defaultUrl);
+        return this;
+    }
+
+    /** With a scheme, and no slash at its end. */
+    public String url() {
+        String given = requireNonNullElse(url, LOCAL_AGENT).strip().replaceFirst("/+$", "");
+        return given.contains("://") ? given : "http://" + given;
+    }
+
+    /** Every match, latest start first. Pages are fetched as the stream is read, so {@code limit} saves requests. */
+    public Stream<JobRecord> jobs(JobQuery query) {
+        return query.all(page -> get(page.toUri(), JobPage.class));
+    }
+
+    /** Fetches a route, such as {@code /v1/status}, as a record. */
+    public <T> T get(String pathAndQuery, Class<T> type) {
+        byte[] body = fetch(pathAndQuery);
+        try {
+            return Json.read(body, type);
+        } catch (IOException e) {
+            throw SlotmeterException.failed(url() + " does not answer as slotmeter does", e);
+        }
+    }
+
+    private byte[] fetch(String pathAndQuery) {
+        try {
+            HttpURLConnection connection = open(pathAndQuery);
+            int status = connection.getResponseCode();
+            try (InputStream in = status < 400 ? connection.getInputStream() : connection.getErrorStream()) {
+                byte[] body = in == null ? new byte[0] : in.readNBytes(MAX_ANSWER_BYTES);
+                if (status != 200) {
+                    throw SlotmeterException.failed(url() + " answered " + status + refusalReason(status, body));
+                }
+                return body;
+            }
+        } catch (IOException e) {
+            String hint = url == null ? " (is 'slotmeter agent' running? --url names another daemon)" : "";
+            if (String.valueOf(e.getMessage()).startsWith("Unexpected end of file")) {
+                hint = " (does it want https, or is this the port for agents?)";
+            }
+            throw SlotmeterException.failed("cannot reach " + url() + ": " + SlotmeterException.reason(e) + hint);
+        }
+    }
+
+    private HttpURLConnection open(String pathAndQuery) throws IOException {
+        URI uri = checkedUri(pathAndQuery);
+        HttpURLConnection connection = (HttpURLConnection) uri.toURL().openConnection();
+        connection.setConnectTimeout(CONNECT_TIMEOUT_MILLIS);
+        connection.setReadTimeout(READ_TIMEOUT_MILLIS);
+        connection.setInstanceFollowRedirects(false);
+        if (connection instanceof HttpsURLConnection https && caFile != null) {
+            if (sockets == null) {
+                sockets = trusting(caFile);
+            }
+            https.setSSLSocketFactory(sockets);
+        }
+        if (tokenFile != null) {
+            if (!(connection instanceof HttpsURLConnection) && !Endpoint.isLoopback(uri.getHost())) {
+                throw SlotmeterException.badInput(
+                        "a token is not sent unencrypted to another machine: use an https URL");
+            }
+            connection.setRequestProperty("Authorization", "Bearer " + Tokens.readFirst(tokenFile));
+        }
+        return connection;
+    }
+
+    private URI checkedUri(String pathAndQuery) {
+        if (url().contains("@")) {
+            throw SlotmeterException.badInput("--url takes no credentials: use --token-file");
+        }
+        String problem = "--url: '" + Text.printable(url()) + "' is not a URL such as " + LOCAL_AGENT;
+        try {
+            URI uri = new URI(url() + pathAndQuery);
+            if (uri.getHost() == null
+                    || uri.getPort() > 65535
+                    || !List.of("http", "https").contains(uri.getScheme())) {
+                throw SlotmeterException.badInput(problem);
+            }
+            return uri;
+        } catch (URISyntaxException e) {
+            throw SlotmeterException.badInput(problem);
+        }
+    }
+
+    private static String refusalReason(int status, byte[] body) {
+        if (status == 401) {
+            return ": give a reader's token with --token-file";
+        }
+        try {
+            return ": "
+                    + Text.printable(
+                            requireNonNullElse(Json.read(body, Refusal.class).error(), "no reason given"));
+        } catch (IOException notOurs) {
+            return "";
+        }
+    }
+
+    private static SSLSocketFactory trusting(Path caFile) throws IOException {
+        try {
+            KeyStore authorities = KeyStore.getInstance(KeyStore.getDefaultType());
+            authorities.load(null, null);
+            for (X509Certificate certificate : Pem.certificates(caFile)) {
+                authorities.setCertificateEntry("ca" + authorities.size(), certificate);
+            }
+            TrustManagerFactory trust = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
+            trust.init(authorities);
+            SSLContext context = SSLContext.getInstance("TLS");
+            context.init(null, trust.getTrustManagers(), null);
+            return context.getSocketFactory();
+        } catch (GeneralSecurityException e) {
+            throw SlotmeterException.badInput("cannot use " + caFile, e);
+        }
+    }
+}

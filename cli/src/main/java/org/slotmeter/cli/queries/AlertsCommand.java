@@ -1,0 +1,67 @@
+package org.slotmeter.cli.queries;
+
+import java.io.PrintWriter;
+import java.time.temporal.ChronoUnit;
+import java.util.Comparator;
+import java.util.List;
+import org.slotmeter.cli.options.ApiClient;
+import org.slotmeter.cli.text.Prose;
+import org.slotmeter.protocol.alerts.AlertPage;
+import org.slotmeter.protocol.json.Json;
+import org.slotmeter.protocol.model.Alert;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+@Command(name = "alerts", description = "List the alerts that fire, with what to do about each.")
+public final class AlertsCommand implements Runnable {
+    @Spec
+    private CommandSpec spec;
+
+    @Mixin
+    private ApiClient api;
+
+    @Option(names = "--all", description = "Also those that have resolved lately.")
+    private boolean all;
+
+    @Option(names = "--json", description = "Print them as JSON, firing and resolved.")
+    private boolean json;
+
+    @Override
+    public void run() {
+        PrintWriter out = spec.commandLine().getOut();
+        AlertPage page = api.get("/v1/alerts", AlertPage.class);
+        if (json) {
+            out.println(Json.pretty(page));
+            return;
+        }
+        List<Alert> shown = page.alerts().stream()
+                .filter(alert -> all || alert.resolvedAt() == null)
+                .sorted(Comparator.comparing(Alert::state).thenComparing(Alert::severity, Comparator.reverseOrder()))
+                .toList();
+        if (shown.isEmpty()) {
+            out.println(
+                    all || page.alerts().isEmpty()
+                            ? "No alerts."
+                            : "No alert is firing. Add --all for those that have resolved.");
+        }
+        for (Alert alert : shown) {
+            String when = alert.resolvedAt() == null
+                    ? "since " + alert.since().truncatedTo(ChronoUnit.SECONDS)
+                    : "resolved " + alert.resolvedAt().truncatedTo(ChronoUnit.SECONDS);
+            Prose.print(
+                    out,
+                    "",
+                    "  ",
+                    alert.severity() + " " + Alert.nameOf(alert.kind()) + ": " + alert.where() + ", " + when);
+            Prose.print(out, "  ", "  ", alert.summary());
+            Prose.print(out, "  ", "  ", alert.advice());
+            out.println();
+        }
+        if (page.truncated() && shown.size() == page.alerts().size()) {
+            out.println("These are the latest " + shown.size() + ".");
+        }
+    }
+}

@@ -1,0 +1,81 @@
+package org.slotmeter.cli.queries;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.io.PrintWriter;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.slotmeter.cli.options.ApiClient;
+import org.slotmeter.protocol.SlotmeterException;
+import org.slotmeter.protocol.http.JobQuery;
+import org.slotmeter.protocol.model.JobRecord;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+@Command(name = "job", description = "Show where a job's memory and disk are, for every attempt.")
+public final class JobCommand implements Runnable {
+    private static final int MOST_ATTEMPTS = 1000;
+
+    @Spec
+    private CommandSpec spec;
+
+    @Mixin
+    private ApiClient api;
+
+    @Parameters(paramLabel = "ID", description = "A job id such as 41.0 (41 means 41.0), pid-4711, or one run's key.")
+    private String id;
+
+    @Option(names = "--json", description = "Print the job records as JSON.")
+    private boolean json;
+
+    @Override
+    public void run() {
+        List<JobRecord> runs = find();
+        PrintWriter out = spec.commandLine().getOut();
+        if (json) {
+            JobsCommand.printJson(runs.stream(), out);
+            return;
+        }
+        Map<String, List<JobRecord>> byJob = runs.stream()
+                .collect(Collectors.groupingBy(
+                        run -> requireNonNullElse(run.identity().globalId(), run.key()),
+                        LinkedHashMap::new,
+                        Collectors.toList()));
+        if (byJob.size() > 1) {
+            out.println(byJob.size() + " different jobs have this id.\n");
+        }
+        String gap = "";
+        for (List<JobRecord> attempts : byJob.values()) {
+            for (int i = 0; i < attempts.size(); i++) {
+                out.print(gap + (attempts.size() > 1 ? "Attempt " + (i + 1) + " of " + attempts.size() + "\n" : ""));
+                JobSheet.print(attempts.get(i), out);
+                gap = "\n" + "-".repeat(60) + "\n\n";
+            }
+        }
+    }
+
+    /** Oldest first. */
+    private List<JobRecord> find() {
+        if (id.matches("[0-9a-f]{24}")) {
+            return List.of(api.get("/v1/jobs/" + id, JobRecord.class));
+        }
+        for (String spelling : id.matches("\\d+") ? List.of(id + ".0", "pid-" + id) : List.of(id)) {
+            List<JobRecord> runs = api.jobs(JobQuery.attemptsOf(spelling))
+                    .limit(MOST_ATTEMPTS)
+                    .sorted(Comparator.comparing(run -> run.identity().startedAt()))
+                    .toList();
+            if (!runs.isEmpty()) {
+                return runs;
+            }
+        }
+        throw SlotmeterException.failed(
+                api.url() + " knows no job " + id + "; 'slotmeter jobs --state all' lists those that it knows");
+    }
+}

@@ -1,0 +1,47 @@
+package org.slotmeter.cli.queries;
+
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+import org.slotmeter.protocol.http.JobQuery;
+import org.slotmeter.protocol.model.Cause;
+import picocli.CommandLine.Option;
+
+/** The filters of {@code slotmeter jobs}, which are those of {@code /v1/jobs}. */
+final class JobFilterOptions {
+    @Option(names = "--state", paramLabel = "STATE", description = "running (the default), ended or all.")
+    private JobQuery.States state = JobQuery.States.RUNNING;
+
+    @Option(names = "--owner", paramLabel = "USER", description = "Only this owner's jobs.")
+    private @Nullable String owner;
+
+    @Option(names = "--node", paramLabel = "NAME", description = "Only jobs on this worker.")
+    private @Nullable String node;
+
+    @Option(
+            names = "--cluster",
+            paramLabel = "N",
+            description = "Only this cluster's jobs: 41 for 41.0, 41.1 and so on.")
+    private @Nullable String cluster;
+
+    @Option(names = "--batch-name", paramLabel = "NAME", description = "Only jobs with this batch name.")
+    private @Nullable String batchName;
+
+    @Option(
+            names = "--cause",
+            paramLabel = "CAUSE",
+            description = "Only jobs with a correction of this cause, such as page-cache.")
+    private @Nullable Cause cause;
+
+    @Option(
+            names = "--from",
+            paramLabel = "TIME",
+            description = "Only jobs started at or after this time: 2026-03-01 (UTC) or 2026-03-01T08:00+01:00.")
+    private @Nullable Instant from;
+
+    @Option(names = "--to", paramLabel = "TIME", description = "Only jobs started before this time.")
+    private @Nullable Instant to;
+
+    JobQuery query() {
+        return new JobQuery(state, null, owner, node, cluster, batchName, cause, from, to, JobQuery.MAX_LIMIT, null);
+    }
+}

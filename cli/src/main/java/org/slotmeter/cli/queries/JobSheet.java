@@ -1,0 +1,228 @@
+package org.slotmeter.cli.queries;
+
+import static org.slotmeter.protocol.model.Figure.CPU_TIME;
+import static org.slotmeter.protocol.model.Figure.DISK_FILES;
+import static org.slotmeter.protocol.model.Figure.HTCONDOR_MEMORY;
+import static org.slotmeter.protocol.model.Figure.MEMORY_LIMIT;
+import static org.slotmeter.protocol.model.Figure.MEMORY_USED;
+import static org.slotmeter.protocol.model.Figure.PSS_AGE;
+
+import java.io.PrintWriter;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slotmeter.advice.explain.Significance;
+import org.slotmeter.cli.text.Table;
+import org.slotmeter.protocol.model.Breakdown;
+import org.slotmeter.protocol.model.Correction;
+import org.slotmeter.protocol.model.Ending;
+import org.slotmeter.protocol.model.Figure;
+import org.slotmeter.protocol.model.Identity;
+import org.slotmeter.protocol.model.JobRecord;
+import org.slotmeter.protocol.model.Origin;
+import org.slotmeter.protocol.model.Sample;
+import org.slotmeter.protocol.model.Sizes;
+import org.slotmeter.protocol.model.Text;
+
+/** One run in full: where its memory and disk are, and what HTCondor makes of them. */
+public final class JobSheet {
+    private final JobRecord job;
+    private final PrintWriter out;
+
+    private JobSheet(JobRecord job, PrintWriter out) {
+        this.job = job;
+        this.out = out;
+    }
+
+    static void print(JobRecord job, PrintWriter out) {
+        JobSheet sheet = new JobSheet(job, out);
+        sheet.heading();
+        for (String group : inTables().map(Figure::group).distinct().toList()) {
+            sheet.figures(group);
+        }
+        sheet.parts();
+        printCorrections(job, out);
+        sheet.blindSpots();
+    }
+
+    /** HTCondor's figures have a table of their own, with their corrections. */
+    private static Stream<Figure> inTables() {
+        return Stream.of(Figure.values())
+                .filter(figure -> figure.isShownIn(Figure.Shown.TABLE) && !isHtcondors(figure));
+    }
+
+    private static boolean isHtcondors(Figure figure) {
+        return figure.group().equals(HTCONDOR_MEMORY.group());
+    }
+
+    private void heading() {
+        Identity id = job.identity();
+        line(
+                out,
+                "Job " + id.id() + optional(" from ", id.schedd()) + optional(": ", id.name())
+                        + optional(", owner ", id.owner()) + optional(", group ", id.group())
+                        + (id.verified() ? "" : " (not confirmed by the startd)"));
+        line(
+                out,
+                "On " + job.node() + optional(" ", id.slot()) + " since "
+                        + id.startedAt().truncatedTo(ChronoUnit.SECONDS) + "; " + state(job) + "; key " + job.key());
+    }
+
+    public static String state(JobRecord job) {
+        Ending ending = job.ending();
+        String time = duration(job.sample().runMillis());
+        Long cpu = job.sample().get(CPU_TIME);
+        String cpuTime = cpu == null ? "" : " (" + duration(cpu) + " of CPU)";
+        if (ending == null) {
+            return "running for " + time + cpuTime;
+        }
+        String how = ending.kind() == Ending.Kind.EXIT
+                ? ending.signal() == null ? "exit status " + ending.exitCode() : "signal " + ending.signal()
+                : ending.kind().label() + optional(", hold code ", ending.holdCode()) + optional(": ", ending.reason());
+        return "ended after " + time + cpuTime + ", " + how;
+    }
+
+    private static String duration(long millis) {
+        Duration time = Duration.ofMillis(millis);
+        return time.toMinutes() == 0
+                ? String.format(Locale.ROOT, "%.1f s", millis / 1000.0)
+                : time.toHours() == 0
+                        ? time.toMinutes() + " min " + time.toSecondsPart() + " s"
+                        : time.toHours() + " h " + time.toMinutesPart() + " min";
+    }
+
+    private void figures(String group) {
+        Sample sample = job.sample();
+        String title = group.length() <= 3
+                ? group.toUpperCase(Locale.ROOT)
+                : group.substring(0, 1).toUpperCase(Locale.ROOT) + group.substring(1);
+        out.println("\n" + title
+                + (group.equals(MEMORY_USED.group())
+                        ? " (source: " + sample.source().label() + ")"
+                        : ""));
+        Table table = new Table().indented().rightAligned(1);
+        List<Figure> figures =
+                inTables().filter(figure -> figure.group().equals(group)).toList();
+        for (Figure figure : figures) {
+            Long value = sample.get(figure);
+            String whyUnknown = job.breakdown().unknown().get(figure.path());
+            if (figure == MEMORY_LIMIT && sample.unlimited()) {
+                table.row(figure.heading(), "none");
+            } else if (value != null) {
+                table.row(figure.heading(), amount(figure, value), note(figure));
+            } else if (whyUnknown != null || figure == figures.get(0)) {
+                table.row(figure.heading(), null, "unknown" + optional(": ", whyUnknown));
+            }
+        }
+        table.print(out);
+    }
+
+    private static String amount(Figure figure, long value) {
+        return switch (figure.unit()) {
+            case BYTES -> Sizes.format(value);
+            case COUNT -> Long.toString(value);
+            case MILLIS -> duration(value);
+            case MICROS -> duration(value / 1000);
+        };
+    }
+
+    private String note(Figure figure) {
+        Sample sample = job.sample();
+        Long pssAge = sample.get(PSS_AGE);
+        return switch (figure) {
+            case MEMORY_PEAK -> spikeWarning(sample);
+            case RSS -> "summed over " + sample.processes() + (sample.processes() == 1 ? " process" : " processes");
+            case PSS -> pssAge == null ? "" : "read " + duration(pssAge) + " earlier";
+            case DISK_APPARENT -> "the lengths of " + sample.get(DISK_FILES) + " entries";
+            default -> figure.meaning();
+        };
+    }
+
+    public static String spikeWarning(Sample sample) {
+        Long spike = Significance.possibleSpike(sample);
+        return spike == null
+                ? ""
+                : "a spike under a second may have reached " + Sizes.format(spike) + ", unless that was cache";
+    }
+
+    private void parts() {
+        Breakdown breakdown = job.breakdown();
+        if (!breakdown.largestProcesses().isEmpty()) {
+            out.println("\nLargest processes");
+            Table table = new Table("PID", "NAME", "SHARE", "RSS").indented().rightAligned(0, 2, 3);
+            breakdown
+                    .largestProcesses()
+                    .forEach(process -> table.row(
+                            process.pid(),
+                            process.name(),
+                            Table.size(process.usedBytes()),
+                            Table.size(process.rssBytes())));
+            table.print(out);
+        }
+        if (!breakdown.containers().isEmpty()) {
+            out.println("\nContainers");
+            Table table = new Table("NAME", "IMAGE", "USED", "LAYER", "EVIDENCE")
+                    .indented()
+                    .rightAligned(2, 3);
+            breakdown
+                    .containers()
+                    .forEach(container -> table.row(
+                            container.name(),
+                            container.image(),
+                            Table.size(container.usedBytes()),
+                            Table.size(container.layerBytes()),
+                            String.join("; ", container.evidence())));
+            table.print(out);
+        }
+        if (!breakdown.payloads().isEmpty()) {
+            out.println("\nPayloads of this pilot (unverified, and already counted above)");
+            Table table = new Table("JOB", "OWNER", "SLOT", "USED").indented().rightAligned(3);
+            breakdown
+                    .payloads()
+                    .forEach(payload ->
+                            table.row(payload.id(), payload.owner(), payload.slot(), Table.size(payload.usedBytes())));
+            table.print(out);
+        }
+    }
+
+    public static void printCorrections(JobRecord job, PrintWriter out) {
+        out.println("\nHTCondor " + (job.sample().origin() == Origin.OBSERVED ? "says" : "would say (modelled)"));
+        Table table = new Table().indented().rightAligned(1);
+        Stream.of(Figure.values()).filter(JobSheet::isHtcondors).forEach(figure -> {
+            String attribute = figure.heading();
+            Long bytes = job.sample().get(figure);
+            List<Correction> corrections = job.corrections().stream()
+                    .filter(correction -> correction.attribute().equals(attribute))
+                    .toList();
+            if (corrections.isEmpty() && bytes != null) {
+                table.row(attribute, Table.size(bytes));
+            }
+            for (int i = 0; i < corrections.size(); i++) {
+                table.row(
+                        i == 0 ? attribute : "",
+                        i == 0 ? Table.size(bytes) : "",
+                        corrections.get(i).cause().label() + ": "
+                                + corrections.get(i).explanation());
+            }
+        });
+        table.print(out);
+    }
+
+    private void blindSpots() {
+        if (!job.breakdown().blindSpots().isEmpty()) {
+            out.println("\nNot seen");
+            job.breakdown().blindSpots().forEach(spot -> line(out, "  " + spot));
+        }
+    }
+
+    private static String optional(String prefix, @Nullable Object value) {
+        return value == null ? "" : prefix + value;
+    }
+
+    private static void line(PrintWriter out, String text) {
+        out.println(Text.printable(text));
+    }
+}

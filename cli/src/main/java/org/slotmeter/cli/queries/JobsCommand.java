@@ -1,0 +1,97 @@
+package org.slotmeter.cli.queries;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import java.io.PrintWriter;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slotmeter.cli.options.ApiClient;
+import org.slotmeter.protocol.http.JobQuery;
+import org.slotmeter.protocol.json.Json;
+import org.slotmeter.protocol.model.ContainerUse;
+import org.slotmeter.protocol.model.JobRecord;
+import org.slotmeter.protocol.model.Text;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Spec;
+
+@Command(name = "jobs", description = "List jobs with what they use, what HTCondor says, and why the two differ.")
+public final class JobsCommand implements Runnable {
+    /** A pool's jobs do not fit on a screen; JSON and CSV have no such limit. */
+    private static final int TABLE_ROWS = 1000;
+
+    /** A collector's has no containers. */
+    private record Status(@Nullable List<ContainerUse> unattributedContainers) {}
+
+    @Spec
+    private CommandSpec spec;
+
+    @Mixin
+    private ApiClient api;
+
+    @Mixin
+    private JobFilterOptions filter;
+
+    @Option(names = "--json", description = "Print the job records as JSON.")
+    private boolean json;
+
+    @Option(names = "--csv", description = "Print CSV, with sizes in bytes.")
+    private boolean csv;
+
+    @Option(
+            names = "--limit",
+            paramLabel = "N",
+            description = "At most this many jobs, latest start first. A table stops at 1000.")
+    private @Nullable Integer limit;
+
+    @Override
+    public void run() {
+        if ((json && csv) || (limit != null && limit < 1)) {
+            throw new ParameterException(
+                    spec.commandLine(), json && csv ? "give --json or --csv, not both" : "--limit must be at least 1");
+        }
+        PrintWriter out = spec.commandLine().getOut();
+        Stream<JobRecord> jobs = api.jobs(filter.query());
+        long most = limit != null ? limit : json || csv ? Long.MAX_VALUE : TABLE_ROWS;
+        if (csv) {
+            JobTable.printCsv(jobs.limit(most), out);
+        } else if (json) {
+            printJson(jobs.limit(most), out);
+        } else {
+            printTable(jobs.limit(most + 1).toList(), (int) most, out);
+        }
+    }
+
+    /** One record to a line, as they arrive, so that a pool's worth needs no memory. */
+    static void printJson(Stream<JobRecord> jobs, PrintWriter out) {
+        AtomicBoolean first = new AtomicBoolean(true);
+        jobs.forEach(job ->
+                out.print((first.getAndSet(false) ? "{\"jobs\": [\n" : ",\n") + new String(Json.bytes(job), UTF_8)));
+        out.println(first.get() ? "{\"jobs\": []}" : "\n]}");
+    }
+
+    private void printTable(List<JobRecord> jobs, int most, PrintWriter out) {
+        if (jobs.isEmpty()) {
+            out.println(
+                    filter.query().state() == JobQuery.States.RUNNING
+                            ? "No running jobs. Add --state all for those that have ended."
+                            : "No jobs.");
+        } else {
+            JobTable.print(jobs.subList(0, Math.min(most, jobs.size())), out);
+        }
+        if (jobs.size() > most) {
+            out.println("These are the latest " + most + ". Narrow the list, or raise --limit.");
+        }
+        List<ContainerUse> strays = api.get("/v1/status", Status.class).unattributedContainers();
+        for (ContainerUse container : requireNonNullElse(strays, List.<ContainerUse>of())) {
+            out.println(Text.printable("Container " + container.name() + " counts for no job: "
+                    + container.evidence().stream().findFirst().orElse("")));
+        }
+    }
+}

@@ -1,0 +1,5 @@
+/** The commands that ask a daemon. */
+@NullMarked
+package org.slotmeter.cli.queries;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,158 @@
+package org.slotmeter.cli.daemons;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
+import static org.slotmeter.protocol.model.Sizes.GIB;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.slotmeter.agent.AgentSettings;
+import org.slotmeter.agent.detect.AlertSettings;
+import org.slotmeter.agent.publish.status.StatusPorts;
+import org.slotmeter.cli.options.Converters;
+import org.slotmeter.collector.store.Retention;
+import org.slotmeter.daemon.ConfigMistakes;
+import org.slotmeter.protocol.Endpoint;
+import picocli.CommandLine;
+
+class ConfigTest {
+    @TempDir
+    Path directory;
+
+    private Path write(String name, String text) throws IOException {
+        Files.createDirectories(directory.resolve(name).getParent());
+        return Files.writeString(directory.resolve(name), text);
+    }
+
+    private AgentSettings load(String text, String... flags) throws IOException {
+        AgentCommand command = new AgentCommand();
+        return command.load(
+                write("slotmeter.toml", text),
+                Converters.addTo(new CommandLine(command)).parseArgs(flags));
+    }
+
+    private List<String> mistakesIn(String text) {
+        return catchThrowableOfType(ConfigMistakes.class, () -> load(text)).lines().stream()
+                .map(line -> line.replace(directory + "/", ""))
+                .toList();
+    }
+
+    @Test
+    void laterFilesOverrideEarlierOnesAndFlagsOverrideAll() throws IOException {
+        write("conf.d/20-b.toml", "[agent]\ninterval = '90s'\nalert.wasteful = false");
+        write("conf.d/10-a.toml", "[agent]\ninterval = '20s'\nspool-limit = '1.8 GiB'");
+        write("conf.d/30-c.toml.rpmsave", "not read");
+
+        AgentSettings settings = load(
+                """
+            [agent]
+            interval = "5s"
+            collector = ["localhost:1", "localhost:2"]
+            hide-names = true
+            state-dir = "state"
+            [agent.alert]
+            near-limit.used = "95%"
+            orphan = false
+            [collector]
+            anything = "is the collector's to check"
+            """,
+                "--collector", "localhost:3", "--alert", "orphan=on", "--hide-names=false", "--metrics-job-labels");
+
+        assertThat(settings.interval()).hasSeconds(90);
+        assertThat(settings.outbox().spoolBytes()).isEqualTo(Math.round(1.8 * GIB));
+        assertThat(settings.outbox().collectors()).containsExactly(new Endpoint("localhost", 3));
+        assertThat(settings.outbox().stateDirectory()).isEqualTo(directory.resolve("state"));
+        assertThat(settings.ports())
+                .extracting(StatusPorts.Settings::hideNames, StatusPorts.Settings::jobLabels)
+                .containsExactly(false, true);
+        assertThat(settings.alerts())
+                .isEqualTo(AlertSettings.parse(Map.of("wasteful", "off", "near-limit.used", "95%")));
+    }
+
+    @Test
+    void anotherSpellingGivesTheSameSettings() throws IOException {
+        assertThat(load("\uFEFF[Agent]\r\n\r\nSpool_Limit = '2g'\r\n"))
+                .isEqualTo(load("[agent]\nspool-limit = '2G'"))
+                .isNotEqualTo(load(""));
+    }
+
+    @Test
+    void everyMistakeIsNamedWithItsFileAndLine() throws IOException {
+        write("conf.d/a.toml", "[agent]\nlisten = \n");
+
+        assertThat(mistakesIn("""
+            interval = "5s"
+            [agent]
+            colector = "localhost:1"
+            interval = 10
+            listen = ["localhost:1", "localhost:2"]
+            token-file = "absent"
+            webhook = "hooks.example/secret"
+            alert.near-limit.use = "9%"
+            hide-names = "perhaps"
+            [agnet]
+            """))
+                .satisfiesExactly(
+                        line -> assertThat(line).startsWith("conf.d/a.toml:2: "),
+                        line -> assertThat(line)
+                                .isEqualTo(
+                                        "slotmeter.toml:1: 'interval' must be a key in the table [agent] or [collector]"),
+                        line -> assertThat(line)
+                                .isEqualTo("slotmeter.toml:3: unknown key 'colector'; did you mean 'collector'?"),
+                        line -> assertThat(line).startsWith("slotmeter.toml:4: interval: '10' is not a duration"),
+                        line -> assertThat(line).isEqualTo("slotmeter.toml:5: listen takes one value, not a list"),
+                        line -> assertThat(line)
+                                .isEqualTo(
+                                        "slotmeter.toml:6: token-file: cannot read absent: no such file or directory"),
+                        line -> assertThat(line)
+                                .isEqualTo("slotmeter.toml:7: webhook: it is not an http:// or https:// URL"),
+                        line -> assertThat(line)
+                                .isEqualTo(
+                                        "slotmeter.toml:8: alert.near-limit.use: there is no such setting; did you mean near-limit.used?"),
+                        line -> assertThat(line).startsWith("slotmeter.toml:9: hide-names: 'perhaps' is not"),
+                        line -> assertThat(line)
+                                .isEqualTo("slotmeter.toml:10: unknown table [agnet]; did you mean [agent]?"));
+    }
+
+    @Test
+    void aFileTooLargeOrTooDeepIsRefused() {
+        assertThat(mistakesIn("#".repeat(300_000))).containsExactly("slotmeter.toml: it is larger than 256 KiB");
+        assertThat(mistakesIn("[agent]\ncollector = " + "[".repeat(100_000)))
+                .first()
+                .asString()
+                .startsWith("slotmeter.toml:2: ");
+        assertThat(mistakesIn("[agent]\n" + "a.".repeat(100_000) + "a = 1"))
+                .first()
+                .asString()
+                .startsWith("slotmeter.toml:2: ");
+    }
+
+    @Test
+    void everyLineOfTheShippedFileWorksOnceUncommented() throws IOException {
+        String text = Files.readString(Path.of("../packaging/src/config/slotmeter.toml"))
+                .replaceAll("(?m)^#(?=[a-z])", "");
+        for (String name : List.of(
+                "ca.pem",
+                "agent.token",
+                "node.pem",
+                "node.key",
+                "collector.pem",
+                "collector.key",
+                "agent.tokens",
+                "reader.tokens",
+                "webhook.url")) {
+            write(name, "https://example.org/");
+        }
+
+        assertThat(load(text).alerts()).isEqualTo(AlertSettings.DEFAULT);
+        assertThat(new CollectorCommand()
+                        .load(directory.resolve("slotmeter.toml"))
+                        .retention())
+                .isEqualTo(Retention.DEFAULT);
+    }
+}

@@ -1,0 +1,48 @@
+package org.slotmeter.collector;
+
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.function.Predicate;
+import org.slotmeter.collector.store.Store;
+import org.slotmeter.protocol.SlotmeterException;
+import org.slotmeter.protocol.http.HttpServer;
+import org.slotmeter.protocol.security.Tls;
+import org.slotmeter.protocol.security.Tokens;
+import org.slotmeter.protocol.stream.StreamServer;
+import org.slotmeter.web.TokenFiles;
+
+/** Turns the security settings into the checks of the two ports. Agents and readers share no credential. */
+final class AccessChecks {
+    private static final int MAX_HTTP_CONNECTIONS = 256;
+    private static final Duration HTTP_TIMEOUT = Duration.ofSeconds(20);
+
+    private AccessChecks() {}
+
+    static StreamServer.Access forAgents(CollectorConfig.Security security) {
+        Tls.KeyPairFiles certificate = security.certificate();
+        return new StreamServer.Access(
+                certificate == null ? null : Tls.server(certificate, security.agentCa()),
+                TokenFiles.accepting(security.agentTokens()),
+                security.agentCa() != null);
+    }
+
+    /** A port that any local user may read anyway stays plain HTTP, so that {@code curl} and the commands just work. */
+    static HttpServer.Options forReaders(CollectorConfig config) {
+        CollectorConfig.Security security = config.security();
+        Path readerFile = security.readerTokens();
+        Path agentFile = security.agentTokens();
+        if (readerFile != null && agentFile != null && Tokens.read(readerFile).overlaps(Tokens.read(agentFile))) {
+            throw SlotmeterException.badInput(
+                    readerFile + " and " + agentFile + " share a token, which would let every worker read the pool");
+        }
+        Predicate<String> readers = TokenFiles.accepting(readerFile);
+        Predicate<String> agents = TokenFiles.accepting(agentFile);
+        Tls.KeyPairFiles certificate = readers == null && config.http().isLoopback() ? null : security.certificate();
+        return new HttpServer.Options(
+                certificate == null ? null : Tls.server(certificate, null),
+                readers == null || agents == null ? readers : readers.and(agents.negate()),
+                Store.READERS,
+                MAX_HTTP_CONNECTIONS,
+                HTTP_TIMEOUT);
+    }
+}

@@ -1,0 +1,2 @@
+-- No table changes. A collector of schema 1 must not use the store any more, since it would misread two things:
+-- series that have more figures than it knows, and the sizes in running, which are now -1 where they are unknown.

@@ -1,0 +1,38 @@
+package org.slotmeter.collector.store;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.protobuf.ByteString;
+import com.google.protobuf.CodedOutputStream;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.List;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.slotmeter.fixtures.Jobs;
+
+class PointsTest {
+    @ParameterizedTest
+    @ValueSource(ints = {-2, 0, 3})
+    void aSeriesWrittenWithFewerOrMoreFiguresKeepsThoseThatAreKnown(int moreColumns) throws IOException {
+        List<long[]> points =
+                List.of(Points.of(Jobs.sample(Jobs.START, 0, 500)), Points.of(Jobs.sample(Jobs.START, 10_000, 700)));
+        int columns = points.get(0).length + moreColumns;
+        ByteString.Output packed = ByteString.newOutput();
+        CodedOutputStream out = CodedOutputStream.newInstance(packed);
+        out.writeUInt32NoTag(columns);
+        long[] above = new long[columns];
+        for (long[] point : points) {
+            long[] row = Arrays.copyOf(point, columns);
+            for (int column = 0; column < columns; column++) {
+                out.writeSInt64NoTag(row[column] - above[column]);
+            }
+            above = row;
+        }
+        out.flush();
+
+        assertThat(Points.unpack(packed.toByteString()))
+                .map(Points::toSample)
+                .containsExactly(Jobs.sample(Jobs.START, 0, 500), Jobs.sample(Jobs.START, 10_000, 700));
+    }
+}

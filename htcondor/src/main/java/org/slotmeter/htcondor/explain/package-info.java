@@ -1,5 +1,0 @@
-/** Says what is wrong with a job's figures, from its files. Each rule is a pure function of the evidence. */
-@NullMarked
-package org.slotmeter.htcondor.explain;
-
-import org.jspecify.annotations.NullMarked;

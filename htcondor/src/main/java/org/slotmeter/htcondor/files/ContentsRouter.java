@@ -1,0 +1,77 @@
+package org.slotmeter.htcondor.files;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.slotmeter.htcondor.classad.ClassAd;
+import org.slotmeter.htcondor.classad.Expression;
+import org.slotmeter.htcondor.classad.Value;
+import org.slotmeter.protocol.model.Text;
+
+/** Passes on what the readers find, tells the kinds of ad apart, and notes whether anything was HTCondor's. */
+final class ContentsRouter {
+    static final int MAX_ATTRIBUTES = 20_000;
+    static final int MAX_AD_LENGTH = 2 << 20;
+
+    private static final List<String> JOB_MARKS =
+            List.of("clusterid", "jobstatus", "requestmemory", "requestdisk", "holdreason");
+
+    private static final List<String> NUMBERS =
+            List.of("ClusterId", "MemoryUsage", "ResidentSetSize", "RequestMemory", "DiskUsage", "RequestDisk");
+
+    private final Contents contents;
+    private boolean foundAny;
+
+    ContentsRouter(Contents contents) {
+        this.contents = contents;
+    }
+
+    static boolean isJob(ClassAd ad) {
+        String type = ad.text("mytype");
+        return type == null ? JOB_MARKS.stream().anyMatch(ad::has) : type.equalsIgnoreCase("Job");
+    }
+
+    static boolean isSlot(ClassAd ad) {
+        String type = ad.text("mytype");
+        return type == null
+                ? !isJob(ad) && (ad.has("memory") || ad.has("disk"))
+                : type.equalsIgnoreCase("Machine") || type.equalsIgnoreCase("Slot");
+    }
+
+    /** Null stands for a well-formed event of no interest. */
+    void event(@Nullable Event event) {
+        foundAny = true;
+        if (event != null) {
+            contents.event(event);
+        }
+    }
+
+    void ad(ClassAd ad, long line) {
+        if (ad.has("eventtypenumber")) {
+            try {
+                event(AdEvents.event(ad));
+            } catch (IllegalArgumentException damaged) {
+                problem(line, "event skipped: " + damaged.getMessage());
+            }
+        } else if (isJob(ad)) {
+            foundAny = true;
+            NUMBERS.stream()
+                    .filter(name -> ad.expression(name) instanceof Expression.Literal literal
+                            && literal.value() instanceof Value.Str)
+                    .forEach(name -> problem(line, "in this ad, " + name + " is ignored: it is text, not a number"));
+            contents.jobAd(ad);
+        } else if (isSlot(ad)) {
+            foundAny = true;
+            contents.slotAd(ad);
+        } else {
+            problem(line, "ad skipped: it is not a job's, a slot's or an event's");
+        }
+    }
+
+    void problem(long line, String message) {
+        contents.problem(line, Text.printable(message));
+    }
+
+    boolean foundAny() {
+        return foundAny;
+    }
+}

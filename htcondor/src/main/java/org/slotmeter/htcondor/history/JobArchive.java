@@ -1,0 +1,135 @@
+package org.slotmeter.htcondor.history;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.slotmeter.htcondor.classad.ClassAd;
+import org.slotmeter.htcondor.classad.Expression;
+import org.slotmeter.htcondor.files.Contents;
+import org.slotmeter.htcondor.files.Event;
+import org.slotmeter.htcondor.files.HtcondorFile;
+import org.slotmeter.protocol.model.Text;
+
+/** Everything that the files said of jobs and slots. Read all the files first, then ask for the jobs. */
+public final class JobArchive implements Closeable {
+    /** Something in a file that was skipped. */
+    public record Problem(String file, long line, String message) {}
+
+    private static final int MAX_PROBLEMS_PER_FILE = 20;
+    private static final int MAX_NAMES_ASKED = 10_000;
+    private static final long SLOTS = -1;
+
+    /** The cluster of ads that have no id. Each is a job of its own. */
+    static final int NO_CLUSTER = -2;
+
+    private final RecordsByJob chains = new RecordsByJob();
+    private final RecordCodec packing = new RecordCodec();
+    private final List<String> files = new ArrayList<>();
+    private final List<Problem> problems = new ArrayList<>();
+
+    /** The names that the requirements of waiting jobs use, and so all that must be kept of a slot. */
+    private final Set<String> namesAsked = new HashSet<>();
+
+    private long problemCount;
+    private int adsWithoutId;
+
+    /** Adds a file. One that is of another kind is refused with an exception, and leaves no problems behind. */
+    public void read(String name, InputStream file) throws IOException {
+        files.add(Text.printable(name));
+        Reading reading = new Reading(files.size() - 1);
+        HtcondorFile.read(file, reading);
+        problems.addAll(reading.firstProblems);
+        problemCount += reading.count;
+    }
+
+    /** The first few of each file. */
+    public List<Problem> problems() {
+        return List.copyOf(problems);
+    }
+
+    public long problemCount() {
+        return problemCount;
+    }
+
+    public Slots slots() {
+        Slots.Builder slots = new Slots.Builder(namesAsked);
+        chains.forEachRecord(SLOTS, record -> slots.add(RecordCodec.unpackAd(record)));
+        return slots.build();
+    }
+
+    /** In the order in which the files first name them. */
+    public void forEachJob(Consumer<Job> action) {
+        chains.forEachId(id -> {
+            if (id != SLOTS) {
+                int cluster = (int) (id >> 32);
+                JobsWithOneId jobs =
+                        new JobsWithOneId(cluster == NO_CLUSTER ? "?" : cluster + "." + (int) id, files, action);
+                chains.forEachRecord(id, record -> RecordCodec.unpack(record, cluster, (int) id, jobs));
+                jobs.finish();
+            }
+        });
+    }
+
+    @Override
+    public void close() throws IOException {
+        chains.close();
+    }
+
+    private static long id(long cluster, long process) {
+        return cluster << 32 | process;
+    }
+
+    private static boolean isIdPart(long number) {
+        return number >= 0 && number <= Integer.MAX_VALUE;
+    }
+
+    private final class Reading implements Contents {
+        private final int file;
+        private final List<Problem> firstProblems = new ArrayList<>();
+        private long count;
+
+        Reading(int file) {
+            this.file = file;
+        }
+
+        @Override
+        public void event(Event event) {
+            chains.append(id(event.cluster(), event.process()), packing.pack(event, file));
+        }
+
+        @Override
+        public void jobAd(ClassAd ad) {
+            long cluster = requireNonNullElse(ad.number("ClusterId"), -1L);
+            long process = requireNonNullElse(ad.number("ProcId"), 0L);
+            long id = isIdPart(cluster) && isIdPart(process) ? id(cluster, process) : id(NO_CLUSTER, adsWithoutId++);
+            ClassAd kept = JobAds.essentials(ad);
+            Expression requirements = kept.expression("Requirements");
+            if (requirements != null
+                    && namesAsked.addAll(kept.namesBehind(requirements))
+                    && namesAsked.size() > MAX_NAMES_ASKED) {
+                throw new TooMuchInput("the jobs' requirements use over " + MAX_NAMES_ASKED + " different names");
+            }
+            chains.append(id, packing.pack(kept, file));
+        }
+
+        @Override
+        public void slotAd(ClassAd ad) {
+            chains.append(SLOTS, packing.pack(JobAds.withoutSecrets(ad), file));
+            JobAds.runningIn(ad).ifPresent(this::jobAd);
+        }
+
+        @Override
+        public void problem(long line, String message) {
+            if (++count <= MAX_PROBLEMS_PER_FILE) {
+                firstProblems.add(new Problem(files.get(file), line, message));
+            }
+        }
+    }
+}

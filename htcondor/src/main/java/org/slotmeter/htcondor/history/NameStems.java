@@ -1,0 +1,38 @@
+package org.slotmeter.htcondor.history;
+
+import java.util.List;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+
+/** Takes from a name the parts that number its instances, so that {@code tile_0007} is of the stage {@code tile}. */
+final class NameStems {
+    private static final Pattern UUID = Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
+
+    /** A word, with the separators before it. */
+    private static final Pattern WORD = Pattern.compile("[-_.:+ ]*+([^-_.:+ ]++)");
+
+    private static final Pattern COUNTER = Pattern.compile("\\d++|(?=.*\\d)\\p{XDigit}{8,}");
+    private static final Pattern DIGITS = Pattern.compile("\\d++");
+    private static final Pattern LEADING_SEPARATORS = Pattern.compile("^[-_.:+ ]++");
+
+    private NameStems() {}
+
+    static String of(String name) {
+        List<MatchResult> words = WORD.matcher(
+                        name.length() < 36 ? name : UUID.matcher(name).replaceAll(""))
+                .results()
+                .toList();
+        // With a counter of its own, as in stage2_017, the other digits are part of the stage's name.
+        boolean counted =
+                words.stream().anyMatch(word -> COUNTER.matcher(word.group(1)).matches());
+        StringBuilder stem = new StringBuilder();
+        for (MatchResult word : words) {
+            boolean varies = counted
+                    ? COUNTER.matcher(word.group(1)).matches()
+                    : stem.length() > 0 && DIGITS.matcher(word.group(1)).find();
+            stem.append(varies ? "" : word.group());
+        }
+        String kept = words.size() == 1 ? DIGITS.matcher(stem).replaceAll("") : stem.toString();
+        return kept.isEmpty() ? "numbered" : LEADING_SEPARATORS.matcher(kept).replaceFirst("");
+    }
+}

@@ -1,0 +1,150 @@
+package org.slotmeter.protocol.model;
+
+import static org.slotmeter.protocol.model.Figure.Fold.HIGHEST;
+import static org.slotmeter.protocol.model.Figure.Fold.LATEST;
+import static org.slotmeter.protocol.model.Figure.Fold.SUM;
+import static org.slotmeter.protocol.model.Figure.Shown.API;
+import static org.slotmeter.protocol.model.Figure.Shown.METRIC;
+import static org.slotmeter.protocol.model.Figure.Shown.TABLE;
+import static org.slotmeter.protocol.model.Figure.Unit.BYTES;
+import static org.slotmeter.protocol.model.Figure.Unit.COUNT;
+import static org.slotmeter.protocol.model.Figure.Unit.MICROS;
+import static org.slotmeter.protocol.model.Figure.Unit.MILLIS;
+
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * The catalogue of what a {@link Sample} can hold, in the order in which tables show it. The wire, stored series, JSON,
+ * metrics and tables all follow from it. A new figure takes a wire id above all others, and an id is never reused.
+ */
+public enum Figure {
+    MEMORY_USED("memory.used", BYTES, 4, HIGHEST, METRIC, "used", "what the job cannot give back, each page once"),
+    ANONYMOUS("memory.anonymous", BYTES, 7, HIGHEST, TABLE, "  anonymous", "heap and stacks"),
+    SHARED("memory.shared", BYTES, 8, HIGHEST, TABLE, "  shared", "shared memory and tmpfs"),
+    SWAP("memory.swap", BYTES, 9, HIGHEST, METRIC, "  swapped", "the part of used that is in swap"),
+    KERNEL("memory.kernel", BYTES, 10, HIGHEST, TABLE, "  kernel", "page tables and the like"),
+    MEMORY_PEAK("memory.peak", BYTES, 5, HIGHEST, METRIC, "peak", "the most that it has used"),
+    PEAK_UPPER("memory.peak_upper", BYTES, 6, HIGHEST, API, "", "the highest peak that the kernel's marks allow"),
+    MEMORY_REQUEST("memory.request", BYTES, 18, LATEST, METRIC, "request", "the memory that it asked for"),
+    MEMORY_LIMIT("memory.limit", BYTES, 19, LATEST, METRIC, "limit", "the most that the kernel lets it have"),
+    CACHE("memory.cache", BYTES, 16, HIGHEST, METRIC, "cache", "reclaimable, so not in used"),
+    MAPPED("memory.mapped_file", BYTES, 15, HIGHEST, TABLE, "mapped files", "reclaimable, but it slows without them"),
+    MAPPED_PEAK("memory.mapped_file_peak", BYTES, 41, HIGHEST, API, "", "the most of mapped files so far"),
+    CGROUP("memory.cgroup", BYTES, 17, HIGHEST, API, "", "the kernel's whole charge, with cache"),
+    RSS("memory.rss", BYTES, 11, HIGHEST, TABLE, "RSS", "resident pages, once for each process"),
+    PSS("memory.pss", BYTES, 12, HIGHEST, TABLE, "PSS", "resident pages, divided among those that share them"),
+    PSS_AGE("memory.pss_age", MILLIS, 13, HIGHEST, API, "", "the time since PSS was read"),
+    VIRTUAL("memory.virtual", BYTES, 14, HIGHEST, TABLE, "virtual", "address space"),
+
+    DISK_USED("disk.used", BYTES, 22, HIGHEST, METRIC, "used", "allocated blocks, each file once"),
+    DISK_DELETED("disk.deleted", BYTES, 26, HIGHEST, TABLE, "  deleted", "deleted files that are still open"),
+    DISK_LAYER("disk.layer", BYTES, 27, HIGHEST, TABLE, "  layers", "written inside containers"),
+    DISK_PEAK("disk.peak", BYTES, 23, HIGHEST, TABLE, "peak", "the most that it has used"),
+    DISK_COMMON("disk.common", BYTES, 40, HIGHEST, TABLE, "common files", "linked in from outside, so not in used"),
+    DISK_REQUEST("disk.request", BYTES, 28, LATEST, METRIC, "request", "the disk that it asked for"),
+    DISK_APPARENT("disk.apparent", BYTES, 24, HIGHEST, TABLE, "apparent", "the lengths of its files"),
+    DISK_FILES("disk.files", COUNT, 25, HIGHEST, API, "", "files, directories and links in scratch"),
+    DISK_AGE("disk.age", MILLIS, 29, HIGHEST, API, "", "the time since scratch was walked"),
+
+    CPU_TIME("activity.cpu", MILLIS, 30, SUM, API, "", "processor time"),
+    MAJOR_FAULTS("activity.major_faults", COUNT, 31, SUM, API, "", "page faults that had to read from disk"),
+    REFAULTS("activity.refaults", COUNT, 32, SUM, API, "", "pages read back soon after they were reclaimed"),
+    STALL_SOME("activity.stall_some", MICROS, 33, SUM, API, "", "time in which some of its tasks waited for memory"),
+    STALL_FULL("activity.stall_full", MICROS, 34, SUM, API, "", "time in which all of its tasks waited for memory"),
+    OOM_KILLS("activity.oom_kills", COUNT, 35, SUM, API, "", "processes that were killed for lack of memory"),
+
+    HTCONDOR_MEMORY("htcondor.memory_usage", BYTES, 37, HIGHEST, METRIC, "MemoryUsage", "HTCondor's MemoryUsage"),
+    HTCONDOR_IMAGE("htcondor.image_size", BYTES, 38, HIGHEST, TABLE, "ImageSize", "HTCondor's ImageSize"),
+    HTCONDOR_DISK("htcondor.disk_usage", BYTES, 39, HIGHEST, TABLE, "DiskUsage", "HTCondor's DiskUsage");
+
+    public enum Unit implements Labelled {
+        BYTES,
+        COUNT,
+        MILLIS,
+        MICROS
+    }
+
+    /** What stands for several readings of one job, when a long series is thinned. */
+    public enum Fold implements Labelled {
+        /** A level, of which no peak may be lost. */
+        HIGHEST,
+        /** A setting. */
+        LATEST,
+        /** A total since the job's start. It never falls, and keeps what parts of the job did before they ended. */
+        SUM
+    }
+
+    /** Each includes those before it: JSON, then {@code slotmeter job}, then a series for each slot in {@code /metrics}. */
+    public enum Shown {
+        API,
+        TABLE,
+        METRIC
+    }
+
+    /** The order of fields on the wire and in JSON, and of columns in stored series. */
+    public static final List<Figure> BY_WIRE_ID =
+            Stream.of(values()).sorted(Comparator.comparingInt(Figure::wireId)).toList();
+
+    private final String group;
+    private final String field;
+    private final Unit unit;
+    private final int wireId;
+    private final Fold fold;
+    private final Shown shown;
+    private final String heading;
+    private final String meaning;
+
+    Figure(String name, Unit unit, int wireId, Fold fold, Shown shown, String heading, String meaning) {
+        this.group = name.substring(0, name.indexOf('.'));
+        this.field = name.substring(group.length() + 1) + (unit == COUNT ? "" : "_" + unit.label());
+        this.unit = unit;
+        this.wireId = wireId;
+        this.fold = fold;
+        this.shown = shown;
+        this.heading = heading;
+        this.meaning = meaning;
+    }
+
+    /** The JSON object that holds it, such as {@code memory}. */
+    public String group() {
+        return group;
+    }
+
+    /** Its name in that object, such as {@code used_bytes}. */
+    public String field() {
+        return field;
+    }
+
+    /** Such as {@code memory.used_bytes}. */
+    public String path() {
+        return group + "." + field;
+    }
+
+    public Unit unit() {
+        return unit;
+    }
+
+    /** Its field number in the message {@code Sample}. */
+    public int wireId() {
+        return wireId;
+    }
+
+    public Fold fold() {
+        return fold;
+    }
+
+    public boolean isShownIn(Shown place) {
+        return shown.compareTo(place) >= 0;
+    }
+
+    /** Its row in a table, indented if it is a part of the row above. */
+    public String heading() {
+        return heading;
+    }
+
+    public String meaning() {
+        return meaning;
+    }
+}

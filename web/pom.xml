@@ -1,0 +1,22 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>org.slotmeter</groupId>
+    <artifactId>slotmeter</artifactId>
+    <version>0.1.0</version>
+  </parent>
+  <artifactId>slotmeter-web</artifactId>
+
+  <dependencies>
+    <dependency>
+      <groupId>org.slotmeter</groupId>
+      <artifactId>slotmeter-protocol</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.webjars.npm</groupId>
+      <artifactId>uplot</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+  </dependencies>
+</project>
