@@ -224,6 +224,7 @@ components:
         processes: {type: integer}
         memory: {$ref: '#/components/schemas/Memory'}
         disk: {$ref: '#/components/schemas/Disk'}
+        cpu: {$ref: '#/components/schemas/Cpu'}
         activity: {$ref: '#/components/schemas/Activity'}
         htcondor: {$ref: '#/components/schemas/StartdFigures'}
         corrections: {type: array, items: {$ref: '#/components/schemas/Correction'}}
@@ -240,6 +241,7 @@ components:
         processes: {type: integer}
         memory: {$ref: '#/components/schemas/Memory'}
         disk: {$ref: '#/components/schemas/Disk'}
+        cpu: {$ref: '#/components/schemas/Cpu'}
         activity: {$ref: '#/components/schemas/Activity'}
         htcondor: {$ref: '#/components/schemas/StartdFigures'}
     JobPage:
@@ -286,6 +288,10 @@ components:
         common_bytes: {type: [integer, 'null'], format: int64}
         request_bytes: {type: [integer, 'null'], format: int64}
         age_millis: {type: [integer, 'null'], format: int64}
+    Cpu:
+      type: object
+      properties:
+        threads: {type: [integer, 'null'], format: int64}
     Activity:
       type: object
       required: [cpu_millis, major_faults, refaults, stall_some_micros, stall_full_micros, oom_kills]

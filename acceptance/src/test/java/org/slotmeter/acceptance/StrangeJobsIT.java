@@ -17,12 +17,14 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.slotmeter.protocol.model.Disk;
+import org.slotmeter.protocol.model.Figure;
 import org.slotmeter.protocol.model.JobRecord;
 import org.slotmeter.protocol.model.Memory;
 
@@ -73,6 +75,22 @@ class StrangeJobsIT {
 
     private Process bystander() throws IOException {
         return start(Workloads.WORKLOAD, "fork", "300", "100", "2");
+    }
+
+    @Test
+    void threadsAreCountedAsTheKernelListsThem() throws IOException {
+        Process threaded = start(
+                "python3",
+                "-c",
+                "import threading, time\nfor _ in range(6): threading.Thread(target=time.sleep, args=[300]).start()");
+        Process forked = bystander();
+
+        try (Daemon agent = watching(threaded, forked)) {
+            awaitJob(agent, threaded, job -> Objects.equals(job.sample().get(Figure.THREADS), 7L));
+            awaitJob(agent, forked, job -> Objects.equals(job.sample().get(Figure.THREADS), 3L));
+
+            assertThat(new File("/proc/" + threaded.pid() + "/task").list()).hasSize(7);
+        }
     }
 
     @Test

@@ -2,6 +2,7 @@ package org.slotmeter.agent.sample;
 
 import static org.slotmeter.protocol.model.Figure.STALL_FULL;
 import static org.slotmeter.protocol.model.Figure.STALL_SOME;
+import static org.slotmeter.protocol.model.Figure.THREADS;
 
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -14,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 import org.slotmeter.agent.discover.JobPart;
 import org.slotmeter.agent.discover.JobShape;
 import org.slotmeter.agent.discover.Pilots;
+import org.slotmeter.agent.kernel.ProcStat;
 import org.slotmeter.agent.work.Moment;
 import org.slotmeter.agent.work.ReadDepth;
 import org.slotmeter.agent.work.Source;
@@ -149,6 +151,8 @@ final class ProcessProbe implements JobProbe {
                     .build();
         }
         report.setKnown(counters);
+        long threads = job.processes().stream().mapToLong(ProcStat::threads).sum();
+        report.set(THREADS, threads == 0 ? null : threads);
         processes.sort(LARGEST_FIRST);
         report.largestProcesses = List.copyOf(processes.subList(0, Math.min(LARGEST_PROCESSES, processes.size())));
         report.payloads = pilots.payloads(

@@ -48,6 +48,7 @@ public enum Figure {
     DISK_FILES("disk.files", COUNT, 25, HIGHEST, API, "", "files, directories and links in scratch"),
     DISK_AGE("disk.age", MILLIS, 29, HIGHEST, API, "", "the time since scratch was walked"),
 
+    THREADS("cpu.threads", COUNT, 42, HIGHEST, TABLE, "threads", "the threads of all its processes"),
     CPU_TIME("activity.cpu", MILLIS, 30, SUM, API, "", "processor time"),
     MAJOR_FAULTS("activity.major_faults", COUNT, 31, SUM, API, "", "page faults that had to read from disk"),
     REFAULTS("activity.refaults", COUNT, 32, SUM, API, "", "pages read back soon after they were reclaimed"),
