@@ -25,7 +25,7 @@ class ArchitectureTest {
     @CsvSource({
         "protocol, protocol",
         "htcondor, protocol.model",
-        "advice, protocol.model htcondor",
+        "advice, protocol.model protocol.http htcondor",
         "daemon, protocol",
         "web, protocol htcondor advice",
         "agent, protocol htcondor advice daemon web",
