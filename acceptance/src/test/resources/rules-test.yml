@@ -1,5 +1,5 @@
 # For promtool: each rule is quiet in the first minute, and fires later for the one series that is in trouble.
-rule_files: [../../prometheus/slotmeter-rules.yml]
+rule_files: [../../../../packaging/src/prometheus/slotmeter-rules.yml]
 tests:
   - interval: 1m
     input_series:

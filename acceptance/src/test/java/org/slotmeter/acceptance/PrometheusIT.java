@@ -54,12 +54,15 @@ class PrometheusIT {
                     String url = "http://" + address + "/api/v1/query?query="
                             + URLEncoder.encode(
                                     query.replace("$__rate_interval", "1m").replace("$node", targets.get(0)), UTF_8);
+                    // The demo's jobs have no scratch, and a total of unknown figures is left out.
+                    boolean unknown = query.contains("_disk_used_bytes");
                     await().atMost(Duration.ofMinutes(1))
                             .ignoreExceptions()
                             .alias(query)
-                            .until(() -> !Shipped.parse(Shipped.fetch(url), JsonNode.class)
-                                    .at("/data/result")
-                                    .isEmpty());
+                            .until(() -> Shipped.parse(Shipped.fetch(url), JsonNode.class)
+                                            .at("/data/result")
+                                            .isEmpty()
+                                    == unknown);
                 }
             } finally {
                 prometheus.destroyForcibly().waitFor();

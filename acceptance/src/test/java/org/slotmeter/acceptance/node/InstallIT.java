@@ -25,6 +25,12 @@ class InstallIT {
     @RegisterExtension
     static final LabNode node = LabNode.NODE;
 
+    /** An agent that has just started in a busy guest can take longer to name a job than the job takes to be killed. */
+    private static final String UNTIL_NAMED = """
+            id=$(sed -n 's/^ClusterId = //p' "$_CONDOR_JOB_AD").0
+            until curl -s "127.0.0.1:9670/v1/jobs?id=$id" | grep -q '"verified":true'; do sleep 3; done
+            """;
+
     private static String vanilla;
     private static String docker;
     private static String apptainer;
@@ -35,7 +41,7 @@ class InstallIT {
     static void submitAll() {
         docker = node.submit(DOCKER, "arguments = anon 20 60");
         climbing = node.submitScript(
-                "sleep 5; exec workload anon 10 170",
+                UNTIL_NAMED + "exec workload anon 10 170",
                 node.isAtLeast("25.2.1")
                         ? "retry_request_memory = 256MB"
                         : "request_memory = 128 * (1 + (NumHolds ?: 0))\nperiodic_release = NumHolds == 1");

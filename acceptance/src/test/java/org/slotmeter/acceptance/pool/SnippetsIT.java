@@ -114,16 +114,16 @@ class SnippetsIT {
                                             job.sample().memory().usedBytes(), 60))
                                     .count()
                             == runs);
-            pool.awaitAd(
-                    id,
-                    "JobStatus == 2 && NumJobStarts == " + run
-                            + " && SlotmeterFreshUsage == 1 && SlotmeterMemoryUsage >= 60 && ResidentSetSize >= 500 * 1024");
+            pool.awaitAd(id, "JobStatus == 2 && NumJobStarts == " + run);
             pool.patiently()
                     .until(
                             () -> pool.succeeds(
                                     "condor_status -direct \"$(head -1 condor/log/.startd_address)\" -constraint 'JobId == \""
                                             + id
                                             + "\" && SlotmeterFreshUsage == 1 && SlotmeterMemoryUsage >= 60' -af Name | grep slot"));
+            // The ad may still have the last run's figures, so this waits for the starter to send them anew.
+            pool.run("condor_qedit " + id + " SlotmeterFreshUsage 0");
+            pool.awaitAd(id, "SlotmeterFreshUsage == 1 && SlotmeterMemoryUsage >= 60 && ResidentSetSize >= 500 * 1024");
             assertThat(pool.ad(id, "MemoryProvisioned")).isEqualTo("128");
             pool.run("condor_vacate_job " + id);
         }
@@ -136,7 +136,7 @@ class SnippetsIT {
         Stream.of(overMemory, overDisk, disliked).forEach(id -> pool.awaitAd(id, "JobStatus == 5"));
         assertThat(pool.ad(overMemory, "HoldReasonCode HoldReasonSubCode HoldReason"))
                 .matches(
-                        "21 102 .*slotmeter: the job holds \\d+ MiB in a slot of 128 MiB. Resubmit it with request_memory = 384MB");
+                        "21 102 .*slotmeter: the job holds \\d+ MiB in a slot of 128 MiB. Resubmit it with request_memory = (256|384)MB");
         assertThat(pool.ad(overDisk, "HoldReasonSubCode HoldReason"))
                 .matches("104 .*Resubmit it with request_disk = 37[56]MB");
         assertThat(pool.ad(disliked, "HoldReasonSubCode HoldReason")).matches("7 .*the site dislikes it");

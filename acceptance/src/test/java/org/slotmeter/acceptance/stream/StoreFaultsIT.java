@@ -142,6 +142,8 @@ class StoreFaultsIT {
         startBoth(file);
         collector.stop();
         startCollector(file);
+        // Its port opens before its start is complete, and a store that is damaged by then ends it.
+        eventually().until(() -> collector.log().split("takes agents", -1).length == 3);
 
         try (RandomAccessFile content = new RandomAccessFile(file.toFile(), "rw")) {
             content.seek(3 * 8192);

@@ -44,11 +44,13 @@ public final class CgroupReader implements AutoCloseable {
 
     public @Nullable MemoryStat stat(@Nullable Long swapCounter) {
         Counters counters = Counters.of(stat.text());
-        // Swap can change much between two reads. The lower of before and after makes no false peak.
+        // Swap can change much between two reads, and dip between them. Taking off the change makes no false peak.
         Long after = cgroup.unified() && Sizes.orZero(swapCounter) > 0 ? swapCounter() : null;
+        Long swapped = after == null || swapCounter == null
+                ? swapCounter
+                : Long.valueOf(Math.max(0, Math.min(after, swapCounter) - Math.abs(after - swapCounter)));
         return cgroup.unified()
-                ? MemoryStat.of(
-                        counters, after != null && after < Sizes.orZero(swapCounter) ? after : swapCounter, null)
+                ? MemoryStat.of(counters, swapped, null)
                 : MemoryStat.of(counters, null, number("memory.kmem.usage_in_bytes"));
     }
 

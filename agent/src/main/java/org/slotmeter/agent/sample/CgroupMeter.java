@@ -172,9 +172,10 @@ final class CgroupMeter implements AutoCloseable {
                 .build();
     }
 
-    /** What the total has and {@code memory.stat} lacks. The kernel can bring that file up to date seconds late. */
+    /** What the total has and {@code memory.stat} lacks. The kernel can bring that file up to date seconds late.
+     * A job that swaps has such a gap anyway, of pages on their way in or out, which its swap includes. */
     long unaccounted() {
-        long gap = stat == null || current == null
+        long gap = stat == null || current == null || stat.charge().swap() > 0
                 ? 0
                 : current
                         - (stat.charge().used()
