@@ -21,7 +21,7 @@ shipped = $(MVN) verify -Dquick -Dunit.skip -Dshipped.tests=$(1)
 in_each_guest = status=0; for guest in $(GUESTS); do \
 	LAB_SUITE=$${guest%:*} acceptance/lab/with-node $${guest\#*:} $(call shipped,$(1)) || status=1; done; exit $$status
 
-.PHONY: build package demo lint test test-all test-node accuracy check-classads bench bench-agent bench-collector faults fuzz soak \
+.PHONY: build package demo lint test test-all test-node accuracy check-classads bench bench-agent bench-collector bench-sizer faults fuzz soak \
 	golden record-release format clean
 
 build:
@@ -69,7 +69,7 @@ check-classads: build
 
 # One at a time, since each needs the machine to itself. A missed target does not stop the rest.
 bench:
-	$(MAKE) -k -j1 bench-agent bench-collector
+	$(MAKE) -k -j1 bench-agent bench-collector bench-sizer
 
 bench-agent: build
 	@packaging/need gcc libc6-dev prometheus-process-exporter
@@ -78,6 +78,10 @@ bench-agent: build
 bench-collector: build
 	@packaging/need $(TEST_PACKAGES)
 	bench/collector
+
+bench-sizer: build
+	@packaging/need $(LAB_PACKAGES)
+	bench/sizer
 
 faults:
 	@packaging/need $(TEST_PACKAGES)

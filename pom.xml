@@ -21,6 +21,7 @@
     <module>web</module>
     <module>agent</module>
     <module>collector</module>
+    <module>sizer</module>
     <module>cli</module>
     <module>packaging</module>
     <module>bench</module>
@@ -72,6 +73,11 @@
       <dependency>
         <groupId>org.slotmeter</groupId>
         <artifactId>slotmeter-collector</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.slotmeter</groupId>
+        <artifactId>slotmeter-sizer</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

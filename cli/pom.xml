@@ -18,6 +18,10 @@
       <artifactId>slotmeter-collector</artifactId>
     </dependency>
     <dependency>
+      <groupId>org.slotmeter</groupId>
+      <artifactId>slotmeter-sizer</artifactId>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
     </dependency>

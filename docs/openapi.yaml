@@ -217,6 +217,7 @@ components:
         name: {type: [string, 'null']}
         batch_name: {type: [string, 'null']}
         dag: {type: [string, 'null']}
+        sizing: {oneOf: [{$ref: '#/components/schemas/Resizing'}, {type: 'null'}]}
         pid: {type: [integer, 'null']}
         started_at: {type: string, format: date-time}
         measured_at: {type: string, format: date-time}
@@ -598,6 +599,17 @@ components:
         memory_kills: {type: integer, format: int64}
         lost_hours: {type: number}
         measured_percent: {type: [number, 'null']}
+        sizer_saved_gib_hours: {type: number}
+        sizer_retries: {type: integer, format: int64}
+        sizer_retry_gib_hours: {type: number}
+        sizer_net_gib_hours: {type: number}
+    Resizing:
+      type: object
+      required: [note, original_request_bytes, saved_bytes]
+      properties:
+        note: {type: string}
+        original_request_bytes: {type: [integer, 'null'], format: int64}
+        saved_bytes: {type: [integer, 'null'], format: int64}
     Bar:
       type: object
       required: [from_mib, to_mib, runs]

@@ -23,7 +23,7 @@ cp -a "%{staged}/." "%{buildroot}"
 %post
 if [ "$1" = 1 ]; then
     /usr/share/slotmeter/bin/maintain install
-    systemctl --no-reload preset slotmeter-agent.service slotmeter-collector.service || true
+    systemctl --no-reload preset slotmeter-agent.service slotmeter-collector.service slotmeter-sizer.service || true
     if [ -d /run/systemd/system ] && systemctl -q is-enabled slotmeter-agent.service; then
         systemctl start slotmeter-agent.service || true
     fi
@@ -34,14 +34,14 @@ fi
 %preun
 if [ "$1" = 0 ]; then
     /usr/share/slotmeter/bin/maintain remove
-    systemctl --no-reload disable slotmeter-agent.service slotmeter-collector.service || true
+    systemctl --no-reload disable slotmeter-agent.service slotmeter-collector.service slotmeter-sizer.service || true
 fi
 
 # On an upgrade, this runs once the old release's jars are gone.
 %postun
 if [ -d /run/systemd/system ]; then
     systemctl daemon-reload || true
-    [ "$1" = 0 ] || systemctl try-restart slotmeter-collector.service slotmeter-agent.service || true
+    [ "$1" = 0 ] || systemctl try-restart slotmeter-collector.service slotmeter-sizer.service slotmeter-agent.service || true
 fi
 
 # The archive of classes fits one Java only.

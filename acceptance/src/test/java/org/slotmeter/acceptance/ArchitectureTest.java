@@ -30,6 +30,7 @@ class ArchitectureTest {
         "web, protocol htcondor advice",
         "agent, protocol htcondor advice daemon web",
         "collector, protocol htcondor advice daemon web",
+        "sizer, protocol htcondor advice daemon",
         "agent.work, protocol daemon",
         "agent.kernel, protocol htcondor daemon",
         "agent.docker, protocol htcondor daemon agent.kernel agent.work",

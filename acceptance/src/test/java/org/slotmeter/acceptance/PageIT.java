@@ -161,6 +161,18 @@ class PageIT {
     }
 
     @Test
+    void theSizersNetSavingAndItsReasonAreShown() throws IOException {
+        SamplePool.fillWithSizedJobs(directory);
+        try (Daemon collector = Daemon.collector(directory)) {
+            open(collector.url());
+            awaitText("#savings", "Net saving\n4 GiB-hours", "Before retries\n6 GiB-hours", "They cost\n2 GiB-hours");
+            finish("savings");
+            open(collector.url() + "/#/job/fitted");
+            awaitText("#sizing", "slotmeter set " + SamplePool.MARKUP);
+        }
+    }
+
+    @Test
     void anAgentShowsItsOwnJobs() throws IOException {
         try (Daemon agent = Daemon.agent(directory, "--host-root", "recordings/cgroup-v2/root")) {
             String id = agent.awaitJob(job -> !job.corrections().isEmpty())

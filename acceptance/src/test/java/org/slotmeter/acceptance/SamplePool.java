@@ -4,6 +4,7 @@ import static org.awaitility.Awaitility.await;
 import static org.slotmeter.protocol.model.Sizes.MIB;
 
 import java.nio.file.Path;
+import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,8 +17,10 @@ import org.slotmeter.fixtures.Jobs;
 import org.slotmeter.protocol.model.Alert;
 import org.slotmeter.protocol.model.Breakdown;
 import org.slotmeter.protocol.model.Cause;
+import org.slotmeter.protocol.model.Ending;
 import org.slotmeter.protocol.model.Identity;
 import org.slotmeter.protocol.model.JobRecord;
+import org.slotmeter.protocol.model.Resizing;
 import org.slotmeter.protocol.stream.ReportEncoder;
 import org.slotmeter.protocol.wire.AlertCodec;
 import org.slotmeter.protocol.wire.JobCodec;
@@ -70,10 +73,27 @@ final class SamplePool {
                 Map.of("used_bytes", "1"),
                 Jobs.START,
                 null);
+        store(directory, reports, List.of(AlertCodec.encode(alert)));
+    }
+
+    /** Two jobs that asked for 8 GiB have just run for an hour in 2 GiB each, and the second was killed at the end. */
+    static void fillWithSizedJobs(Path directory) {
+        Instant start = Instant.now().minusSeconds(3600);
+        Resizing sizing = new Resizing("slotmeter set " + MARKUP, 8192 * MIB, 6144 * MIB);
+        Identity sized = new Identity("7.0", null, null, true, null, "ada", null, null, null, null, 1, start, sizing);
+        store(
+                directory,
+                List.of(
+                        Jobs.ended(job("fitted", sized, 360, 900 * MIB), Ending.Kind.EXIT),
+                        Jobs.ended(job("killed", sized, 360, 2048 * MIB), Ending.Kind.OUT_OF_MEMORY)),
+                List.of());
+    }
+
+    private static void store(Path directory, List<JobRecord> reports, List<Wire.Alert> alerts) {
         ReportEncoder encoder = new ReportEncoder("node7", 1);
         List<Wire.Batch> batches = new ArrayList<>();
         reports.forEach(report -> batches.addAll(encoder.encode(List.of(JobCodec.encode(report)))));
-        batches.addAll(encoder.encodeAlerts(List.of(AlertCodec.encode(alert))));
+        batches.addAll(encoder.encodeAlerts(alerts));
         try (Store store =
                 Store.open(directory.resolve("pool.db").toString(), Retention.DEFAULT, InstantSource.system())) {
             store.append(batches.stream().map(Deliveries::of).toList());

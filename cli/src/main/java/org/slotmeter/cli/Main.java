@@ -9,8 +9,10 @@ import org.slotmeter.cli.daemons.AgentCommand;
 import org.slotmeter.cli.daemons.CollectorCommand;
 import org.slotmeter.cli.daemons.DemoCommand;
 import org.slotmeter.cli.daemons.DoctorCommand;
+import org.slotmeter.cli.daemons.SizerCommand;
 import org.slotmeter.cli.files.AdviseCommand;
 import org.slotmeter.cli.files.ExplainCommand;
+import org.slotmeter.cli.files.ReplayCommand;
 import org.slotmeter.cli.options.Converters;
 import org.slotmeter.cli.queries.AlertsCommand;
 import org.slotmeter.cli.queries.JobCommand;
@@ -41,9 +43,11 @@ public final class Main {
             RunCommand.class,
             ExplainCommand.class,
             AdviseCommand.class,
+            ReplayCommand.class,
             ReportCommand.class,
             AgentCommand.class,
             CollectorCommand.class,
+            SizerCommand.class,
             DoctorCommand.class,
             DemoCommand.class);
 

@@ -1,6 +1,7 @@
 package org.slotmeter.collector;
 
 import static java.util.Objects.requireNonNullElse;
+import static org.slotmeter.protocol.model.Sizes.GIB;
 
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -15,6 +16,7 @@ import org.slotmeter.daemon.Lifecycle;
 import org.slotmeter.protocol.alerts.AlertView;
 import org.slotmeter.protocol.metrics.MetricRoutes;
 import org.slotmeter.protocol.metrics.Metrics;
+import org.slotmeter.protocol.model.UsageReport;
 import org.slotmeter.protocol.model.UsageSummary;
 import org.slotmeter.protocol.stream.StreamServer;
 
@@ -24,7 +26,8 @@ final class PoolMetrics {
     private static final long WAIT_MILLIS = 500;
 
     /** What the store said at one time. */
-    private record Reading(Store.Status status, UsageSummary summary, Map<AlertView.Group, Long> firing) {}
+    private record Reading(
+            Store.Status status, UsageSummary summary, Map<AlertView.Group, Long> firing, UsageReport.Row ever) {}
 
     private final Store store;
     private final PoolSource source;
@@ -55,6 +58,7 @@ final class PoolMetrics {
         if (reading != null) {
             addStore(metrics, reading.status());
             addPool(metrics, reading.summary(), reading.firing());
+            addSizer(metrics, reading.ever());
         }
         readable.add(reading != null && source.problem().isEmpty() ? 1 : 0);
     }
@@ -64,7 +68,7 @@ final class PoolMetrics {
             refresh = Lifecycle.submit(
                     reader,
                     () -> latest = new Reading(
-                            store.status(), source.summary(), store.alerts().firingCounts()));
+                            store.status(), source.summary(), store.alerts().firingCounts(), store.totalUsage()));
         }
         try {
             refresh.get(WAIT_MILLIS, TimeUnit.MILLISECONDS);
@@ -86,6 +90,19 @@ final class PoolMetrics {
                 .add(status.jobs());
         metrics.gauge("collector_fold_lag_seconds", "The age of the oldest report that queries do not show yet.")
                 .add(status.foldLagMillis() / 1000.0);
+    }
+
+    /** Savings can fall, since a job can be raised and a run that is stopped has saved nothing. So they are gauges. */
+    private static void addSizer(Metrics metrics, UsageReport.Row ever) {
+        double byteSeconds = 3600.0 * GIB;
+        metrics.gauge("sizer_saved_byte_seconds", "Memory that sized jobs were spared so far, before their retries.")
+                .add(ever.sizerSavedGibHours() * byteSeconds);
+        metrics.gauge("sizer_net_saved_byte_seconds", "The same, less what their retries cost.")
+                .add(ever.sizerNetGibHours() * byteSeconds);
+        metrics.counter("sizer_retry_byte_seconds", "Memory reserved by runs that the sizer had made too small.")
+                .add(ever.sizerRetryGibHours() * byteSeconds);
+        metrics.counter("sizer_retries", "Runs that the sizer had made too small.")
+                .add(ever.sizerRetries());
     }
 
     private static void addPool(Metrics metrics, UsageSummary summary, Map<AlertView.Group, Long> firing) {

@@ -25,7 +25,7 @@ import org.tomlj.TomlTable;
 public final class ConfigFiles {
     public static final Path USUAL = Path.of("/etc/slotmeter/slotmeter.toml");
 
-    private static final List<String> TABLES = List.of("agent", "collector");
+    private static final List<String> TABLES = List.of("agent", "collector", "sizer");
     private static final int MAX_FILE_BYTES = 256 * 1024;
     private static final int MAX_FILES = 256;
     private static final int MAX_DEPTH = 4;
@@ -123,7 +123,7 @@ public final class ConfigFiles {
                         toml.isTable(List.of(name))
                                 ? "unknown table [" + name + "]; did you mean [" + Spelling.nearest(spelt, TABLES)
                                         + "]?"
-                                : "'" + name + "' must be a key in the table [agent] or [collector]"));
+                                : "'" + name + "' must be a key in the table [agent], [collector] or [sizer]"));
             } else if (spelt.equals(table)) {
                 flatten(file, keys, "", 1);
             }

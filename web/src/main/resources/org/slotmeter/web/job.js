@@ -103,7 +103,7 @@ export function jobView(key) {
   async function show(job) {
     document.title = `Job ${job.id} \u2013 slotmeter`;
     heading.textContent = `Job ${job.id}${job.name ? `: ${job.name}` : ""}`;
-    update(about, introduction(job));
+    update(about, introduction(job), job.sizing && element("p", { id: "sizing" }, job.sizing.note));
     update(memory, memoryFigures(job));
     update(disk, diskFigures(job));
     update(findings, corrections(job));

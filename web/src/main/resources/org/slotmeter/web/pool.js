@@ -29,6 +29,23 @@ function totals({ total }) {
   );
 }
 
+function savings({ days, total }) {
+  const amount = (gibHours) => `${gibHours.toLocaleString("en", { maximumSignificantDigits: 3 })} GiB-hours`;
+  const any = total.sizer_saved_gib_hours || total.sizer_retries;
+  return any
+    ? section(
+        "savings",
+        `Saved by the sizer in ${count(days, "day")}`,
+        figures({
+          "Net saving": amount(total.sizer_net_gib_hours),
+          "Before retries": amount(total.sizer_saved_gib_hours),
+          Retries: total.sizer_retries.toLocaleString("en"),
+          "They cost": amount(total.sizer_retry_gib_hours),
+        }),
+      )
+    : [];
+}
+
 function alerts(page) {
   const firing = page.alerts.filter((alert) => alert.state === "firing");
   const cut = page.truncated && firing.length === page.alerts.length;
@@ -65,18 +82,28 @@ function nodes(summary) {
 export function poolView(parameters) {
   document.title = "slotmeter";
   const [top, firing, ranks] = [element("div", {}, quiet("Loading\u2026")), element("div", {}), element("div", { class: "pair" })];
+  const saved = element("div", { hidden: "" });
   const jobs = jobList(parameters);
+  let role;
+  const showSavings = async () => {
+    role ??= (await get("v1/status")).role;
+    if (role === "collector") {
+      update(saved, savings(await get("v1/report")));
+      saved.hidden = !saved.firstChild;
+    }
+  };
   const showSummary = (summary) => {
     update(top, totals(summary));
     update(ranks, section("owners", "Most wasteful owners", usage("Owner", summary.owners)), nodes(summary));
   };
   return {
-    parts: [element("h1", { tabindex: -1 }, "Running now"), top, firing, ranks, jobs.part],
+    parts: [element("h1", { tabindex: -1 }, "Running now"), top, saved, firing, ranks, jobs.part],
     refresh: () =>
       Promise.all([
         get("v1/summary").then(showSummary),
         get("v1/alerts", { limit: MOST_ALERTS }).then((page) => update(firing, alerts(page))),
         jobs.refresh(),
+        showSavings(),
       ]),
     close: jobs.close,
   };

@@ -24,11 +24,18 @@ final class LabPool extends Lab implements BeforeAllCallback, AfterAllCallback {
     private final String settings;
     private final List<String> snippets;
     private Path directory;
+    private boolean hasCollector;
 
     /** Takes HTCondor's settings, and the names of the shipped snippets to read after them. */
     LabPool(String settings, String... snippets) {
         this.settings = settings;
         this.snippets = List.of(snippets);
+    }
+
+    /** Its agent reports to a collector, on the usual ports. */
+    LabPool withCollector() {
+        hasCollector = true;
+        return this;
     }
 
     @Override
@@ -40,6 +47,9 @@ final class LabPool extends Lab implements BeforeAllCallback, AfterAllCallback {
             Files.copy(Shipped.TREE.resolve("share/htcondor").resolve(snippet), config.resolve(snippet));
         }
         Shipped.succeed(SCRIPT, "up", directory.toString());
+        if (hasCollector) {
+            run("setsid slotmeter collector --store pool.db >collector.log 2>&1 & echo $! >collector.pid");
+        }
         startAgent();
     }
 
@@ -52,7 +62,7 @@ final class LabPool extends Lab implements BeforeAllCallback, AfterAllCallback {
 
     void startAgent() {
         run("setsid slotmeter agent --interval 2s --state-dir state --startd-ads " + ADS
-                + " >>agent.log 2>&1 & echo $! >agent.pid");
+                + (hasCollector ? " --collector 127.0.0.1:9671" : "") + " >>agent.log 2>&1 & echo $! >agent.pid");
         patiently().until(() -> succeeds("curl -fs 127.0.0.1:9670/healthz"));
     }
 

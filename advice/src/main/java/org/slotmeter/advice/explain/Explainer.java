@@ -6,8 +6,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import org.slotmeter.advice.request.Pool;
 import org.slotmeter.advice.request.RequestPolicy;
+import org.slotmeter.htcondor.ads.SizerMarks;
 import org.slotmeter.htcondor.history.Evidence;
 import org.slotmeter.htcondor.history.Job;
 import org.slotmeter.htcondor.history.Reported;
@@ -17,6 +19,7 @@ import org.slotmeter.protocol.model.Cause;
 import org.slotmeter.protocol.model.Correction;
 import org.slotmeter.protocol.model.JobRecord;
 import org.slotmeter.protocol.model.Origin;
+import org.slotmeter.protocol.model.Resizing;
 import org.slotmeter.protocol.model.Sizes;
 import org.slotmeter.protocol.model.Text;
 
@@ -67,7 +70,15 @@ public final class Explainer {
                 Reported.of(job),
                 PeakBounds.of(evidence, Resource.MEMORY),
                 PeakBounds.of(evidence, Resource.DISK),
-                findings);
+                findings,
+                sizersNote(job));
+    }
+
+    private static @Nullable String sizersNote(Job job) {
+        Resizing measured = job.measured().isEmpty()
+                ? null
+                : job.measured().get(job.measured().size() - 1).identity().sizing();
+        return job.ad().has(SizerMarks.NOTE) || measured == null ? job.ad().text(SizerMarks.NOTE) : measured.note();
     }
 
     private static void guessAtMeasurements(Evidence evidence, Fixes fixes, List<Finding> findings) {

@@ -5,7 +5,11 @@ import org.jspecify.annotations.Nullable;
 import org.slotmeter.htcondor.history.Reported;
 import org.slotmeter.htcondor.history.State;
 
-/** What was requested, recorded and can be believed of one job, and what is wrong. */
+/**
+ * What was requested, recorded and can be believed of one job, and what is wrong.
+ *
+ * @param sizing what the sizer did to it, or would have done
+ */
 public record Explanation(
         String id,
         @Nullable String globalId,
@@ -17,4 +21,5 @@ public record Explanation(
         Reported reported,
         PeakBounds believedMemory,
         PeakBounds believedDisk,
-        List<Finding> findings) {}
+        List<Finding> findings,
+        @Nullable String sizing) {}

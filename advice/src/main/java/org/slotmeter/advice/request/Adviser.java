@@ -1,5 +1,6 @@
 package org.slotmeter.advice.request;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import java.util.ArrayList;
@@ -8,7 +9,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.function.UnaryOperator;
@@ -96,14 +96,14 @@ public final class Adviser {
     }
 
     private static Stream<Advice> adviceFor(@Nullable String owner, Map<String, Sizing> byName) {
-        Set<LadderChoices> lean = LadderChoices.thatMayBeLean(
-                byName.values().stream().map(Sizing::choices).toList());
+        Map<LadderChoices, Plan> plans =
+                RetryBudget.share(byName.values().stream().map(Sizing::choices).toList());
         return byName.entrySet().stream()
                 .map(group -> group.getValue()
                         .advice(
                                 owner,
                                 group.getKey(),
-                                lean.contains(group.getValue().choices())));
+                                requireNonNull(plans.get(group.getValue().choices()))));
     }
 
     AdviceReport report(Pool found) {

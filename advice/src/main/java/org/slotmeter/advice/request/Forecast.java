@@ -1,98 +1,125 @@
 package org.slotmeter.advice.request;
 
+import java.util.Arrays;
 import java.util.Map;
-import java.util.NavigableMap;
-import java.util.TreeMap;
 import org.slotmeter.htcondor.history.Resource;
 
 /**
- * What the next job will need. It is as likely to take any place among the past ones, so with n of them it passes them
- * all once in n + 1 times. By how much is judged from the gaps between the highest: a Pareto tail, by Hill's estimate.
+ * What the next job will need. It is as likely to take any place among the past ones, so with n of them it passes a
+ * given peak, and no higher one, once in n + 1 times. By how much is judged from the gaps just below that peak. They are
+ * taken for a Pareto tail, whose scale is the less certain the fewer they are.
  */
 final class Forecast {
-    /** Counts as one more gap, so that a few equal peaks are not taken for certainty. */
-    private static final double USUAL_GAP = 0.1;
+    /** What is assumed before any gap is seen, so that a few equal peaks are not taken for certainty. */
+    private static final double ASSUMED_GAPS = 2;
 
+    private static final double SUM_OF_ASSUMED_GAPS = 0.1;
     private static final double WIDEST_GAP = 0.5;
 
+    /** Jobs that are this many times smaller than the next are another sort, and tell nothing of how those vary. */
+    private static final int ANOTHER_SORT = 3;
+
     /** One-sided 95%. */
-    private static final double Z = 1.645;
+    static final double Z = 1.645;
 
-    /** The jobs of some amount or more. Their time includes that of the next job, should it pass them all. */
-    private record Tail(long jobs, double seconds) {}
+    /** The amounts that jobs needed, in rising order. */
+    private final long[] peaks;
 
-    private final NavigableMap<Long, Tail> tails = new TreeMap<>();
-    private final double jobs;
-    private final long highest;
-    private final double tailScale;
+    /** For each of those, how many jobs needed more, and for how long they ran. */
+    private final long[] jobsAbove;
+
+    private final double[] secondsAbove;
+    private final long jobs;
     private final double usualSeconds;
 
-    Forecast(Peaks peaks) {
+    Forecast(Peaks past) {
         Peaks.Bin all = new Peaks.Bin();
-        peaks.bins().values().forEach(all::add);
-        jobs = (double) all.jobs;
-        highest = peaks.highest();
-        tailScale = tailScale(peaks);
+        past.bins().values().forEach(all::add);
+        jobs = all.jobs;
         usualSeconds = all.timedJobs == 0 ? 1 : all.seconds / (double) all.timedJobs;
-        Tail tail = new Tail(0, usualSeconds);
-        for (Map.Entry<Long, Peaks.Bin> entry : peaks.bins().descendingMap().entrySet()) {
+        peaks = new long[past.bins().size()];
+        jobsAbove = new long[peaks.length];
+        secondsAbove = new double[peaks.length];
+        long count = 0;
+        double seconds = 0;
+        int place = peaks.length;
+        for (Map.Entry<Long, Peaks.Bin> entry : past.bins().descendingMap().entrySet()) {
             Peaks.Bin bin = entry.getValue();
-            double seconds = bin.seconds + (double) (bin.jobs - bin.timedJobs) * usualSeconds;
-            tail = new Tail(tail.jobs + bin.jobs, tail.seconds + seconds);
-            tails.put(entry.getKey(), tail);
+            place--;
+            peaks[place] = entry.getKey();
+            jobsAbove[place] = count;
+            secondsAbove[place] = seconds;
+            count += bin.jobs;
+            seconds += bin.seconds + (double) (bin.jobs - bin.timedJobs) * usualSeconds;
         }
     }
 
+    long jobs() {
+        return jobs;
+    }
+
     long highest() {
-        return highest;
+        return peaks[peaks.length - 1];
     }
 
     /** The run time of all the past jobs, where one of unknown length counts as usual. */
     double seconds() {
-        return usualSeconds * jobs;
+        return usualSeconds * (double) jobs;
     }
 
-    /** The share of later run time that a slot of this size will be too small for. */
-    double timeAbove(long mib) {
-        return mib < highest
-                ? tails.higherEntry(mib).getValue().seconds / (usualSeconds * (jobs + 1))
-                : shareAbove(mib);
-    }
-
-    double pastShareAbove(long mib) {
-        return jobsAbove(mib) / jobs;
+    /** How many of the past jobs needed more. */
+    long jobsAbove(long mib) {
+        int place = placeOf(mib);
+        return place < 0 ? jobs : jobsAbove[place];
     }
 
     /** The expected share of later jobs that will need more. */
     double shareAbove(long mib) {
-        return (mib < highest ? jobsAbove(mib) + 1 : Math.pow((double) mib / (double) highest, -1 / tailScale))
-                / (jobs + 1);
+        return ((double) jobsAbove(mib) + chanceOfPassing(mib)) / (double) (jobs + 1);
     }
 
-    /** The upper end of Wilson's interval for that share. */
+    /** The share of later run time that a slot of this size will be too small for. */
+    double timeAbove(long mib) {
+        int place = placeOf(mib);
+        return place < 0 ? 1 : (secondsAbove[place] / usualSeconds + chanceOfPassing(mib)) / (double) (jobs + 1);
+    }
+
+    /** The upper end of Wilson's interval for the share of jobs. */
     double shareAboveAtMost(long mib) {
-        double above = jobsAbove(mib);
-        return (above + Z * Z / 2 + Z * Math.sqrt(above * (1 - above / jobs) + Z * Z / 4)) / (jobs + Z * Z);
+        double above = (double) jobsAbove(mib);
+        return (above + Z * Z / 2 + Z * Math.sqrt(above * (1 - above / (double) jobs) + Z * Z / 4))
+                / ((double) jobs + Z * Z);
     }
 
-    /** The least amount, from the highest up, that no more than this share of jobs will pass. */
-    double passedBy(double share) {
-        return (double) highest * Math.max(1, Math.pow(share * (jobs + 1), -tailScale));
-    }
-
-    private double jobsAbove(long mib) {
-        return mib < highest ? (double) tails.higherEntry(mib).getValue().jobs : 0;
-    }
-
-    private static double tailScale(Peaks peaks) {
-        long gaps = Math.min(peaks.jobs() - 1, (long) Math.ceil(Math.sqrt((double) peaks.jobs())));
-        // Differences within the smallest slot change no request.
-        double base = (double) Math.max(peaks.fromTop(gaps), Resource.MEMORY.step);
-        double sum = USUAL_GAP;
-        for (Map.Entry<Long, Peaks.Bin> bin :
-                peaks.bins().tailMap((long) base, false).entrySet()) {
-            sum += (double) bin.getValue().jobs * Math.log((double) bin.getKey() / base);
+    /** Of a job that passes the highest peak under this amount, the chance that it passes the amount too. */
+    private double chanceOfPassing(long mib) {
+        int place = placeOf(mib);
+        if (place < 0) {
+            return 1;
         }
-        return Math.min(WIDEST_GAP, sum / (double) (gaps + 1));
+        long upToHere = jobs - jobsAbove[place];
+        long gaps = Math.min(upToHere - 1, (long) Math.ceil(Math.sqrt((double) upToHere)));
+        int lowest = place;
+        while (lowest > 0 && jobsAbove[lowest - 1] - jobsAbove[place] <= gaps) {
+            if (peaks[lowest] > ANOTHER_SORT * Math.max(peaks[lowest - 1], Resource.MEMORY.step)) {
+                gaps = jobsAbove[lowest - 1] - jobsAbove[place] - 1;
+                break;
+            }
+            lowest--;
+        }
+        // Differences within the smallest slot change no request.
+        double base = (double) Math.max(peaks[lowest], Resource.MEMORY.step);
+        double sum = SUM_OF_ASSUMED_GAPS;
+        for (int each = place; each > lowest && peaks[each] > base; each--) {
+            sum += (double) (jobsAbove[each - 1] - jobsAbove[each]) * Math.log((double) peaks[each] / base);
+        }
+        double count = (double) gaps + ASSUMED_GAPS;
+        return Math.pow(1 + Math.log((double) mib / (double) peaks[place]) / Math.min(sum, count * WIDEST_GAP), -count);
+    }
+
+    /** That of the highest peak which fits in this amount; -1 if none does. */
+    private int placeOf(long mib) {
+        int found = Arrays.binarySearch(peaks, mib);
+        return found >= 0 ? found : -found - 2;
     }
 }

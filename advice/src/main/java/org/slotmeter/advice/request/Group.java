@@ -8,7 +8,7 @@ import org.slotmeter.protocol.model.Sizes;
 /** The past jobs of one kind, by how they ended. */
 final class Group {
     /** A job that has been stopped this often has climbed a whole ladder. */
-    private static final int RUNAWAY_KILLS = 3;
+    static final int RUNAWAY_KILLS = 3;
 
     final Peaks finished = new Peaks();
     final Peaks killed = new Peaks();
@@ -39,6 +39,17 @@ final class Group {
             killedRuns += job.kills() > 0 ? 1 : 0;
             sampled |= job.sampled();
         }
+    }
+
+    void addAll(Group other) {
+        other.finished.bins().forEach(finished::add);
+        other.killed.bins().forEach(killed::add);
+        other.killedOften.bins().forEach(killedOften::add);
+        other.nearLimit.bins().forEach(nearLimit::add);
+        other.unfinished.bins().forEach(unfinished::add);
+        killedRuns += other.killedRuns;
+        sampled |= other.sampled;
+        diskKib = Sizes.max(diskKib, other.diskKib);
     }
 
     Peaks all() {

@@ -9,7 +9,7 @@ public record Ladder(long request, List<Long> retries) {
     }
 
     /** The sum of the slots that a job of this size goes through. */
-    long reservedFor(long needMib) {
+    public long reservedFor(long needMib) {
         long total = request;
         long current = request;
         for (long rung : retries) {

@@ -3,24 +3,22 @@ package org.slotmeter.advice.request;
 import static org.slotmeter.advice.request.RequestPolicy.MOST_HEADROOM;
 import static org.slotmeter.advice.request.RequestPolicy.MOST_RETRIED;
 
-import java.util.Collection;
-import java.util.Collections;
-import java.util.Comparator;
-import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Set;
+import java.util.function.LongPredicate;
+import java.util.function.Predicate;
+import java.util.function.ToDoubleFunction;
+import org.jspecify.annotations.Nullable;
 
-/**
- * The two ladders that a group may be given.
- *
- * @param jobs how many past jobs they rest on
- * @param seconds how long those ran in all
- * @param own keeps the group's retries to 2% of its own jobs
- * @param lean reserves the least, however many retry
- */
-record LadderChoices(long jobs, double seconds, Plan own, Plan lean) {
+/** The ladders that a group may be given, and which of them suits it when nothing is known of its owner's other jobs. */
+final class LadderChoices {
     /** With fewer jobs than this, even the highest peak is passed by over 2% of later ones. */
     static final int ENOUGH_JOBS = 49;
+
+    /** Among this many jobs, one that is far above the rest comes too often to show that over 2% would be. */
+    private static final int JOBS_TO_SPARE_ONE = 5;
+
+    /** Among few jobs, a retry weighs as much as reserving memory for this many more of them. */
+    private static final double PRICE_OF_A_RETRY = 2;
 
     /** How much dearer a request may be to make the 2% certain rather than expected. */
     private static final double PRICE_OF_CERTAINTY = 1.5;
@@ -28,59 +26,77 @@ record LadderChoices(long jobs, double seconds, Plan own, Plan lean) {
     /** How much dearer it may be to make the 2% expected of later jobs, rather than just true of the past ones. */
     private static final double PRICE_OF_FORESIGHT = 2.5;
 
+    private final Forecast forecast;
+    private final List<Plan> plans;
+
+    /** More than this would rest on the guessed tail alone. */
+    private final long mostCautious;
+
     /** {@code measuredHighest} is the highest peak that is no guess: a guess has its headroom already. */
-    static LadderChoices of(Peaks peaks, long measuredHighest, long top) {
-        Forecast forecast = new Forecast(peaks);
-        LadderSearch search = new LadderSearch(peaks, forecast, top);
-        Plan own = peaks.jobs() < ENOUGH_JOBS ? forFew(search, forecast, measuredHighest) : forMany(search, forecast);
-        return new LadderChoices(peaks.jobs(), forecast.seconds(), own, search.cheapest(size -> true));
+    LadderChoices(Peaks peaks, long measuredHighest, long top) {
+        forecast = new Forecast(peaks);
+        plans = new LadderSearch(peaks, forecast, top).plans();
+        mostCautious = Math.max(forecast.highest(), (long) ((double) measuredHighest * MOST_HEADROOM));
     }
 
-    private static Plan forFew(LadderSearch search, Forecast forecast, long measuredHighest) {
-        double cautious = Math.min(forecast.passedBy(MOST_RETRIED), (double) measuredHighest * MOST_HEADROOM);
-        return search.cheapest(size -> size >= forecast.highest() && size >= (long) cautious);
+    Forecast forecast() {
+        return forecast;
     }
 
-    private static Plan forMany(LadderSearch search, Forecast forecast) {
+    /** Lowest first request first. */
+    List<Plan> plans() {
+        return plans;
+    }
+
+    Plan own() {
+        return forecast.jobs() < ENOUGH_JOBS ? forFew() : forMany();
+    }
+
+    private Plan forFew() {
+        long outliers = forecast.jobs() < JOBS_TO_SPARE_ONE ? 0 : 1;
+        return best(
+                size -> forecast.jobsAbove(size) <= outliers,
+                plan -> plan.reservedMib() * (1 + PRICE_OF_A_RETRY * plan.retryShare()));
+    }
+
+    private Plan forMany() {
         Plan certain =
-                search.cheapest(size -> size >= forecast.highest() || forecast.shareAboveAtMost(size) <= MOST_RETRIED);
-        Plan expected = search.cheapest(size -> forecast.shareAbove(size) <= MOST_RETRIED);
-        Plan observed = search.cheapest(size -> forecast.pastShareAbove(size) <= MOST_RETRIED);
+                startingAt(size -> size >= forecast.highest() || forecast.shareAboveAtMost(size) <= MOST_RETRIED);
+        Plan expected = startingAt(size -> forecast.shareAbove(size) <= MOST_RETRIED);
+        Plan observed =
+                startingAt(size -> (double) forecast.jobsAbove(size) <= MOST_RETRIED * (double) forecast.jobs());
         if (expected.reservedMib() > observed.reservedMib() * PRICE_OF_FORESIGHT) {
             return observed;
         }
         return certain.reservedMib() > expected.reservedMib() * PRICE_OF_CERTAINTY ? expected : certain;
     }
 
-    /**
-     * The groups of one owner that get their lean ladder. The 2% is of all the owner's jobs, so what large and steady
-     * groups leave of it goes to those where a retry saves the most.
-     */
-    static Set<LadderChoices> thatMayBeLean(Collection<LadderChoices> groups) {
-        double spare = groups.stream()
-                .mapToDouble(group -> (double) group.jobs * (MOST_RETRIED - group.own.retryShareAtMost()))
-                .sum();
-        List<LadderChoices> candidates = groups.stream()
-                .filter(group -> group.lean.reservedMib() < group.own.reservedMib())
-                .sorted(Comparator.comparingDouble(LadderChoices::savedForEachRetry)
-                        .reversed())
-                .toList();
-        Set<LadderChoices> lean = Collections.newSetFromMap(new IdentityHashMap<>());
-        for (LadderChoices group : candidates) {
-            if (group.moreRetries() <= spare) {
-                spare -= group.moreRetries();
-                lean.add(group);
+    /** Null if none is acceptable. */
+    @Nullable
+    Plan cheapest(Predicate<Plan> acceptable) {
+        Plan best = null;
+        for (Plan plan : plans) {
+            best = (best == null || plan.reservedMib() < best.reservedMib()) && acceptable.test(plan) ? plan : best;
+        }
+        return best;
+    }
+
+    /** The cheapest ladder whose first request is acceptable, or else the highest. */
+    private Plan startingAt(LongPredicate acceptable) {
+        return best(acceptable, Plan::reservedMib);
+    }
+
+    private Plan best(LongPredicate acceptable, ToDoubleFunction<Plan> cost) {
+        Plan best = null;
+        for (Plan plan : plans) {
+            if (acceptable.test(plan.request())
+                    && (best == null || cost.applyAsDouble(plan) < cost.applyAsDouble(best))) {
+                best = plan;
+            }
+            if (best != null && plan.request() >= mostCautious) {
+                break;
             }
         }
-        return lean;
-    }
-
-    private double moreRetries() {
-        return (double) jobs
-                * Math.max(lean.retryShareAtMost() - own.retryShareAtMost(), lean.retryShare() - own.retryShare());
-    }
-
-    private double savedForEachRetry() {
-        return (own.reservedMib() - lean.reservedMib()) * seconds / moreRetries();
+        return best == null ? plans.get(plans.size() - 1) : best;
     }
 }

@@ -1,9 +1,10 @@
 package org.slotmeter.advice.request;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.function.LongPredicate;
 import java.util.stream.LongStream;
 import org.slotmeter.htcondor.history.Resource;
 
@@ -15,11 +16,9 @@ final class LadderSearch {
     private static final int MAX_RETRIES = 3;
 
     /** A rung must be worth a restart. */
-    private static final double LEAST_GROWTH = 1.25;
+    static final double LEAST_GROWTH = 1.25;
 
-    /** Sizes closer than this are not both tried, which bounds the search for jobs of any spread. */
-    private static final double FINEST_SPACING = 1.01;
-
+    private static final int SIZES_IN_A_DOUBLING = 32;
     private static final double SPACING_IN_THE_TAIL = 1.05;
 
     private final Forecast forecast;
@@ -44,42 +43,45 @@ final class LadderSearch {
         }
     }
 
-    /** The cheapest ladder whose first request is acceptable. Any request above an acceptable one must be so too. */
-    Plan cheapest(LongPredicate acceptable) {
-        int best = 0;
-        while (best < sizes.length - 1 && !acceptable.test(sizes[best])) {
-            best++;
+    /** The cheapest ladder from each first request, lowest first. */
+    List<Plan> plans() {
+        List<Plan> plans = new ArrayList<>();
+        for (int first = 0; first < sizes.length; first++) {
+            List<Long> retries = new ArrayList<>();
+            for (int left = MAX_RETRIES, at = first; at < sizes.length - 1; left--) {
+                at = next[left][at];
+                retries.add(sizes[at]);
+            }
+            long request = sizes[first];
+            plans.add(new Plan(
+                    new Ladder(request, retries),
+                    (double) request + laterCost[MAX_RETRIES][first],
+                    forecast.shareAbove(request)));
         }
-        // Past the highest peak, more headroom would rest on the guessed tail alone.
-        for (int first = best + 1; first < sizes.length && sizes[first - 1] < forecast.highest(); first++) {
-            best = cost(first) < cost(best) ? first : best;
-        }
-        List<Long> retries = new ArrayList<>();
-        for (int left = MAX_RETRIES, at = best; at < sizes.length - 1; left--) {
-            at = next[left][at];
-            retries.add(sizes[at]);
-        }
-        long request = sizes[best];
-        return new Plan(
-                new Ladder(request, retries),
-                cost(best),
-                forecast.shareAbove(request),
-                forecast.shareAboveAtMost(request));
+        return plans;
     }
 
     private static long[] sizes(Peaks peaks, long top) {
         LongStream.Builder sizes = LongStream.builder();
-        for (long size = Resource.MEMORY.slotFor((double) peaks.bins().firstKey()); size < top; ) {
+        for (long size = rounded((double) peaks.bins().firstKey()); size < top; ) {
             sizes.add(size);
-            // Between two peaks there is nothing to gain but the least rung that may follow.
-            Long peak = peaks.bins().higherKey(size);
-            boolean mayBeFirst = (double) size < (double) peaks.highest() * RequestPolicy.MOST_HEADROOM;
-            double following = peak == null
-                    ? (double) size * (mayBeFirst ? FINEST_SPACING : SPACING_IN_THE_TAIL)
-                    : Math.max((double) peak, (double) size * FINEST_SPACING);
-            size = Resource.MEMORY.slotFor(Math.min(following, (double) size * LEAST_GROWTH));
+            // Far from any peak there is nothing to gain but the least rung that may follow.
+            Long above = peaks.bins().higherKey(size);
+            boolean nearAPeak =
+                    (double) size < (double) requireNonNull(peaks.bins().floorKey(size)) * RequestPolicy.MOST_HEADROOM;
+            double following = nearAPeak
+                    ? (double) (size + 1)
+                    : above == null ? (double) size * SPACING_IN_THE_TAIL : (double) above;
+            size = rounded(Math.min(following, (double) size * LEAST_GROWTH));
         }
         return sizes.add(top).build().toArray();
+    }
+
+    /** Every distinct request is another autocluster for the negotiator, so large ones come in larger steps. */
+    static long rounded(double mib) {
+        long slot = Resource.MEMORY.slotFor(mib);
+        long step = Math.max(Resource.MEMORY.step, Long.highestOneBit(slot) / SIZES_IN_A_DOUBLING);
+        return (slot + step - 1) / step * step;
     }
 
     private void chooseNext(int left, int from) {
@@ -93,9 +95,5 @@ final class LadderSearch {
                 next[left][from] = to;
             }
         }
-    }
-
-    private double cost(int first) {
-        return (double) sizes[first] + laterCost[MAX_RETRIES][first];
     }
 }

@@ -129,6 +129,36 @@ public record Outcome(
         return bytes != null && bound != null && bytes > bound * share;
     }
 
+    /** This job, known to have been stopped at every size that it could be given. */
+    public Outcome asRunaway() {
+        return new Outcome(
+                memoryMib,
+                finished,
+                Math.max(kills, Group.RUNAWAY_KILLS),
+                nearLimit,
+                seconds,
+                reservedMibSeconds,
+                diskKib,
+                sampled);
+    }
+
+    public Outcome lasting(double runSeconds) {
+        return new Outcome(memoryMib, finished, kills, nearLimit, runSeconds, reservedMibSeconds, diskKib, sampled);
+    }
+
+    /** This account from HTCondor's files, with the figures of a measurement. A kill that it missed still bounds the need. */
+    public Outcome measuredAs(Outcome measured) {
+        return new Outcome(
+                kills > measured.kills ? Sizes.max(memoryMib, measured.memoryMib) : measured.memoryMib,
+                finished,
+                Math.max(kills, measured.kills),
+                false,
+                Math.max(seconds, measured.seconds),
+                Math.max(reservedMibSeconds, measured.reservedMibSeconds),
+                measured.diskKib == null ? diskKib : measured.diskKib,
+                false);
+    }
+
     /** This job with another of its attempts. */
     public Outcome and(Outcome other) {
         return new Outcome(

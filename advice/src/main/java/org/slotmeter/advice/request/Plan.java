@@ -5,6 +5,9 @@ package org.slotmeter.advice.request;
  *
  * @param reservedMib for each second of a job's work, failed attempts included
  * @param retryShare the share of later jobs that will outgrow the first request
- * @param retryShareAtMost the same, at the upper end of what the past jobs allow
  */
-record Plan(Ladder ladder, double reservedMib, double retryShare, double retryShareAtMost) {}
+record Plan(Ladder ladder, double reservedMib, double retryShare) {
+    long request() {
+        return ladder.request();
+    }
+}

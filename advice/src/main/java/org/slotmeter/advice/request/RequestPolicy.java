@@ -36,9 +36,11 @@ public record RequestPolicy(Pool pool) {
     public Optional<Advice> adviceFor(Outcome job) {
         Group group = new Group();
         group.add(job, null);
-        return group.runs() == 0
-                ? Optional.empty()
-                : Optional.of(new Sizing(group, this).advice(null, "one job", false));
+        if (group.runs() == 0) {
+            return Optional.empty();
+        }
+        Sizing sizing = new Sizing(group, this);
+        return Optional.of(sizing.advice(null, "one job", sizing.choices().own()));
     }
 
     /** The first request for a job like this one, in the resource's unit; null with no figure to go by. */

@@ -38,15 +38,19 @@ final class Sizing {
         int reach = needs.jobs() < LadderChoices.ENOUGH_JOBS ? 4 : 2;
         double top = (double) Math.max(Math.max(measuredHighest, highestLimit), Resource.MEMORY.step) * reach;
         beyondKnowing = highestLimit >= measuredHighest ? 1.0 / (double) (needs.jobs() + 1) : 0;
-        choices = LadderChoices.of(needs, measuredHighest, pool.fit(Resource.MEMORY, top, known));
+        choices = new LadderChoices(needs, measuredHighest, pool.fit(Resource.MEMORY, top, known));
     }
 
     LadderChoices choices() {
         return choices;
     }
 
-    Advice advice(@Nullable String owner, String name, boolean lean) {
-        Plan plan = lean ? choices.lean() : choices.own();
+    @Nullable
+    Long highestDiskKib() {
+        return group.diskKib;
+    }
+
+    Advice advice(@Nullable String owner, String name, Plan plan) {
         Ladder ladder = plan.ladder();
         Long disk = group.diskKib == null ? null : policy.diskRequest(group.diskKib);
         Version version = pool.version() == null ? group.version : pool.version();
@@ -60,14 +64,14 @@ final class Sizing {
                 disk,
                 diskRetries,
                 group.killedRuns,
-                choices.jobs() < LadderChoices.ENOUGH_JOBS,
+                choices.forecast().jobs() < LadderChoices.ENOUGH_JOBS,
                 Math.round(Math.max(plan.retryShare(), beyondKnowing) * 1e4) / 1e4,
                 Advice.Bar.histogram(group.all()),
                 Advice.Savings.of(group.finished, ladder),
                 Advice.spelt(version),
                 withDisk(SubmitLines.current(ladder), disk, diskRetries),
                 withDisk(SubmitLines.older(ladder), disk, List.of()),
-                notes(ladder, lean));
+                notes(ladder));
     }
 
     /** Adds what the killed jobs are taken to need, and gives the highest limit among them. */
@@ -106,16 +110,17 @@ final class Sizing {
         return limits.highest();
     }
 
-    private List<String> notes(Ladder ladder, boolean lean) {
+    private List<String> notes(Ladder ladder) {
         List<String> all = new ArrayList<>();
-        if (choices.jobs() < LadderChoices.ENOUGH_JOBS) {
-            all.add("Only " + runs(choices.jobs()) + " to go by, too few to be sure that at most 2% of jobs will retry."
+        if (choices.forecast().jobs() < LadderChoices.ENOUGH_JOBS) {
+            all.add("Only " + runs(choices.forecast().jobs())
+                    + " to go by, too few to be sure that at most 2% of jobs will retry."
                     + " The caution is in the ladder rather than the first request.");
         }
-        if (lean) {
+        if (ladder.request() < choices.own().request()) {
             all.add("Starting this small saves more than the retries cost, and over all the owner's jobs they stay"
                     + " within 2%. For fewer retries in this group, request "
-                    + choices.own().ladder().request() + " MiB.");
+                    + choices.own().request() + " MiB.");
         }
         all.addAll(notes);
         if (group.finished.isEmpty() && !group.unfinished.isEmpty()) {

@@ -127,7 +127,7 @@ class ExplainerTest {
                 .singleElement()
                 .extracting(Finding::fix)
                 .asString()
-                .contains("request_memory = 16000");
+                .contains("request_memory = 16128");
     }
 
     @Test

@@ -59,6 +59,14 @@ class AdviserTest {
     }
 
     @Test
+    void oneOutlierAmongFewRunsIsLeftToTheLadder() {
+        Advice advice = only(runs(4, 305) + runs(4, 312) + runs(1, 500));
+
+        assertThat(advice.requestMemoryMib()).isEqualTo(384);
+        assertThat(advice.retryRequestMemoryMib().get(0)).isBetween(512L, 640L);
+    }
+
+    @Test
     void fewRunsPutTheirCautionInTheLadder() {
         Advice advice = only(runs(1, 900) + runs(1, 950) + runs(1, 1000));
 
@@ -188,7 +196,7 @@ class AdviserTest {
                 assertThat(peaks.stream()
                                 .filter(peak -> peak > ladder.request())
                                 .count())
-                        .isLessThanOrEqualTo(peaks.size() / 50);
+                        .isLessThanOrEqualTo(peaks.size() < 5 ? 0 : Math.max(1, peaks.size() / 50));
             }
         }
     }

@@ -51,6 +51,7 @@ public final class RunHistory {
     private final String node;
     private final Moment started;
     private final @Nullable Identity resumedIdentity;
+    private final SizersEffect sizersEffect;
     private final Requests requests;
     private final Corrector corrector;
 
@@ -84,6 +85,7 @@ public final class RunHistory {
 
         overrunAt = started;
         resumedIdentity = resumed == null ? null : resumed.identity();
+        sizersEffect = new SizersEffect(resumedIdentity == null ? null : resumedIdentity.sizing());
         requests = new Requests(resumed == null ? null : resumed.sample());
         corrector = new Corrector(resumed == null ? List.of() : resumed.corrections());
         if (resumed != null) {
@@ -245,7 +247,7 @@ public final class RunHistory {
                 new JobRecord(
                         key,
                         node,
-                        identity(description.identity(), run),
+                        identity(description, run),
                         sample,
                         result.corrections(),
                         breakdown,
@@ -272,7 +274,8 @@ public final class RunHistory {
     }
 
     /** What the startd has once confirmed stays confirmed, and its history confirms a job too short to be asked about. */
-    private Identity identity(Identity now, @Nullable FinishedRun run) {
+    private Identity identity(JobDescription description, @Nullable FinishedRun run) {
+        Identity now = description.identity();
         Identity id = resumedIdentity != null && resumedIdentity.verified() && !now.verified() ? resumedIdentity : now;
         JobAd confirmed = run != null && !id.verified() && id.slot() != null ? run.job() : null;
         return new Identity(
@@ -287,6 +290,7 @@ public final class RunHistory {
                 id.batchName(),
                 id.dag(),
                 id.pid(),
-                requireNonNullElse(resumedIdentity, id).startedAt());
+                requireNonNullElse(resumedIdentity, id).startedAt(),
+                sizersEffect.of(description));
     }
 }

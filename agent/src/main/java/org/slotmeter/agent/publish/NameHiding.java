@@ -51,7 +51,8 @@ public final class NameHiding {
                         null,
                         null,
                         id.pid(),
-                        id.startedAt()),
+                        id.startedAt(),
+                        id.sizing()),
                 job.sample(),
                 job.corrections(),
                 new Breakdown(

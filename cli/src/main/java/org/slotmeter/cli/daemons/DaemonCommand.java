@@ -1,5 +1,6 @@
 package org.slotmeter.cli.daemons;
 
+import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -71,6 +72,10 @@ abstract class DaemonCommand<S> implements Callable<Integer> {
             return 0;
         }
         return new Service<>(() -> load(file, given), this::start).run();
+    }
+
+    PrintWriter out() {
+        return spec.commandLine().getOut();
     }
 
     /** The settings in a file alone. */

@@ -85,7 +85,8 @@ public final class AdviceSheet {
         Prose.print(out, "  ", "  ", text + " Of later jobs, " + later + "% may outgrow the first request.");
     }
 
-    private static String hours(double hours) {
-        return String.format(Locale.ROOT, hours < 1 ? "%.3f" : hours < 100 ? "%.1f" : "%.0f", hours);
+    static String hours(double hours) {
+        return String.format(
+                Locale.ROOT, Math.abs(hours) < 1 ? "%.3f" : Math.abs(hours) < 100 ? "%.1f" : "%.0f", hours);
     }
 }

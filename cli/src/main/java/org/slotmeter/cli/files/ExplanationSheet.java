@@ -73,6 +73,7 @@ final class ExplanationSheet {
             out.println(title + ": nothing wrong found; "
                     + brief(Resource.MEMORY, job.believedMemory(), reported.requestMemoryMib()) + ", "
                     + brief(Resource.DISK, job.believedDisk(), reported.requestDiskKib()));
+            printSizing(job);
             return;
         }
         out.println(title);
@@ -81,12 +82,19 @@ final class ExplanationSheet {
         row(table, Resource.MEMORY, reported.requestMemoryMib(), reported.peakMemoryMib(), job.believedMemory());
         row(table, Resource.DISK, reported.requestDiskKib(), reported.peakDiskKib(), job.believedDisk());
         table.print(out);
+        printSizing(job);
         String lastFix = "";
         for (Finding finding : job.findings()) {
             out.println();
             out.println("  " + finding.cause() + " (" + finding.certainty().label() + ")");
             print(finding, finding.fix().equals(lastFix) ? "# The lines above fix this too" : finding.fix());
             lastFix = finding.fix();
+        }
+    }
+
+    private void printSizing(Explanation job) {
+        if (job.sizing() != null) {
+            Prose.print(out, "  ", "  ", job.sizing());
         }
     }
 

@@ -34,17 +34,9 @@ final class InputFiles {
 
     /** Gives the exit status. */
     static int read(List<String> names, PrintWriter err, Use use) {
-        List<String> unreadable = new ArrayList<>();
+        List<String> unreadable;
         try (JobArchive archive = new JobArchive()) {
-            for (String name : names) {
-                String shown = name.equals("-") ? "standard input" : name;
-                try (InputStream in = open(name, shown, err)) {
-                    archive.read(shown, in);
-                } catch (IOException | InvalidPathException failure) {
-                    unreadable.add(Text.printable(shown + ": " + SlotmeterException.reason(failure)));
-                }
-            }
-            unreadable.forEach(message -> err.println("slotmeter: " + message));
+            unreadable = readEach(names, err, archive::read);
             printProblems(archive, err);
             if (unreadable.size() < names.size()) {
                 use.accept(archive, unreadable);
@@ -56,6 +48,26 @@ final class InputFiles {
                     "cannot use a temporary file in " + System.getProperty("java.io.tmpdir"), failure);
         }
         return unreadable.isEmpty() ? 0 : 2;
+    }
+
+    /** Reads one file, under the name by which it is shown. */
+    interface Reader {
+        void read(String name, InputStream in) throws IOException;
+    }
+
+    /** Reports the files that cannot be read, and gives those reports. */
+    static List<String> readEach(List<String> names, PrintWriter err, Reader reader) {
+        List<String> unreadable = new ArrayList<>();
+        for (String name : names) {
+            String shown = name.equals("-") ? "standard input" : name;
+            try (InputStream in = open(name, shown, err)) {
+                reader.read(shown, in);
+            } catch (IOException | InvalidPathException failure) {
+                unreadable.add(Text.printable(shown + ": " + SlotmeterException.reason(failure)));
+            }
+        }
+        unreadable.forEach(message -> err.println("slotmeter: " + message));
+        return unreadable;
     }
 
     /** Only an explicit --url makes a command that reads files need a daemon; $SLOTMETER_URL does not. */

@@ -70,6 +70,16 @@ public final class ApiClient {
         return client;
     }
 
+    public ApiClient trusting(@Nullable Path authority) {
+        caFile = authority;
+        return this;
+    }
+
+    /** Refuses a URL that could never be asked. */
+    public void check() {
+        checkedUri("/");
+    }
+
     /** Asks this daemon, rather than the local agent, if the user named none. */
     public ApiClient byDefault(String defaultUrl) {
         url = requireNonNullElse(url, defaultUrl);
@@ -125,7 +135,7 @@ public final class ApiClient {
         connection.setInstanceFollowRedirects(false);
         if (connection instanceof HttpsURLConnection https && caFile != null) {
             if (sockets == null) {
-                sockets = trusting(caFile);
+                sockets = socketsTrusting(caFile);
             }
             https.setSSLSocketFactory(sockets);
         }
@@ -170,7 +180,7 @@ public final class ApiClient {
         }
     }
 
-    private static SSLSocketFactory trusting(Path caFile) throws IOException {
+    private static SSLSocketFactory socketsTrusting(Path caFile) throws IOException {
         try {
             KeyStore authorities = KeyStore.getInstance(KeyStore.getDefaultType());
             authorities.load(null, null);

@@ -15,6 +15,7 @@ import java.util.Locale;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.advice.explain.Significance;
+import org.slotmeter.cli.text.Prose;
 import org.slotmeter.cli.text.Table;
 import org.slotmeter.protocol.model.Breakdown;
 import org.slotmeter.protocol.model.Correction;
@@ -69,6 +70,9 @@ public final class JobSheet {
                 out,
                 "On " + job.node() + optional(" ", id.slot()) + " since "
                         + id.startedAt().truncatedTo(ChronoUnit.SECONDS) + "; " + state(job) + "; key " + job.key());
+        if (id.sizing() != null) {
+            Prose.print(out, "", "", id.sizing().note());
+        }
     }
 
     public static String state(JobRecord job) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import java.io.PrintWriter;
 import java.time.LocalDate;
+import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -79,7 +80,11 @@ public final class ReportCommand implements Runnable {
                 "used_percent",
                 "memory_kills",
                 "lost_hours",
-                "measured_percent");
+                "measured_percent",
+                "sizer_saved_gib_hours",
+                "sizer_retries",
+                "sizer_retry_gib_hours",
+                "sizer_net_gib_hours");
         for (UsageReport.Row row : report.rows()) {
             out.row(
                     report.from(),
@@ -92,7 +97,11 @@ public final class ReportCommand implements Runnable {
                     row.usedPercent(),
                     row.memoryKills(),
                     row.lostHours(),
-                    row.measuredPercent());
+                    row.measuredPercent(),
+                    row.sizerSavedGibHours(),
+                    row.sizerRetries(),
+                    row.sizerRetryGibHours(),
+                    row.sizerNetGibHours());
         }
     }
 
@@ -119,6 +128,26 @@ public final class ReportCommand implements Runnable {
         report.rows().forEach(row -> addRow(table, requireNonNullElse(row.name(), "(none)"), row));
         addRow(table, "(total)", report.total());
         table.print(out);
+        List<UsageReport.Row> sized = report.rows().stream()
+                .filter(row -> row.sizerSavedGibHours() != 0 || row.sizerRetries() > 0)
+                .toList();
+        if (!sized.isEmpty()) {
+            out.println("\nWhat the sizer saved, in the slots that jobs were really given:\n");
+            Table savings = new Table(report.by().name(), "SAVED GiB-h", "RETRIES", "RETRIES GiB-h", "NET GiB-h")
+                    .rightAligned(1, 2, 3, 4);
+            sized.forEach(row -> addSavings(savings, requireNonNullElse(row.name(), "(none)"), row));
+            addSavings(savings, "(total)", report.total());
+            savings.print(out);
+        }
+    }
+
+    private static void addSavings(Table table, String name, UsageReport.Row row) {
+        table.row(
+                name,
+                hours(row.sizerSavedGibHours()),
+                row.sizerRetries(),
+                hours(row.sizerRetryGibHours()),
+                hours(row.sizerNetGibHours()));
     }
 
     private static void addRow(Table table, String name, UsageReport.Row row) {

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.slotmeter.advice.request.SizeLimits;
 import org.slotmeter.agent.AgentSettings;
 import org.slotmeter.agent.detect.AlertSettings;
 import org.slotmeter.agent.publish.status.StatusPorts;
@@ -101,7 +102,7 @@ class ConfigTest {
                         line -> assertThat(line).startsWith("conf.d/a.toml:2: "),
                         line -> assertThat(line)
                                 .isEqualTo(
-                                        "slotmeter.toml:1: 'interval' must be a key in the table [agent] or [collector]"),
+                                        "slotmeter.toml:1: 'interval' must be a key in the table [agent], [collector] or [sizer]"),
                         line -> assertThat(line)
                                 .isEqualTo("slotmeter.toml:3: unknown key 'colector'; did you mean 'collector'?"),
                         line -> assertThat(line).startsWith("slotmeter.toml:4: interval: '10' is not a duration"),
@@ -154,5 +155,10 @@ class ConfigTest {
                         .load(directory.resolve("slotmeter.toml"))
                         .retention())
                 .isEqualTo(Retention.DEFAULT);
+        assertThat(new SizerCommand()
+                        .load(directory.resolve("slotmeter.toml"))
+                        .sizer()
+                        .limits())
+                .isEqualTo(SizeLimits.DEFAULT);
     }
 }

@@ -32,7 +32,10 @@ final class DailyTotals {
         COMPARED_RESERVED_GIB_HOURS,
         COMPARED_USED_GIB_HOURS,
         MEMORY_KILLS,
-        LOST_HOURS
+        LOST_HOURS,
+        SAVED_GIB_HOURS,
+        RETRY_GIB_HOURS,
+        RETRIES
     }
 
     private static final String UPSERT = "insert into daily values (?, ?, ?, " + eachSum("?")
@@ -69,8 +72,23 @@ final class DailyTotals {
         sums.add(Sum.LOST_HOURS, (double) Math.min(runMillis, LONGEST_RUN_MILLIS) / HOUR_MILLIS);
     }
 
+    /** A run that the sizer made too small has saved nothing after all, and has cost what it was given. */
+    void addRetry(Account account, long at, long runMillis, long savedBytes, long slotBytes) {
+        double hours = (double) Math.min(runMillis, LONGEST_RUN_MILLIS) / HOUR_MILLIS;
+        Sums sums = sumsAt(at, account);
+        sums.add(Sum.RETRIES, 1);
+        sums.add(Sum.SAVED_GIB_HOURS, -hours * (double) savedBytes / Sizes.GIB);
+        sums.add(Sum.RETRY_GIB_HOURS, hours * (double) slotBytes / Sizes.GIB);
+    }
+
     /** Adds a stretch of a run, split at midnights. Time with no {@code usedBytes} was not measured. */
-    void addTime(Account account, long endsAt, long millis, @Nullable Long requestBytes, @Nullable Long usedBytes) {
+    void addTime(
+            Account account,
+            long endsAt,
+            long millis,
+            @Nullable Long requestBytes,
+            @Nullable Long usedBytes,
+            long savedBytes) {
         double reserved = (double) Sizes.orZero(requestBytes) / Sizes.GIB;
         double used = (double) Sizes.orZero(usedBytes) / Sizes.GIB;
         long from = endsAt - Math.min(millis, LONGEST_RUN_MILLIS);
@@ -81,6 +99,7 @@ final class DailyTotals {
             sums.add(Sum.JOB_HOURS, hours);
             sums.add(Sum.RESERVED_GIB_HOURS, reserved * hours);
             sums.add(Sum.USED_GIB_HOURS, used * hours);
+            sums.add(Sum.SAVED_GIB_HOURS, hours * (double) savedBytes / Sizes.GIB);
             sums.add(Sum.MEASURED_HOURS, usedBytes == null ? 0 : hours);
             if (usedBytes != null && requestBytes != null) {
                 sums.add(Sum.COMPARED_RESERVED_GIB_HOURS, reserved * hours);
@@ -124,6 +143,11 @@ final class DailyTotals {
                         .orElseThrow());
     }
 
+    static UsageReport.Row ever(Sql sql) throws SQLException {
+        return sql.first("select '', " + eachSum("sum($)") + " from daily", DailyTotals::row)
+                .orElseThrow();
+    }
+
     private static UsageReport.Row row(ResultSet row) throws SQLException {
         Sums sums = new Sums();
         for (int i = 0; i < sums.values.length; i++) {
@@ -139,7 +163,11 @@ final class DailyTotals {
                 percent(sums.get(Sum.COMPARED_USED_GIB_HOURS), sums.get(Sum.COMPARED_RESERVED_GIB_HOURS)),
                 Math.round(sums.get(Sum.MEMORY_KILLS)),
                 rounded(sums.get(Sum.LOST_HOURS)),
-                percent(sums.get(Sum.MEASURED_HOURS), sums.get(Sum.JOB_HOURS)));
+                percent(sums.get(Sum.MEASURED_HOURS), sums.get(Sum.JOB_HOURS)),
+                rounded(sums.get(Sum.SAVED_GIB_HOURS)),
+                Math.round(sums.get(Sum.RETRIES)),
+                rounded(sums.get(Sum.RETRY_GIB_HOURS)),
+                rounded(sums.get(Sum.SAVED_GIB_HOURS) - sums.get(Sum.RETRY_GIB_HOURS)));
     }
 
     private static @Nullable Double percent(double part, double whole) {

@@ -3,13 +3,16 @@ package org.slotmeter.collector.store;
 import static java.util.Objects.requireNonNull;
 import static org.slotmeter.protocol.model.Figure.MEMORY_REQUEST;
 import static org.slotmeter.protocol.model.Figure.MEMORY_USED;
+import static org.slotmeter.protocol.model.Sizes.MIB;
 
 import com.google.protobuf.InvalidProtocolBufferException;
 import java.sql.SQLException;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
+import org.slotmeter.htcondor.history.Resource;
 import org.slotmeter.protocol.model.Ending;
 import org.slotmeter.protocol.model.Sample;
+import org.slotmeter.protocol.model.Sizes;
 import org.slotmeter.protocol.model.Text;
 import org.slotmeter.protocol.wire.JobCodec;
 import org.slotmeter.protocol.wire.SampleCodec;
@@ -67,6 +70,7 @@ final class FoldedJob {
                 .setSamples(record.getNumber())
                 .setOwner(Text.printable(record.getIdentity().getOwner()))
                 .setGroup(Text.printable(record.getIdentity().getGroup()))
+                .setSizing(record.getIdentity().getSizing())
                 .build();
         return new FoldedJob(row.id(), row.node(), record.getKey(), progress, false, row);
     }
@@ -97,7 +101,13 @@ final class FoldedJob {
                 at,
                 elapsed,
                 sample.get(MEMORY_REQUEST),
-                follows || elapsed <= BRIDGED_MILLIS ? sample.get(MEMORY_USED) : null);
+                follows || elapsed <= BRIDGED_MILLIS ? sample.get(MEMORY_USED) : null,
+                progress.getSizing().getSaved());
+        if (report.hasEnding() && progress.getSizing().getSaved() > 0 && wasTooSmall(report.getEnding())) {
+            long saved = progress.getSizing().getSaved();
+            long unsized = Sizes.roundUp(progress.getSizing().getOriginalRequest(), Resource.MEMORY.step * MIB);
+            daily.addRetry(account, at, sample.runMillis(), saved, unsized - saved);
+        }
         if (report.hasEnding() && isMemoryKill(report.getEnding()) && (ending == null || !isMemoryKill(ending))) {
             daily.addMemoryKill(account, at, sample.runMillis());
         }
@@ -184,6 +194,9 @@ final class FoldedJob {
         if (report.hasIdentity()) {
             progress.setOwner(Text.printable(report.getIdentity().getOwner()))
                     .setGroup(Text.printable(report.getIdentity().getGroup()));
+            if (report.getIdentity().hasSizing()) {
+                progress.setSizing(report.getIdentity().getSizing());
+            }
         }
     }
 
@@ -202,6 +215,10 @@ final class FoldedJob {
     private static long believableTime(Sample sample, long receivedAt) {
         long measuredAt = sample.measuredAt().toEpochMilli();
         return measuredAt > receivedAt || measuredAt < receivedAt - OLDEST_REPORT_MILLIS ? receivedAt : measuredAt;
+    }
+
+    private static boolean wasTooSmall(Wire.Ending ending) {
+        return isMemoryKill(ending) || ending.getHoldSubcode() == Ending.DISK_SUBCODE;
     }
 
     private static boolean isMemoryKill(Wire.Ending ending) {

@@ -211,6 +211,11 @@ public final class Store implements AutoCloseable {
         return read(sql -> DailyTotals.report(sql, from, to, by));
     }
 
+    /** Over every day that the store knows of. */
+    public UsageReport.Row totalUsage() {
+        return read(DailyTotals::ever);
+    }
+
     public Status status() {
         return read(sql -> {
             Totals totals = Totals.read(sql);

@@ -39,6 +39,7 @@ import org.slotmeter.protocol.model.Identity;
 import org.slotmeter.protocol.model.JobRecord;
 import org.slotmeter.protocol.model.JobState;
 import org.slotmeter.protocol.model.NodeRecord;
+import org.slotmeter.protocol.model.Resizing;
 import org.slotmeter.protocol.model.Sample;
 import org.slotmeter.protocol.model.Sizes;
 import org.slotmeter.protocol.model.UsageReport;
@@ -344,6 +345,40 @@ abstract class StoreContract {
         assertThat(usage(0, 2).rows())
                 .extracting(UsageReport.Row::name, UsageReport.Row::runs)
                 .containsExactly(tuple("ada", 1L), tuple(null, 1L));
+    }
+
+    @Test
+    void theSizersSavingsAreNetOfTheRunsThatItMadeTooSmall() {
+        // Each ran for an hour in a slot of 2 GiB, and its owner had asked for 8.
+        Identity sized = new Identity(
+                "41.0",
+                "g",
+                "s",
+                true,
+                null,
+                "ada",
+                null,
+                null,
+                null,
+                null,
+                null,
+                Jobs.START,
+                new Resizing("why", 8 * Sizes.GIB, 6 * Sizes.GIB));
+        Sample hour = Jobs.sample(Jobs.START, 3_600_000, Sizes.GIB);
+        now = Jobs.START.plusSeconds(3600);
+        report(
+                exited(job("fitted", sized, hour, 1)),
+                Jobs.ended(job("killed", sized, hour, 1), Ending.Kind.OUT_OF_MEMORY),
+                exited(Jobs.running("unsized", 1)));
+
+        assertThat(stored("fitted").identity()).isEqualTo(sized);
+        assertThat(store.totalUsage())
+                .extracting(
+                        UsageReport.Row::sizerSavedGibHours,
+                        UsageReport.Row::sizerRetries,
+                        UsageReport.Row::sizerRetryGibHours,
+                        UsageReport.Row::sizerNetGibHours)
+                .containsExactly(6.0, 1L, 2.0, 4.0);
     }
 
     @Test

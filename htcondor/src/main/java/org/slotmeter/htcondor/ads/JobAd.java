@@ -15,6 +15,7 @@ import org.slotmeter.htcondor.classad.Value;
  * @param docker whether HTCondor itself runs it in a container
  * @param transfersFiles whether the starter measures its disk
  * @param earlierUsage figures from earlier runs or from submission, which the slot shows until the first update
+ * @param requestBeforeSizingMib null unless the sizer has changed the job
  */
 public record JobAd(
         @Nullable String id,
@@ -31,7 +32,9 @@ public record JobAd(
         boolean diskRequestFollowsUsage,
         boolean docker,
         boolean transfersFiles,
-        ReportedUsage earlierUsage) {
+        ReportedUsage earlierUsage,
+        @Nullable String sizersNote,
+        @Nullable Long requestBeforeSizingMib) {
 
     public static final JobAd NONE = of(ClassAd.EMPTY);
 
@@ -62,7 +65,9 @@ public record JobAd(
                 follows(ad, "RequestDisk", "diskusage", usage.diskUsageKib()),
                 ad.isTrue("WantDocker"),
                 transfers,
-                usage);
+                usage,
+                ad.text(SizerMarks.NOTE),
+                ad.number(SizerMarks.OWNERS_MEMORY));
     }
 
     /**

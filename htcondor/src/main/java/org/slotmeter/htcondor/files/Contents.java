@@ -4,6 +4,11 @@ import org.slotmeter.htcondor.classad.ClassAd;
 
 /** Receives what a file holds, in the file's order. */
 public interface Contents {
+    /** Whether an attribute in the long form is worth parsing. Most of a history file is of no use to anyone. */
+    default boolean wants(String attribute) {
+        return true;
+    }
+
     void event(Event event);
 
     void jobAd(ClassAd ad);

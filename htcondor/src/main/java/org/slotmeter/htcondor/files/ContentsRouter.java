@@ -71,6 +71,10 @@ final class ContentsRouter {
         contents.problem(line, Text.printable(message));
     }
 
+    boolean wants(String attribute) {
+        return contents.wants(attribute);
+    }
+
     boolean foundAny() {
         return foundAny;
     }

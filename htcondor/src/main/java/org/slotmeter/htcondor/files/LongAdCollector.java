@@ -35,6 +35,15 @@ final class LongAdCollector {
     }
 
     void assignment(String name, String line, long number) {
+        if (!router.wants(name)) {
+            // Still, a line with no gap before it shows that the text is not double-spaced.
+            smallestGap = isOpen() ? Math.min(smallestGap, gap) : smallestGap;
+            if (gap > smallestGap) {
+                endBlock();
+            }
+            gap = 0;
+            return;
+        }
         if (isOpen()) {
             if (gap > smallestGap || (gap > 0 && block.has(name))) {
                 endBlock();

@@ -3,6 +3,7 @@ package org.slotmeter.htcondor.history;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.slotmeter.htcondor.ads.SizerMarks;
 import org.slotmeter.htcondor.classad.ClassAd;
 import org.slotmeter.htcondor.files.Event;
 import org.slotmeter.htcondor.files.Field;
@@ -56,7 +57,11 @@ final class AdRuns {
     }
 
     private static Run earlierHold(ClassAd ad) {
-        return withCodes(new Run(Event.Kind.HELD, null, ad.text("LastHoldReason")), ad, "LastHold");
+        Run run = withCodes(new Run(Event.Kind.HELD, null, ad.text("LastHoldReason")), ad, "LastHold");
+        if (SizerMarks.isInForce(ad, Resource.MEMORY)) {
+            run.numbers().set(Field.REQUEST_MEMORY_MIB, new Retries(ad).previousRequest(Resource.MEMORY));
+        }
+        return run;
     }
 
     private static Run held(ClassAd ad, String prefix) {

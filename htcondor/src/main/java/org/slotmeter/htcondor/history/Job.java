@@ -6,11 +6,13 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.htcondor.classad.ClassAd;
 import org.slotmeter.htcondor.files.Numbers;
 import org.slotmeter.protocol.model.Identity;
 import org.slotmeter.protocol.model.JobRecord;
+import org.slotmeter.protocol.model.Sizes;
 
 /**
  * All that is known of one job.
@@ -35,6 +37,19 @@ public record Job(
     private static final long QUARTER_HOUR = 900;
     private static final Pattern LEADING_ZEROS = Pattern.compile("\\b0+(?=\\d)");
     private static final Pattern QUEUE_DATE = Pattern.compile(".*#(\\d{1,12})");
+
+    /** The attributes of an ad that tell its job's history. */
+    public static final List<String> ATTRIBUTES = Stream.concat(
+                    Stream.of("mytype", "clusterid", "procid"), JobAds.KEPT.stream())
+            .toList();
+
+    /** A job of which one ad is all that is known. */
+    public static Job of(ClassAd ad) {
+        JobBuilder job = new JobBuilder("unnamed");
+        job.add(ad);
+        Long cluster = ad.number("ClusterId");
+        return job.build(cluster == null ? "?" : cluster + "." + Sizes.orZero(ad.number("ProcId")));
+    }
 
     /** Whether this is the job {@code 41.0}, or is in the cluster {@code 41}. The log's {@code 041.000} will do. */
     public boolean isOrIsIn(String jobOrCluster) {

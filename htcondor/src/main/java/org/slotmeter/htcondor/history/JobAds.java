@@ -16,7 +16,7 @@ import org.slotmeter.htcondor.classad.Value;
 
 /** What is kept of an ad. Environments, arguments and claim ids may hold credentials, and go no further. */
 final class JobAds {
-    private static final List<String> KEPT = Stream.concat(
+    static final List<String> KEPT = Stream.concat(
                     Retries.ATTRIBUTES.stream(),
                     Stream.of(("globaljobid qdate owner cmd origcmd jobbatchname dagnodename"
                                     + " dagmannodeslog jobuniverse jobstatus condorversion wantdocker wantcontainer shouldtransferfiles"
@@ -25,7 +25,7 @@ final class JobAds {
                                     + " residentsetsize_raw proportionalsetsizekb proportionalsetsizekb_raw imagesize imagesize_raw"
                                     + " diskusage diskusage_raw requestmemory requestdisk memoryprovisioned diskprovisioned"
                                     + " remotewallclocktime lastremotewallclocktime remoteusercpu remotesyscpu bytesrecvd"
-                                    + " transferinputsizemb requestedcatalogs")
+                                    + " transferinputsizemb requestedcatalogs slotmetersizing")
                             .split(" ")))
             .toList();
     private static final List<String> KEPT_WHILE_WAITING =

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.htcondor.ads.Hold;
+import org.slotmeter.htcondor.ads.SizerMarks;
 import org.slotmeter.htcondor.classad.ClassAd;
 import org.slotmeter.htcondor.classad.Expression;
 import org.slotmeter.htcondor.classad.Value;
@@ -29,7 +30,8 @@ final class Retries {
                             "vacatereasonsubcode",
                             "numvacatesbyreason",
                             "numholdsbyreason",
-                            "transformonevict"),
+                            "transformonevict",
+                            SizerMarks.LADDER),
                     Stream.of("memory", "disk")
                             .flatMap(name -> Stream.of(
                                     "retryrequest" + name,
@@ -125,7 +127,9 @@ final class Retries {
 
     private @Nullable Long before(long request, Resource resource) {
         String name = "Request" + resource.attribute;
-        if (ad.evaluate("Retry" + name, ClassAd.EMPTY) instanceof Value.Items rungs) {
+        String ladder =
+                resource == Resource.MEMORY && SizerMarks.isInForce(ad, resource) ? SizerMarks.LADDER : "Retry" + name;
+        if (ad.evaluate(ladder, ClassAd.EMPTY) instanceof Value.Items rungs) {
             return rungs.values().stream()
                     .map(Value::asNumber)
                     .filter(rung -> rung != null && rung < request)

@@ -2,6 +2,7 @@ package org.slotmeter.htcondor.history;
 
 import static java.util.Objects.requireNonNullElse;
 
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -54,6 +55,13 @@ public record Slots(List<Kind> kinds, long count) {
                 .filter(size -> size != null && size > 0)
                 .max(Comparator.naturalOrder())
                 .orElse(null);
+    }
+
+    /** Keeps of each slot only the attributes that these names, in lower case, lead to. */
+    public static Slots of(Collection<ClassAd> slots, Set<String> namesAsked) {
+        Builder builder = new Builder(namesAsked);
+        slots.forEach(builder::add);
+        return builder.build();
     }
 
     static final class Builder {

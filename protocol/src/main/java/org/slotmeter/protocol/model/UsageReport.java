@@ -31,6 +31,9 @@ public record UsageReport(
      * @param usedPercent used against reserved, over the time in which both are known
      * @param lostHours the whole run time of the jobs that were killed for memory in the period
      * @param measuredPercent the share of {@code jobHours} that reports cover
+     * @param sizerSavedGibHours how much less was provisioned than the owners' requests would have taken
+     * @param sizerRetries the runs that were stopped because the sizer had lowered their request
+     * @param sizerRetryGibHours what those runs had reserved
      */
     public record Row(
             @Nullable String name,
@@ -41,5 +44,36 @@ public record UsageReport(
             @Nullable Double usedPercent,
             long memoryKills,
             double lostHours,
-            @Nullable Double measuredPercent) {}
+            @Nullable Double measuredPercent,
+            double sizerSavedGibHours,
+            long sizerRetries,
+            double sizerRetryGibHours,
+            double sizerNetGibHours) {
+        /** For jobs that the sizer did not change. */
+        public Row(
+                @Nullable String name,
+                long runs,
+                double jobHours,
+                double reservedGibHours,
+                double usedGibHours,
+                @Nullable Double usedPercent,
+                long memoryKills,
+                double lostHours,
+                @Nullable Double measuredPercent) {
+            this(
+                    name,
+                    runs,
+                    jobHours,
+                    reservedGibHours,
+                    usedGibHours,
+                    usedPercent,
+                    memoryKills,
+                    lostHours,
+                    measuredPercent,
+                    0,
+                    0,
+                    0,
+                    0);
+        }
+    }
 }

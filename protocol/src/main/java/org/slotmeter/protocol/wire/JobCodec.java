@@ -11,6 +11,7 @@ import org.slotmeter.protocol.model.Identity;
 import org.slotmeter.protocol.model.JobRecord;
 import org.slotmeter.protocol.model.Labelled;
 import org.slotmeter.protocol.model.Origin;
+import org.slotmeter.protocol.model.Resizing;
 import org.slotmeter.protocol.model.Text;
 
 /** Turns a job's record into its message and back. A label from a newer release is read as the unknown one. */
@@ -63,6 +64,13 @@ public final class JobCodec {
         Fields.set(identity.batchName(), out::setBatchName);
         Fields.set(identity.dag(), out::setDag);
         Fields.set(identity.pid(), out::setPid);
+        Resizing sizing = identity.sizing();
+        if (sizing != null) {
+            Wire.Resizing.Builder resizing = Wire.Resizing.newBuilder().setNote(Text.printable(sizing.note()));
+            Fields.set(sizing.originalRequestBytes(), resizing::setOriginalRequest);
+            Fields.set(sizing.savedBytes(), resizing::setSaved);
+            out.setSizing(resizing);
+        }
         return out.build();
     }
 
@@ -79,7 +87,15 @@ public final class JobCodec {
                 Fields.text(in.hasBatchName(), in.getBatchName()),
                 Fields.text(in.hasDag(), in.getDag()),
                 Fields.number(in.hasPid(), in.getPid()),
-                Fields.time(in.getStartedAt()));
+                Fields.time(in.getStartedAt()),
+                in.hasSizing() ? decodeResizing(in.getSizing()) : null);
+    }
+
+    private static Resizing decodeResizing(Wire.Resizing in) {
+        return new Resizing(
+                Text.printable(in.getNote()),
+                Fields.size(in.hasOriginalRequest(), in.getOriginalRequest()),
+                in.hasSaved() ? Long.valueOf(in.getSaved()) : null);
     }
 
     private static Wire.Correction encodeCorrection(Correction correction) {

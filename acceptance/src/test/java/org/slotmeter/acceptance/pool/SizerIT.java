@@ -1,0 +1,346 @@
+package org.slotmeter.acceptance.pool;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.slotmeter.protocol.model.Sizes.MIB;
+
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.slotmeter.acceptance.Shipped;
+import org.slotmeter.advice.sizing.Candidate;
+import org.slotmeter.htcondor.classad.LongAds;
+import org.slotmeter.htcondor.history.Job;
+import org.slotmeter.protocol.model.Identity;
+import org.slotmeter.protocol.model.UsageReport;
+
+/** The sizer on a real schedd and startd, with no history to start from. bench/sizer is the long form. */
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+class SizerIT {
+    @RegisterExtension
+    static final LabPool pool = new LabPool("""
+            MEMORY = 32768
+            MAX_JOBS_RUNNING = 64
+            # Each kind of job has a limit of its own, so that most of it waits while the first run.
+            CONCURRENCY_LIMIT_DEFAULT = 2
+            DAGMAN_USER_LOG_SCAN_INTERVAL = 1
+            # A job chooses how this pool stops it for its size: a hold by the startd, an eviction, or a hold by the schedd.
+            OVER = (JobId =!= undefined && MemoryUsage > Memory) =?= true
+            WANT_HOLD = $(OVER) && TARGET.StoppedBy =?= undefined
+            WANT_HOLD_SUBCODE = 102
+            PREEMPT = $(OVER) && (TARGET.StoppedBy ?: "eviction") == "eviction"
+            WANT_SUSPEND = false
+            SYSTEM_PERIODIC_HOLD = StoppedBy =?= "schedd" && JobStatus == 2 && MemoryUsage > RequestMemory
+            MODIFY_REQUEST_EXPR_REQUESTMEMORY = quantize(RequestMemory, {Coarse =?= true ? 2048 : 128})
+            include ifexist : /home/alice/sizer/htcondor.conf
+            """).withCollector();
+
+    private static final String ASKS_TOO_MUCH = "request_memory = 1024MB";
+    private static final String SAME_AS_STEADY = "batch_name = steady\nrequest_memory = 1024MB\nrequest_disk = 4GB";
+
+    private static String steady;
+    private static String growing;
+    private static String tooSmall;
+    private static String leak;
+    private static String boxedIn;
+    private static String factory;
+    private static String shared;
+
+    @BeforeAll
+    static void submitAll() {
+        startSizer("--mode apply --url http://127.0.0.1:9672 --max-raise 4 --exempt 'IsPilot is true'");
+        steady = wave("steady", 14, "arguments = anon 5 40", SAME_AS_STEADY);
+        growing =
+                wave("growing", 18, "size = $(ProcId) < 8 ? 70 : 210", "arguments = anon 6 $INT(size)", ASKS_TOO_MUCH);
+        tooSmall = wave("small", 8, "arguments = anon 6 170");
+        leak = wave("leak", 1, "arguments = leak 15 60 600");
+        boxedIn = wave(
+                "boxed",
+                1,
+                "arguments = anon 600 300",
+                "requirements = TARGET.Memory >= RequestMemory && RequestMemory <= 256");
+        factory = wave("factory", 12, "arguments = anon 5 40", ASKS_TOO_MUCH, "max_materialize = 3");
+        // HTCondor counts this job's 20 MiB once for each of 13 processes.
+        shared = wave("shared", 10, "arguments = fork 6 20 12", ASKS_TOO_MUCH, "MY.StoppedBy = \"nobody\"");
+        pool.write("node.sub", "executable = bin/workload\narguments = anon 5 40\n" + ASKS_TOO_MUCH + "\nqueue");
+        pool.run(
+                "for n in $(seq -w 12); do echo JOB tile_$n node.sub; done >tiles.dag; condor_submit_dag -maxjobs 2 tiles.dag");
+    }
+
+    @AfterAll
+    static void theSizerHadNothingToComplainOf() {
+        assertThat(pool.run("cat sizer.log")).doesNotContain("ERROR", "Will keep trying");
+    }
+
+    private static void startSizer(String flags) {
+        pool.run("setsid slotmeter sizer --state-dir sizer --interval 2s --reconfig-interval 2s " + flags
+                + " >>sizer.log 2>&1 & echo $! >sizer.pid");
+    }
+
+    private static void endSizer(String signal) {
+        pool.run("kill -" + signal + " $(cat sizer.pid)");
+        pool.patiently().until(() -> !pool.succeeds("test -e /proc/$(cat sizer.pid)"));
+    }
+
+    /** Returns the cluster. */
+    private static String wave(String name, int jobs, String... lines) {
+        return Identity.clusterOf(pool.submit(
+                "batch_name = " + name, "concurrency_limits = " + name, String.join("\n", lines), "queue " + jobs));
+    }
+
+    /** Waits until so many have left the queue, and gives these attributes of each, in the order of their ids. */
+    private static List<String> ended(String constraint, int jobs, String attributes) {
+        return pool.patiently()
+                .alias(constraint)
+                .until(
+                        () -> pool.run("condor_history -constraint '" + constraint + "' -af ClusterId ProcId "
+                                        + attributes + " | sort -n -k1,1 -k2,2 | cut -d' ' -f3-")
+                                .lines()
+                                .toList(),
+                        lines -> lines.size() == jobs);
+    }
+
+    private static String held(String... lines) {
+        return pool.submit("hold = true", SAME_AS_STEADY, String.join("\n", lines));
+    }
+
+    @Test
+    @Order(1)
+    void waitingJobsAreLoweredAndReallyGetSmallSlots() {
+        assertThat(ended(
+                        "ClusterId == " + steady,
+                        14,
+                        "ExitCode NumJobStarts MemoryProvisioned SlotmeterOriginalRequestMemory"))
+                .startsWith("0 1 1024 undefined", "0 1 1024 undefined")
+                .endsWith("0 1 128 1024", "0 1 128 1024");
+        assertThat(ended("ClusterId == " + steady, 14, "RequestDisk"))
+                .as("an older worker may have volumes that it does not tell of")
+                .endsWith(pool.isAtLeast("25.0.0") ? "1048576" : "4194304");
+    }
+
+    @Test
+    @Order(1)
+    void theJobsOfAFactoryAndOfADagAreSizedAsTheyAppear() {
+        assertThat(ended("ClusterId == " + factory, 12, "ExitCode MemoryProvisioned"))
+                .startsWith("0 1024")
+                .endsWith("0 128");
+        assertThat(ended("DAGNodeName =!= undefined", 12, "ExitCode MemoryProvisioned"))
+                .startsWith("0 1024")
+                .endsWith("0 128");
+        assertThat(ended("JobUniverse == 7", 1, "ExitCode SlotmeterSizing")).containsExactly("0 undefined");
+    }
+
+    @Test
+    @Order(1)
+    void theCollectorsFiguresBeatHtcondors() {
+        List<String> jobs = ended("ClusterId == " + shared, 10, "'SlotmeterMemoryLadder[0]' 'MemoryUsage > 200'");
+
+        assertThat(jobs).contains("128 true");
+    }
+
+    @Test
+    @Order(2)
+    void jobsWhoseNeedTriplesAllFinish() {
+        List<String> jobs = ended("ClusterId == " + growing, 18, "ExitCode 'NumJobStarts > 1' 'NumHolds > 0 =?= true'");
+
+        assertThat(jobs).allMatch(job -> job.startsWith("0 ")).endsWith("0 false false");
+        assertThat(jobs)
+                .filteredOn(job -> job.startsWith("0 true"))
+                .hasSizeBetween(1, 6)
+                .containsOnly("0 true " + !pool.isAtLeast("25.2.1"));
+    }
+
+    @Test
+    @Order(2)
+    void jobsThatAskTooLittleFinishWithNobodyReleasingThem() {
+        assertThat(ended("ClusterId == " + tooSmall, 8, "ExitCode MemoryProvisioned NumJobStarts"))
+                .startsWith("0 256 2")
+                .endsWith("0 256 1");
+
+        // A waiting job shows the sizer that jobs like it have a slot to go to, and then new ones are raised at submit.
+        String waiting = pool.submit("batch_name = small", "concurrency_limits = small:3");
+        pool.awaitAd(waiting, "RequestMemory == 256");
+        pool.patiently()
+                .until(() -> pool.ad(pool.submit("batch_name = small", "hold = true"), "RequestMemory")
+                        .equals("256"));
+    }
+
+    @Test
+    @Order(2)
+    void aLeakEndsInAHoldThatSaysSoAndNoJobIsRaisedPastWhatItCanMatch() {
+        Stream.of(leak, boxedIn)
+                .forEach(id -> pool.awaitAd(id, "JobStatus == 5 && regexp(\"^slotmeter sizer\", HoldReason)"));
+
+        assertThat(pool.ad(leak, "RequestMemory NumJobStarts HoldReason"))
+                .startsWith("512 3 ")
+                .contains("outgrew 512 MiB", "leak");
+        assertThat(pool.ad(boxedIn, "RequestMemory HoldReason"))
+                .startsWith("256 ")
+                .contains("the largest slot that it can match");
+    }
+
+    @Test
+    @Order(3)
+    void ownersSeeWhyAndAdministratorsSeeWhatWasSaved() {
+        String why =
+                "(?s).*request_memory to 128MB \\(1024MB\\s+was\\s+asked\\s+for\\).*\\d+\\s+runs.*MY.SlotmeterSize\\s+=\\s+false.*";
+        String id = steady + ".13";
+
+        assertThat(pool.run("slotmeter job " + id + " --url 127.0.0.1:9672")).matches(why);
+        assertThat(pool.run("condor_history -long " + id + " | slotmeter explain -"))
+                .matches(why);
+        assertThat(pool.runsOf(id).get(0).identity().sizing().savedBytes()).isEqualTo((1024 - 128) * MIB);
+        UsageReport.Row total = Shipped.parse(pool.run("slotmeter report --json"), UsageReport.class)
+                .total();
+        assertThat(total.sizerRetries()).isPositive();
+        assertThat(total.sizerNetGibHours()).isPositive().isLessThan(total.sizerSavedGibHours());
+        assertThat(pool.run("curl -fs 127.0.0.1:9672/metrics")).containsPattern("slotmeter_sizer_retries_total [1-9]");
+        assertThat(pool.run("condor_history -long | slotmeter replay -; slotmeter replay --url 127.0.0.1:9672"))
+                .containsPattern("(?s)alice +\\d+.*alice +\\d+.*were measured by slotmeter");
+    }
+
+    @Test
+    @Order(4)
+    void newJobsAreSizedAtSubmitUnlessTheyAreToBeLeftAlone() {
+        assertThat(pool.ad(held(), "RequestMemory")).isEqualTo("128");
+        assertThat(pool.ad(held("batch_name = s t/e:a#d\\y"), "RequestMemory"))
+                .as("punctuation is no part of a name")
+                .isEqualTo("128");
+        for (String line : List.of(
+                "MY.SlotmeterSize = false",
+                "MY.IsPilot = true",
+                "request_gpus = 1",
+                "periodic_remove = JobStatus == 9",
+                "request_memory = 2 * (512 + 0 * RequestCpus)",
+                "MY.JobBatchName = \"x\\\" $\" + \"(y) @end\"",
+                "MY.JobBatchName = 7",
+                "batch_name = \u5206\u6790",
+                "MY.AcctGroup = error",
+                "MY.SlotmeterWarnsOwner = error",
+                "MY.SlotmeterOriginalRequestMemory = \"x\"")) {
+            assertThat(pool.ad(held(line), "RequestMemory"))
+                    .as(line)
+                    .isEqualTo(line.contains("WarnsOwner") ? "128" : "1024");
+        }
+    }
+
+    @Test
+    @Order(5)
+    void oneCommandPutsEveryWaitingJobBack() {
+        String id = held();
+
+        assertThat(pool.run("slotmeter sizer --undo")).matches("Put back \\d+ jobs.*");
+        assertThat(pool.run("condor_q " + id + " -af:r RequestMemory RequestDisk PeriodicRelease SlotmeterSizing"))
+                .isEqualTo("1024 4194304 false undefined");
+        assertThat(pool.run(
+                        "condor_q -constraint 'JobStatus != 2 && SlotmeterRequestMemory isnt undefined' -af ClusterId"))
+                .isEmpty();
+    }
+
+    @Test
+    @Order(6)
+    void withTheSizerKilledALoweredJobStillClimbsHoweverItIsStopped() {
+        endSizer("KILL");
+        List<String> jobs = Stream.of(
+                        "", "MY.StoppedBy = \"eviction\"", "MY.StoppedBy = \"schedd\"", "MY.Coarse = true")
+                .map(how -> pool.submit(SAME_AS_STEADY, "arguments = anon 12 600", how))
+                .toList();
+
+        for (String id : jobs) {
+            String last = id.equals(jobs.get(3)) ? "0 2048 false" : "0 1024 true";
+            assertThat(ended(
+                            "ClusterId == " + Identity.clusterOf(id),
+                            1,
+                            "'SlotmeterMemoryLadder[0]' ExitCode MemoryProvisioned 'NumJobStarts > 1'"))
+                    .containsExactly("128 " + last);
+        }
+    }
+
+    @ParameterizedTest
+    @Order(7)
+    @ValueSource(
+            strings = {
+                "sed -i 's/-128,/-12,/' $0",
+                "sed -i 's/ [0-9][0-9,-]*$/ \"a\\\\\" $(b) @end\"/' $0",
+                "echo '* alice:steady::1024:4194304 1159,2,2,0,3,0-128,1024' >$0",
+                "head -c 999 /dev/urandom >$0",
+                "rm $0"
+            })
+    void aDamagedOrStaleMapLeavesJobsAsTheyWereSubmitted(String damage) {
+        pool.run(
+                "[ -e good.map ] || cp sizer/sizes.map good.map; cp good.map sizer/sizes.map; touch -d @$RANDOM sizer/sizes.map; condor_reconfig -daemon schedd");
+        pool.patiently().until(() -> pool.ad(held(), "RequestMemory").equals("128"));
+
+        pool.run(damage.replace("$0", "sizer/sizes.map") + "; condor_reconfig -daemon schedd");
+
+        pool.patiently()
+                .until(() -> pool.ad(held(), "RequestMemory SlotmeterSizing").equals("1024 undefined"));
+    }
+
+    @Test
+    @Order(8)
+    void warningTellsTheOwnerAndAuditingOnlyRecordsAndBothLearnFromHistoryAlone() {
+        pool.run("condor_rm -all; kill $(cat collector.pid)");
+        String submit =
+                "condor_submit hold=true executable=bin/workload batch_name=factory request_memory=1024 request_disk=100MB /dev/null -queue 1 2>&1";
+        startSizer("--owner-mode alice=warn");
+        pool.patiently().until(() -> pool.run(submit).contains("slotmeter would set request_memory to 128MB"));
+        endSizer("TERM");
+        assertThat(pool.run("cat sizer/sizes.map")).isEmpty();
+
+        startSizer("--url http://127.0.0.1:9672");
+        pool.patiently()
+                .until(() -> pool.ad(
+                                pool.submit("hold = true", "batch_name = factory", ASKS_TOO_MUCH),
+                                "SlotmeterWarnsOwner SlotmeterSizing")
+                        .startsWith("false slotmeter would set"));
+
+        assertThat(pool.run(submit)).doesNotContain("slotmeter");
+        assertThat(pool.run("condor_q -af RequestMemory").lines()).containsOnly("1024");
+        assertThat(pool.run("cat sizer.log"))
+                .contains("'factory' asks for 1024 MiB and would get 128", "Going by HTCondor's own figures");
+    }
+
+    @ParameterizedTest
+    @Order(9)
+    @CsvSource({
+        "tile_0007, tile",
+        "stage2_017, stage2",
+        "B12, B",
+        "fit-a1, fit",
+        "12_merge_3, merge",
+        "sum_0123abcd4567, sum",
+        "x_123e4567-e89b-12d3-a456-426614174000_1, x"
+    })
+    void theScheddNamesADagsNodesAsAdviceDoes(String node, String stem) {
+        String name = "tilesdag" + stem;
+        long expires = Integer.MAX_VALUE;
+        pool.write(
+                "names.map",
+                "* alice:" + name + "::1024:x " + (expires + 2 + 3 + 128 + 1024) + "," + expires + ",2,0,3,0-128,1024");
+        pool.write(
+                "names.conf",
+                "include : sizer/htcondor.conf\nXFORM_CLASSAD_USER_MAP_NAMES = Slotmeter\nCLASSAD_USER_MAPFILE_Slotmeter = names.map");
+        String ad =
+                "ClusterId = 1\nProcId = 0\nJobUniverse = 5\nOwner = \"alice\"\nRequestMemory = 1024\nDAGManNodesLog = \"/a/./tiles.dag.nodes.log\"\nDAGNodeName = \""
+                        + node + "\"";
+        pool.write("names.ad", ad);
+
+        assertThat(pool.run(
+                        "CONDOR_CONFIG=names.conf condor_transform_ads -jobtransforms Slotmeter -in names.ad || true"))
+                .contains("SlotmeterOriginalRequestMemory = 1024");
+        assertThat(Candidate.of(Job.of(LongAds.parseOne(ad)))
+                        .orElseThrow()
+                        .kind()
+                        .name())
+                .isEqualTo(name);
+    }
+}

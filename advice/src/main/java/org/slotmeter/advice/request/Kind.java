@@ -1,0 +1,15 @@
+package org.slotmeter.advice.request;
+
+import org.slotmeter.htcondor.history.Resource;
+
+/**
+ * The jobs that the sizer learns from together. An owner who changes a request a great deal probably has other work to
+ * do, so that makes another kind.
+ *
+ * @param requestsUpToMib the power of two that their owner's requests round up to
+ */
+public record Kind(String owner, String name, long requestsUpToMib) {
+    public static Kind of(String owner, String name, long requestMib) {
+        return new Kind(owner, name, Long.highestOneBit(2 * Math.max(requestMib, Resource.MEMORY.step) - 1));
+    }
+}

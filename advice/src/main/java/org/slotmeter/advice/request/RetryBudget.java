@@ -1,0 +1,68 @@
+package org.slotmeter.advice.request;
+
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.PriorityQueue;
+import java.util.Queue;
+
+/**
+ * Shares out the retries of one owner. The 2% is of all the owner's jobs, so what steady groups leave of it goes to the
+ * groups in which a retry saves the most.
+ */
+final class RetryBudget {
+    /** Later jobs vary by chance, and so did the past ones from which their share is judged. */
+    private static final double SPREAD = 1.5;
+
+    /** A lower start for one group. */
+    private record Step(LadderChoices group, Plan from, Plan to) {
+        double moreRetries() {
+            return (to.retryShare() - from.retryShare())
+                    * (double) group.forecast().jobs();
+        }
+
+        double savedForEachRetry() {
+            return (from.reservedMib() - to.reservedMib()) * group.forecast().seconds() / Math.max(1e-9, moreRetries());
+        }
+    }
+
+    private static final Comparator<Step> BY_SAVING = Comparator.comparingDouble(Step::savedForEachRetry);
+
+    private RetryBudget() {}
+
+    static Map<LadderChoices, Plan> share(List<LadderChoices> groups) {
+        Map<LadderChoices, Plan> chosen = new HashMap<>();
+        Queue<Step> steps = new PriorityQueue<>(BY_SAVING.reversed());
+        double allowed = 0;
+        double retries = 0;
+        for (LadderChoices group : groups) {
+            Plan own = group.own();
+            chosen.put(group, own);
+            allowed += RequestPolicy.MOST_RETRIED * (double) group.forecast().jobs();
+            retries += own.retryShare() * (double) group.forecast().jobs();
+            bestStep(group, own, Double.POSITIVE_INFINITY).ifPresent(steps::add);
+        }
+        // The most retries that may be expected, if chance is seldom to take them past what is allowed.
+        double margin = Forecast.Z * Math.sqrt(SPREAD) / 2;
+        double spare = Math.pow(Math.sqrt(allowed + margin * margin) - margin, 2) - retries;
+        for (Step step; (step = steps.poll()) != null; ) {
+            boolean affordable = step.moreRetries() <= spare;
+            if (affordable) {
+                spare -= step.moreRetries();
+                chosen.put(step.group(), step.to());
+            }
+            bestStep(step.group(), affordable ? step.to() : step.from(), spare).ifPresent(steps::add);
+        }
+        return chosen;
+    }
+
+    private static Optional<Step> bestStep(LadderChoices group, Plan from, double spare) {
+        return group.plans().stream()
+                .filter(plan -> plan.request() < from.request() && plan.reservedMib() < from.reservedMib())
+                .map(plan -> new Step(group, from, plan))
+                .filter(step -> step.moreRetries() <= spare)
+                .max(BY_SAVING);
+    }
+}

@@ -1,0 +1,187 @@
+package org.slotmeter.advice.sizing;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slotmeter.advice.request.Kind;
+import org.slotmeter.htcondor.ads.SizerMarks;
+import org.slotmeter.htcondor.classad.ClassAd;
+import org.slotmeter.htcondor.classad.Expression;
+import org.slotmeter.htcondor.classad.Value;
+import org.slotmeter.htcondor.history.Job;
+import org.slotmeter.htcondor.history.Labels;
+import org.slotmeter.htcondor.history.Resource;
+import org.slotmeter.protocol.model.Figure;
+import org.slotmeter.protocol.model.Identity;
+import org.slotmeter.protocol.model.JobRecord;
+
+/**
+ * A job that may be sized, with what its owner asked for. {@link #CONDITION} says the same to the schedd.
+ *
+ * @param group its accounting group; empty if it has none
+ * @param diskKib null if that is the owner's own expression
+ * @param defaultMemory whether the request is HTCondor's expression, which is only ever raised; likewise for disk
+ */
+public record Candidate(
+        Kind kind,
+        String group,
+        long memoryMib,
+        boolean defaultMemory,
+        @Nullable Long diskKib,
+        boolean defaultDisk) {
+    /** A job with any of these could be held, removed or retried in ways that a lower request would upset. */
+    private static final List<String> POLICIES = List.of("PeriodicRelease", "PeriodicRemove", "PeriodicHold");
+
+    /** A restart is dear on a card, and impossible in an interactive job. */
+    private static final List<String> UNWELCOME = List.of("RequestGPUs", "InteractiveJob");
+
+    public static final String CONDITION = "JobUniverse == 5 && (" + SizerMarks.CONSENT
+            + " ?: true) is true && TransformOnEvict is undefined"
+            + UNWELCOME.stream().map(name -> " && (" + name + " ?: 0) == 0").collect(Collectors.joining())
+            + POLICIES.stream()
+                    .map(name -> " && member(unparse(" + name + "), {\"\", \"false\", \"undefined\"})")
+                    .collect(Collectors.joining());
+
+    /** All that is read of an ad, in lower case. */
+    public static final Set<String> ATTRIBUTES = Stream.of(
+                    Job.ATTRIBUTES,
+                    POLICIES,
+                    UNWELCOME,
+                    List.of(
+                            SizerMarks.CONSENT,
+                            SizerMarks.MEMORY,
+                            SizerMarks.DISK,
+                            SizerMarks.OWNERS_MEMORY,
+                            SizerMarks.OWNERS_DISK,
+                            "SlotmeterEarlierRuns",
+                            "SlotmeterFirstDisk",
+                            "SlotmeterSizedAt",
+                            "AcctGroup",
+                            "NumShadowStarts",
+                            "JobStartDate",
+                            "JobCurrentStartDate",
+                            "CompletionDate",
+                            "EnteredCurrentStatus"))
+            .flatMap(List::stream)
+            .map(name -> name.toLowerCase(Locale.ROOT))
+            .collect(Collectors.toUnmodifiableSet());
+
+    private static final Pattern OWNER = Pattern.compile("\\w[\\w.@-]{0,127}");
+    private static final Pattern NOT_IN_A_NAME = Pattern.compile("[\\p{Space}\\p{Cntrl}\\p{Punct}]+");
+    private static final long LARGEST_REQUEST = 1L << 40;
+
+    /** Without spaces or capitals. Those for memory, and then for disk. */
+    private static final Set<String> DEFAULTS = Set.of(
+            "ifthenelse(memoryusage=!=undefined,memoryusage,(imagesize+1023)/1024)",
+            "diskusage",
+            "max({1024,(transferinputsizemb+1)*1.25})*1024");
+
+    public static Optional<Candidate> of(Job job) {
+        ClassAd ad = job.ad();
+        boolean sized = SizerMarks.isInForce(ad, Resource.MEMORY);
+        Expression memory = ownersRequest(ad, Resource.MEMORY);
+        Expression disk = ownersRequest(ad, Resource.DISK);
+        Long memoryMib = isDefault(memory) ? Long.valueOf(Resource.MEMORY.step) : amount(memory);
+        Value consent = ad.evaluate(SizerMarks.CONSENT, ClassAd.EMPTY);
+        boolean welcome = requireNonNullElse(ad.number("JobUniverse"), 5L) == 5
+                && (consent == Value.Special.UNDEFINED || consent.equals(new Value.Bool(true)))
+                && UNWELCOME.stream().allMatch(name -> isUnset(ad, name))
+                && (sized
+                        || (isUnset(ad, "TransformOnEvict") && POLICIES.stream().allMatch(name -> isUnset(ad, name))));
+        Labels labels = Labels.of(job);
+        if (!welcome || memoryMib == null || !isPlain(labels.owner())) {
+            return Optional.empty();
+        }
+        return Optional.of(new Candidate(
+                kind(labels, memoryMib),
+                requireNonNullElse(ad.text("AcctGroup"), ""),
+                memoryMib,
+                isDefault(memory),
+                isDefault(disk) ? valueOf(requireNonNull(disk), ad) : amount(disk),
+                isDefault(disk)));
+    }
+
+    /** A record does not say whether its job had a policy of its own, so every run that the startd vouched for counts. */
+    public static Optional<Candidate> of(JobRecord run) {
+        Identity who = run.identity();
+        Long original = who.sizing() == null ? null : who.sizing().originalRequestBytes();
+        Long memory = original == null ? run.sample().get(Figure.MEMORY_REQUEST) : original;
+        Long disk = run.sample().get(Figure.DISK_REQUEST);
+        if (!who.verified() || who.globalId() == null || memory == null || memory <= 0 || !isPlain(who.owner())) {
+            return Optional.empty();
+        }
+        long memoryMib = Resource.MEMORY.ofBytes(memory);
+        return Optional.of(new Candidate(
+                kind(Labels.of(who), memoryMib),
+                requireNonNullElse(who.group(), ""),
+                memoryMib,
+                false,
+                disk == null ? null : Long.valueOf(Resource.DISK.ofBytes(disk)),
+                false));
+    }
+
+    /** The owner's request as ClassAd text, if it is a number or HTCondor's default, and so safe to write anywhere. */
+    public static @Nullable String plainRequest(ClassAd ad, Resource resource) {
+        Expression request = ownersRequest(ad, resource);
+        return request != null && (amount(request) != null || isDefault(request)) ? request.unparse() : null;
+    }
+
+    /** The request as it was submitted, or as its owner has since changed it. */
+    private static @Nullable Expression ownersRequest(ClassAd ad, Resource resource) {
+        String original = resource == Resource.MEMORY ? SizerMarks.OWNERS_MEMORY : SizerMarks.OWNERS_DISK;
+        return ad.expression(SizerMarks.isInForce(ad, resource) ? original : "Request" + resource.attribute);
+    }
+
+    /** Leaves of a name only what can stand in a map file, whoever chose it. */
+    public static String plain(String name) {
+        return NOT_IN_A_NAME.matcher(name).replaceAll("");
+    }
+
+    private static Kind kind(Labels labels, long memoryMib) {
+        return Kind.of(requireNonNull(labels.owner()), plain(labels.name()), memoryMib);
+    }
+
+    private static boolean isPlain(@Nullable String owner) {
+        return owner != null && OWNER.matcher(owner).matches();
+    }
+
+    private static boolean isUnset(ClassAd ad, String name) {
+        Expression expression = ad.expression(name);
+        return expression == null
+                || (expression instanceof Expression.Literal literal
+                        && (literal.value() == Value.Special.UNDEFINED
+                                || Objects.equals(literal.value().asNumber(), 0.0)));
+    }
+
+    private static boolean isDefault(@Nullable Expression request) {
+        return request != null
+                && !(request instanceof Expression.Literal)
+                && DEFAULTS.contains(request.unparse()
+                        .replace(" isnt ", "=!=")
+                        .replace(" ", "")
+                        .toLowerCase(Locale.ROOT));
+    }
+
+    private static @Nullable Long valueOf(Expression request, ClassAd ad) {
+        Double value = request.evaluate(ad, ClassAd.EMPTY).asNumber();
+        return value == null || value <= 0 || value >= LARGEST_REQUEST ? null : Long.valueOf((long) Math.ceil(value));
+    }
+
+    private static @Nullable Long amount(@Nullable Expression request) {
+        return request instanceof Expression.Literal literal
+                        && literal.value() instanceof Value.Int whole
+                        && whole.value() > 0
+                        && whole.value() < LARGEST_REQUEST
+                ? Long.valueOf(whole.value())
+                : null;
+    }
+}

@@ -1,0 +1,61 @@
+package org.slotmeter.advice.sizing;
+
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import org.slotmeter.htcondor.classad.ClassAd;
+import org.slotmeter.htcondor.files.Contents;
+import org.slotmeter.htcondor.files.Event;
+import org.slotmeter.htcondor.history.Job;
+
+/** Takes from a file the ads of jobs, one at a time, with only the attributes that sizing needs. */
+public final class JobAdsOnly implements Contents {
+    private static final int MOST_NAMES = 10_000;
+
+    private final Consumer<Job> jobs;
+    private final BiConsumer<Long, String> problems;
+    private final Map<String, Boolean> wanted = new HashMap<>();
+    private boolean sawEvent;
+
+    public JobAdsOnly(Consumer<Job> jobs, BiConsumer<Long, String> problems) {
+        this.jobs = jobs;
+        this.problems = problems;
+    }
+
+    @Override
+    public boolean wants(String attribute) {
+        Boolean known = wanted.get(attribute);
+        if (known == null) {
+            String name = attribute.toLowerCase(Locale.ROOT);
+            // Without the last two, a slot's ad could not be told from a job's.
+            known = Candidate.ATTRIBUTES.contains(name) || name.equals("memory") || name.equals("name");
+            if (wanted.size() < MOST_NAMES) {
+                wanted.put(attribute, known);
+            }
+        }
+        return known;
+    }
+
+    @Override
+    public void event(Event event) {
+        if (!sawEvent) {
+            problem(1, "its events are skipped: an event log names no owner, so use 'condor_history -long'");
+        }
+        sawEvent = true;
+    }
+
+    @Override
+    public void jobAd(ClassAd ad) {
+        jobs.accept(Job.of(ad));
+    }
+
+    @Override
+    public void slotAd(ClassAd ad) {}
+
+    @Override
+    public void problem(long line, String message) {
+        problems.accept(line, message);
+    }
+}

@@ -1,0 +1,215 @@
+package org.slotmeter.cli.daemons;
+
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.slotmeter.cli.options.ApiClient;
+import org.slotmeter.cli.options.Converters;
+import org.slotmeter.cli.options.LimitOptions;
+import org.slotmeter.cli.text.Prose;
+import org.slotmeter.daemon.Service;
+import org.slotmeter.htcondor.classad.Expression;
+import org.slotmeter.htcondor.classad.SyntaxException;
+import org.slotmeter.protocol.Quantities;
+import org.slotmeter.protocol.SlotmeterException;
+import org.slotmeter.protocol.StateHome;
+import org.slotmeter.sizer.Sizer;
+import org.slotmeter.sizer.SizerMode;
+import org.slotmeter.sizer.SizerSettings;
+import org.slotmeter.sizer.Undo;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "sizer",
+        description = "Sizes jobs on this access point, at submit and in the queue, from those that have ended.")
+public final class SizerCommand extends DaemonCommand<SizerCommand.Settings> {
+    /** @param url null to learn from the schedd's history alone */
+    record Settings(
+            SizerSettings sizer,
+            @Nullable String url,
+            @Nullable Path tokenFile,
+            @Nullable Path caFile) {}
+
+    record Choice(String name, SizerMode mode) {}
+
+    static final class ToMode extends Converters.Parsing<SizerMode> {
+        ToMode() {
+            super(text -> Quantities.parseLabel(SizerMode.class, text));
+        }
+    }
+
+    static final class ToChoice extends Converters.Parsing<Choice> {
+        ToChoice() {
+            super(text -> {
+                String[] parts = text.split("=", -1);
+                if (parts.length != 2 || parts[0].isBlank()) {
+                    throw new IllegalArgumentException("'" + text + "' is not a name and a mode, such as ada=apply");
+                }
+                return new Choice(parts[0].strip(), Quantities.parseLabel(SizerMode.class, parts[1].strip()));
+            });
+        }
+    }
+
+    static final class ToExemption extends Converters.Parsing<String> {
+        ToExemption() {
+            super(text -> {
+                if (!text.matches("[ -~]{1,4000}") || text.contains("$(")) {
+                    throw new IllegalArgumentException(
+                            "it must be one line of up to 4000 ASCII characters, with no macro");
+                }
+                try {
+                    Expression.parseLong(text);
+                } catch (SyntaxException mistake) {
+                    throw new IllegalArgumentException(
+                            "it is not a ClassAd expression: " + mistake.getMessage(), mistake);
+                }
+                return text;
+            });
+        }
+    }
+
+    static final class ToPace extends Converters.Parsing<Duration> {
+        ToPace() {
+            super(text -> Converters.within(Quantities::parseDuration, text, "1s", "30m"));
+        }
+    }
+
+    @Option(
+            names = "--mode",
+            paramLabel = "audit|warn|apply",
+            converter = ToMode.class,
+            description = "Record what would be done, also tell owners at submit, or do it. Default: audit.")
+    private SizerMode mode = SizerMode.AUDIT;
+
+    @Option(
+            names = "--owner-mode",
+            paramLabel = "USER=MODE",
+            converter = ToChoice.class,
+            description = "Another mode for one owner, or off. It can be given many times.")
+    private List<Choice> owners = new ArrayList<>();
+
+    @Option(
+            names = "--group-mode",
+            paramLabel = "GROUP=MODE",
+            converter = ToChoice.class,
+            description = "The same, for an accounting group and its subgroups.")
+    private List<Choice> groups = new ArrayList<>();
+
+    @Option(
+            names = "--exempt",
+            paramLabel = "EXPRESSION",
+            converter = ToExemption.class,
+            description = "Leave alone every job of whose ad this is true.")
+    private @Nullable String exempt;
+
+    @Mixin
+    private LimitOptions limits;
+
+    @Option(
+            names = "--url",
+            paramLabel = "URL",
+            description = "Learn from this collector's measurements. Default: from the schedd's history alone.")
+    private @Nullable String url;
+
+    @Option(
+            names = "--token-file",
+            paramLabel = "FILE",
+            converter = Converters.ToReadableFile.class,
+            description = "A reader's token for that collector.")
+    private @Nullable Path tokenFile;
+
+    @Option(
+            names = "--tls-ca",
+            paramLabel = "FILE",
+            converter = Converters.ToReadableFile.class,
+            description = "The authority that signed its certificate. Default: the system's.")
+    private @Nullable Path caFile;
+
+    @Option(
+            names = "--state-dir",
+            paramLabel = "DIR",
+            description =
+                    "Where htcondor.conf is written, for HTCondor to include. Default: $STATE_DIRECTORY, else ~/.local/state/slotmeter/sizer.")
+    private @Nullable Path stateDirectory;
+
+    @Option(
+            names = "--interval",
+            paramLabel = "TIME",
+            converter = ToPace.class,
+            description = "How often the queue is looked at. Default: 10s.")
+    private Duration interval = Duration.ofSeconds(10);
+
+    @Option(
+            names = "--reconfig-interval",
+            paramLabel = "TIME",
+            converter = ToPace.class,
+            description = "The least time between two reconfigurations of the schedd. Default: 1m.")
+    private Duration reconfigGap = Duration.ofMinutes(1);
+
+    @Option(names = "--undo", description = "Give every waiting job its owner's request again, and start nothing.")
+    private boolean undo;
+
+    @Override
+    public Integer call() {
+        if (!undo) {
+            return super.call();
+        }
+        Undo.Result result = Undo.everyJob();
+        out().println("Put back " + Prose.count(result.putBack(), "job") + "."
+                + (result.running() == 0
+                        ? ""
+                        : " Left as they are: " + Prose.count(result.running(), "running job")
+                                + ", which can still climb to their owners' requests."));
+        return 0;
+    }
+
+    @Override
+    SizerCommand blank() {
+        return new SizerCommand();
+    }
+
+    @Override
+    Settings settings() {
+        Path directory = Optional.ofNullable(stateDirectory)
+                .or(() -> StateHome.ofService(System.getenv()))
+                .or(() -> StateHome.ofUser(System.getenv()).map(home -> home.resolve("sizer")))
+                .orElseThrow(() -> SlotmeterException.badInput("give --state-dir, since there is no home directory"))
+                .toAbsolutePath()
+                .normalize();
+        if (!directory.toString().matches("[\\w./@+-]+")) {
+            throw SlotmeterException.badInput(
+                    "--state-dir goes into HTCondor's configuration, so it may have only letters, digits and . _ - + @ /");
+        }
+        if (url != null) {
+            ApiClient.of(url, tokenFile).check();
+        }
+        Map<String, SizerMode> byOwner = new HashMap<>();
+        Map<String, SizerMode> byGroup = new HashMap<>();
+        owners.forEach(choice -> byOwner.put(choice.name(), choice.mode()));
+        groups.forEach(choice -> byGroup.put(choice.name().toLowerCase(Locale.ROOT), choice.mode()));
+        return new Settings(
+                new SizerSettings(mode, byOwner, byGroup, exempt, limits.limits(), directory, interval, reconfigGap),
+                url,
+                tokenFile,
+                caFile);
+    }
+
+    /** A schedd that does not answer is no reason for a restart, so only the service's own loop feeds a watchdog. */
+    @Override
+    Service.Running start(Settings settings) {
+        Sizer sizer = Sizer.start(
+                settings.sizer(),
+                settings.url() == null
+                        ? null
+                        : ApiClient.of(settings.url(), settings.tokenFile()).trusting(settings.caFile())::jobs);
+        return new Service.Running(sizer::close, System::nanoTime);
+    }
+}

@@ -1,0 +1,162 @@
+package org.slotmeter.cli.files;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.PrintWriter;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slotmeter.advice.sizing.JobAdsOnly;
+import org.slotmeter.advice.sizing.PastJob;
+import org.slotmeter.advice.sizing.Replay;
+import org.slotmeter.advice.sizing.ReplayReport;
+import org.slotmeter.cli.options.ApiClient;
+import org.slotmeter.cli.options.LimitOptions;
+import org.slotmeter.htcondor.files.HtcondorFile;
+import org.slotmeter.htcondor.history.Job;
+import org.slotmeter.htcondor.history.TooMuchInput;
+import org.slotmeter.protocol.SlotmeterException;
+import org.slotmeter.protocol.http.JobQuery;
+import org.slotmeter.protocol.json.Json;
+import org.slotmeter.protocol.model.Text;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+@Command(
+        name = "replay",
+        description = "Show what sizing jobs automatically would have saved, from a pool's history.",
+        footer = {
+            "",
+            "  condor_history -long | slotmeter replay -",
+            "  slotmeter replay /var/lib/condor/spool/history*",
+            "  slotmeter replay --url http://collector:9672"
+        })
+public final class ReplayCommand implements Callable<Integer> {
+    private static final int MOST_PROBLEMS = 20;
+
+    @Spec
+    private CommandSpec spec;
+
+    @Option(names = "--json", description = "Print JSON.")
+    private boolean json;
+
+    @Option(
+            names = "--decisions",
+            paramLabel = "FILE",
+            description = "Write what each job would have requested, as one line of JSON.")
+    private @Nullable Path decisions;
+
+    @Option(names = "--from", paramLabel = "DATE", description = "Only the jobs that started since then.")
+    private Instant from = Instant.EPOCH;
+
+    @Mixin
+    private LimitOptions limits;
+
+    @Mixin
+    private ApiClient daemon;
+
+    @Parameters(
+            paramLabel = "FILE",
+            description =
+                    "History files, or the output of 'condor_history -long'; - is standard input. With none, a collector is asked.")
+    private List<String> files = List.of();
+
+    private long problems;
+
+    @Override
+    public Integer call() {
+        if (files.isEmpty() && spec.findOption("--url").getValue() == null) {
+            throw SlotmeterException.badInput(
+                    "give history files, or - for the output of 'condor_history -long', or a collector's --url");
+        }
+        if (decisions != null && files.stream().anyMatch(this::isTheDecisions)) {
+            throw SlotmeterException.badInput("--decisions would write over " + decisions + ", which is to be read");
+        }
+        Replay replay = new Replay(limits.limits());
+        List<String> unreadable;
+        try {
+            unreadable = gather(replay);
+        } catch (TooMuchInput tooMuch) {
+            throw SlotmeterException.badInput(String.valueOf(tooMuch.getMessage()));
+        }
+        if (files.isEmpty() || unreadable.size() < files.size()) {
+            ReplayReport report = run(replay);
+            if (json) {
+                spec.commandLine().getOut().println(Json.pretty(report));
+            } else {
+                ReplaySheet.print(report, spec.commandLine().getOut());
+            }
+        }
+        return unreadable.isEmpty() ? 0 : 2;
+    }
+
+    private boolean isTheDecisions(String file) {
+        try {
+            return Files.isSameFile(Path.of(file), requireNonNull(decisions));
+        } catch (IOException | InvalidPathException oneIsMissing) {
+            return false;
+        }
+    }
+
+    private List<String> gather(Replay replay) {
+        boolean asks = files.isEmpty() || spec.commandLine().getParseResult().hasMatchedOption("--url");
+        Map<String, PastJob> measured = PastJob.byGlobalId(
+                asks ? daemon.jobs(JobQuery.endedOf(null, from)).limit(Replay.MAX_JOBS + 1) : Stream.empty());
+        if (files.isEmpty()) {
+            measured.values().forEach(replay::add);
+        }
+        PrintWriter err = spec.commandLine().getErr();
+        Consumer<Job> add = job -> {
+            PastJob past = PastJob.of(job);
+            PastJob same = measured.get(job.ad().text("GlobalJobId"));
+            if (past.startedAt() >= from.getEpochSecond()) {
+                replay.add(same == null ? past : past.measuredAs(same));
+            }
+        };
+        List<String> unreadable = InputFiles.readEach(
+                files,
+                err,
+                (name, in) -> HtcondorFile.read(in, new JobAdsOnly(add, (line, message) -> {
+                    if (++problems <= MOST_PROBLEMS) {
+                        err.println("slotmeter: " + Text.printable(name) + ": line " + line + ": " + message);
+                    }
+                })));
+        if (problems > MOST_PROBLEMS) {
+            err.println("slotmeter: and " + (problems - MOST_PROBLEMS) + " more lines skipped");
+        }
+        return unreadable;
+    }
+
+    private ReplayReport run(Replay replay) {
+        if (decisions == null) {
+            return replay.run(line -> {});
+        }
+        try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(decisions))) {
+            return replay.run(line -> {
+                try {
+                    out.write(Json.bytes(line));
+                    out.write('\n');
+                } catch (IOException failure) {
+                    throw new UncheckedIOException(failure);
+                }
+            });
+        } catch (IOException | UncheckedIOException failure) {
+            throw SlotmeterException.failed("cannot write " + decisions, failure);
+        }
+    }
+}

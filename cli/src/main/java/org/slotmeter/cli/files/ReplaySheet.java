@@ -1,0 +1,82 @@
+package org.slotmeter.cli.files;
+
+import static org.slotmeter.cli.files.AdviceSheet.hours;
+
+import java.io.PrintWriter;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+import org.slotmeter.advice.sizing.ReplayReport;
+import org.slotmeter.cli.text.Prose;
+import org.slotmeter.cli.text.Table;
+
+/** The text of {@code slotmeter replay}. */
+final class ReplaySheet {
+    private static final int MOST_OWNERS = 10;
+
+    private ReplaySheet() {}
+
+    static void print(ReplayReport report, PrintWriter out) {
+        if (report.jobs() == 0) {
+            out.println("No job found.");
+            return;
+        }
+        Table totals =
+                new Table("GiB-hours", "RESERVED", "USED", "RESERVED IF SIZED", "SAVED").rightAligned(1, 2, 3, 4);
+        totals.row(
+                "memory",
+                hours(report.memory().reservedGibHours()),
+                hours(report.memory().usedGibHours()),
+                hours(report.memory().reservedIfSizedGibHours()),
+                saved(report.memory()));
+        totals.row(
+                "disk",
+                hours(report.disk().reservedGibHours()),
+                hours(report.disk().usedGibHours()),
+                hours(report.disk().reservedIfSizedGibHours()),
+                saved(report.disk()));
+        totals.print(out);
+        out.println();
+        Prose.print(
+                out,
+                "",
+                "",
+                "Of " + Prose.count(report.jobs(), "job") + ", " + report.jobsLowered() + " would get less memory and "
+                        + report.jobsRaised() + " more. "
+                        + retries(report.jobsRetried(), report.jobs())
+                        + " would have to retry, and what that costs is counted above."
+                        + (report.jobsRescued() == 0
+                                ? ""
+                                : " " + report.jobsRescued() + " would be spared the kill that they had.")
+                        + (report.jobsLeftAlone() == 0
+                                ? ""
+                                : " " + report.jobsLeftAlone()
+                                        + " are of a sort that the sizer leaves alone, such as GPU jobs and jobs with a policy of their own."));
+        out.println("\nThe owners who gain most, in GiB-hours of memory:");
+        Table owners = new Table("OWNER", "JOBS", "RESERVED", "USED", "SAVED", "WOULD RETRY")
+                .indented()
+                .rightAligned(1, 2, 3, 4, 5);
+        report.owners().stream()
+                .limit(MOST_OWNERS)
+                .forEach(owner -> owners.row(
+                        owner.owner(),
+                        owner.jobs(),
+                        hours(owner.memory().reservedGibHours()),
+                        hours(owner.memory().usedGibHours()),
+                        saved(owner.memory()),
+                        retries(owner.jobsRetried(), owner.jobs())));
+        owners.print(out);
+        out.println("\nHow far these figures can be trusted:");
+        report.notes().forEach(note -> Prose.print(out, "- ", "  ", note));
+    }
+
+    private static String retries(long retried, long jobs) {
+        return String.format(Locale.ROOT, "%d (%.1f%%)", retried, 100.0 * (double) retried / (double) jobs);
+    }
+
+    private static @Nullable String saved(ReplayReport.Amounts amounts) {
+        return amounts.reservedGibHours() == 0
+                ? null
+                : hours(amounts.savedGibHours()) + " ("
+                        + Math.round(100 * amounts.savedGibHours() / amounts.reservedGibHours()) + "%)";
+    }
+}

@@ -1,0 +1,53 @@
+package org.slotmeter.cli.options;
+
+import static org.slotmeter.protocol.model.Sizes.KIB;
+import static org.slotmeter.protocol.model.Sizes.MIB;
+
+import org.slotmeter.advice.request.SizeLimits;
+import org.slotmeter.protocol.Quantities;
+import picocli.CommandLine.Option;
+
+/** The bounds within which jobs are sized. */
+public final class LimitOptions {
+    static final class ToFloor extends Converters.Parsing<Long> {
+        ToFloor() {
+            super(text -> Converters.within(Quantities::parseSize, text, "1M", "16T"));
+        }
+    }
+
+    static final class ToFactor extends Converters.Parsing<Integer> {
+        ToFactor() {
+            super(text -> {
+                if (!text.matches("[1-9]\\d{0,2}")) {
+                    throw new IllegalArgumentException("'" + text + "' is not a whole number from 1 to 999");
+                }
+                return Integer.valueOf(text);
+            });
+        }
+    }
+
+    @Option(
+            names = "--min-memory",
+            paramLabel = "SIZE",
+            converter = ToFloor.class,
+            description = "Lower no request for memory below this. Default: 128M.")
+    private long leastMemory = SizeLimits.DEFAULT.leastMemoryMib() * MIB;
+
+    @Option(
+            names = "--min-disk",
+            paramLabel = "SIZE",
+            converter = ToFloor.class,
+            description = "Lower no request for disk below this. Default: 1G.")
+    private long leastDisk = SizeLimits.DEFAULT.leastDiskKib() * KIB;
+
+    @Option(
+            names = "--max-raise",
+            paramLabel = "TIMES",
+            converter = ToFactor.class,
+            description = "Raise no request to more than this many times its owner's. Default: ${DEFAULT-VALUE}.")
+    private int mostRaise = SizeLimits.DEFAULT.mostRaise();
+
+    public SizeLimits limits() {
+        return new SizeLimits(leastMemory / MIB, leastDisk / KIB, mostRaise);
+    }
+}

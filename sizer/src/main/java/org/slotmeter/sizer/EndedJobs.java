@@ -1,0 +1,137 @@
+package org.slotmeter.sizer;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slotmeter.advice.sizing.PastJob;
+import org.slotmeter.htcondor.ads.SizerMarks;
+import org.slotmeter.protocol.SlotmeterException;
+import org.slotmeter.protocol.ThrottledLog;
+import org.slotmeter.protocol.http.JobQuery;
+import org.slotmeter.protocol.model.JobRecord;
+
+/** The jobs that have ended since the last look: from the schedd's history, with a collector's figures where it has them. */
+final class EndedJobs {
+    private static final int MOST_AT_ONCE = 100_000;
+
+    /** How long a collector is given to hear of a job's end. */
+    private static final long WAIT_SECONDS = 30;
+
+    private static final long ASKING_NANOS = TimeUnit.SECONDS.toNanos(5);
+
+    /** @param suggestedMib the first request that it was given, or would have been; null if none */
+    record Ended(
+            PastJob job,
+            @Nullable String globalId,
+            @Nullable Long suggestedMib) {}
+
+    private final @Nullable Function<JobQuery, Stream<JobRecord>> collector;
+    private final ThrottledLog trouble = new ThrottledLog(EndedJobs.class);
+    private final List<Ended> unmeasured = new ArrayList<>();
+
+    /** When the history is rotated or emptied, the same jobs can be read again. */
+    private final Set<String> lately = new LinkedHashSet<>();
+
+    private @Nullable String latestId;
+    private boolean begun;
+
+    EndedJobs(@Nullable Function<JobQuery, Stream<JobRecord>> collector) {
+        this.collector = collector;
+    }
+
+    /** Oldest first. */
+    List<Ended> next(long now) {
+        List<Ended> fresh = new ArrayList<>();
+        Schedd.history(
+                latestId,
+                MOST_AT_ONCE,
+                job -> fresh.add(new Ended(
+                        PastJob.of(job),
+                        job.ad().text("GlobalJobId"),
+                        SizerMarks.ladder(job.ad()).stream().findFirst().orElse(null))));
+        latestId = fresh.isEmpty() || fresh.get(0).job().id().equals("?")
+                ? latestId
+                : fresh.get(0).job().id();
+        Collections.reverse(fresh);
+        fresh.removeIf(each -> !lately.add(each.job().id() + "@" + each.job().endedAt())
+                || each.job().candidate() == null);
+        for (Iterator<String> oldest = lately.iterator(); lately.size() > 2 * MOST_AT_ONCE; oldest.remove()) {
+            oldest.next();
+        }
+        boolean first = !begun;
+        begun = true;
+        return collector == null ? fresh : first ? withThePast(fresh, collector) : measured(fresh, collector, now);
+    }
+
+    /** A collector remembers more than a history file does. Another schedd's owner of the same name may be someone else. */
+    private List<Ended> withThePast(List<Ended> history, Function<JobQuery, Stream<JobRecord>> ask) {
+        Map<String, PastJob> measured;
+        try {
+            Set<String> ours = new HashSet<>(Schedd.namesOnThisMachine());
+            history.forEach(each -> ours.add(scheddOf(each.globalId())));
+            measured = PastJob.byGlobalId(ask.apply(JobQuery.endedOf(null, null))
+                    .limit(MOST_AT_ONCE)
+                    .filter(run -> ours.contains(scheddOf(run.identity().globalId()))));
+        } catch (SlotmeterException down) {
+            trouble.warn("Going by HTCondor's own figures for now: " + down.getMessage());
+            return history;
+        }
+        List<Ended> all = new ArrayList<>();
+        history.forEach(each -> all.add(joined(each, measured.remove(each.globalId()))));
+        // A job that never finished may still be in the queue, and is learnt from when it leaves.
+        measured.values().stream()
+                .filter(job -> job.candidate() != null && job.outcome().finished())
+                .forEach(job -> all.add(new Ended(job, null, null)));
+        all.sort(Comparator.comparingLong(each -> each.job().endedAt()));
+        return all;
+    }
+
+    private List<Ended> measured(List<Ended> fresh, Function<JobQuery, Stream<JobRecord>> ask, long now) {
+        unmeasured.addAll(fresh);
+        List<Ended> ready = new ArrayList<>();
+        long askUntil = System.nanoTime() + ASKING_NANOS;
+        for (Iterator<Ended> waiting = unmeasured.iterator(); waiting.hasNext(); ) {
+            Ended each = waiting.next();
+            List<JobRecord> runs = List.of();
+            try {
+                if (System.nanoTime() - askUntil < 0) {
+                    runs = ask.apply(JobQuery.attemptsOf(each.job().id()))
+                            .filter(run -> Objects.equals(run.identity().globalId(), each.globalId()))
+                            .toList();
+                }
+            } catch (SlotmeterException down) {
+                trouble.warn("Going by HTCondor's own figures for now: " + down.getMessage());
+                askUntil = System.nanoTime();
+            }
+            boolean whole = !runs.isEmpty() && runs.stream().allMatch(run -> run.ending() != null);
+            if (whole || now >= each.job().endedAt() + WAIT_SECONDS) {
+                ready.add(joined(each, whole ? PastJob.byGlobalId(runs.stream()).get(each.globalId()) : null));
+                waiting.remove();
+            }
+        }
+        return ready;
+    }
+
+    private static String scheddOf(@Nullable String globalId) {
+        return requireNonNullElse(globalId, "").split("#", 2)[0];
+    }
+
+    private static Ended joined(Ended logged, @Nullable PastJob measured) {
+        return measured == null
+                ? logged
+                : new Ended(logged.job().measuredAs(measured), logged.globalId(), logged.suggestedMib());
+    }
+}

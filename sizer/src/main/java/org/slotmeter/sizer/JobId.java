@@ -1,0 +1,29 @@
+package org.slotmeter.sizer;
+
+import java.util.Comparator;
+import org.slotmeter.htcondor.classad.ClassAd;
+import org.slotmeter.protocol.model.Sizes;
+
+/** A job's number in its schedd. */
+record JobId(long cluster, long process) implements Comparable<JobId> {
+    private static final Comparator<JobId> ORDER =
+            Comparator.comparingLong(JobId::cluster).thenComparingLong(JobId::process);
+
+    static JobId of(ClassAd job) {
+        return new JobId(Sizes.orZero(job.number("ClusterId")), Sizes.orZero(job.number("ProcId")));
+    }
+
+    boolean follows(JobId other) {
+        return cluster == other.cluster && process == other.process + 1;
+    }
+
+    @Override
+    public int compareTo(JobId other) {
+        return ORDER.compare(this, other);
+    }
+
+    @Override
+    public String toString() {
+        return cluster + "." + process;
+    }
+}

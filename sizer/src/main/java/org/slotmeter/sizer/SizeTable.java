@@ -1,0 +1,140 @@
+package org.slotmeter.sizer;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.slotmeter.advice.request.Decision;
+import org.slotmeter.advice.request.Kind;
+import org.slotmeter.advice.request.Learner;
+import org.slotmeter.advice.request.Outcome;
+import org.slotmeter.advice.request.Siblings;
+import org.slotmeter.advice.sizing.Candidate;
+import org.slotmeter.advice.sizing.PastJob;
+import org.slotmeter.htcondor.history.Resource;
+import org.slotmeter.htcondor.history.State;
+import org.slotmeter.protocol.model.Sizes;
+
+/** Teaches the learner what becomes of jobs, and keeps the size that is in force for each way of asking. */
+final class SizeTable {
+    private static final Logger LOG = LoggerFactory.getLogger(SizeTable.class);
+    private static final int MOST_LINES = 20_000;
+
+    private final SizerSettings settings;
+    private final Learner learner;
+
+    /** Those that were seen longest ago come first. */
+    private final Set<Candidate> seen = new LinkedHashSet<>();
+
+    /** The jobs whose retry was seen in the queue, and must not be counted again at their end. */
+    private final Set<String> retrying = new HashSet<>();
+
+    private Map<Candidate, Size> sizes = Map.of();
+
+    SizeTable(SizerSettings settings) {
+        this.settings = settings;
+        learner = new Learner(settings.limits());
+    }
+
+    void learn(EndedJobs.Ended ended) {
+        PastJob job = ended.job();
+        Candidate candidate = requireNonNull(job.candidate());
+        Outcome outcome = job.outcome();
+        Long first = ended.suggestedMib();
+        boolean counted = retrying.remove(job.id());
+        boolean lowered = first != null && first < candidate.memoryMib();
+        boolean outgrown = first != null
+                && lowered
+                && (outcome.kills() > 0 || Sizes.orZero(outcome.memoryMib()) > Resource.MEMORY.slotFor((double) first));
+        if (outgrown && !counted) {
+            retried(candidate, job.startedAt(), job.endedAt(), 0);
+        }
+        learner.ended(
+                candidate.kind(),
+                outcome,
+                job.startedAt(),
+                outgrown || counted
+                        ? Learner.Trial.RETRIED
+                        : lowered && outcome.finished() ? Learner.Trial.FITTED : Learner.Trial.NOT_LOWERED);
+        see(candidate);
+    }
+
+    /**
+     * @param usageIsComparable whether a running job's figure is HTCondor's, as those of the ended ones are
+     * @param mayLower whether a job that is lowered could retry at all; likewise for disk
+     */
+    Map<Candidate, Size> review(
+            List<QueuedJob> queue, boolean usageIsComparable, boolean mayLower, boolean mayLowerDisk, long now) {
+        Map<Kind, List<QueuedJob>> kinds = new HashMap<>();
+        for (QueuedJob job : queue) {
+            if (job.candidate() != null) {
+                kinds.computeIfAbsent(job.candidate().kind(), kind -> new ArrayList<>())
+                        .add(job);
+                see(job.candidate());
+            }
+        }
+        Map<Kind, Siblings> siblings = new HashMap<>();
+        kinds.forEach((kind, jobs) -> siblings.put(kind, observe(jobs, usageIsComparable, now)));
+        Map<Candidate, Size> next = new HashMap<>();
+        for (Candidate job : seen) {
+            Optional<Decision> decision = settings.modeOf(job) == SizerMode.OFF
+                    ? Optional.empty()
+                    : learner.decide(
+                            job.kind(),
+                            job.memoryMib(),
+                            job.diskKib(),
+                            mayLower && mayLowerDisk && !job.defaultDisk(),
+                            siblings.getOrDefault(job.kind(), Siblings.NONE));
+            Size before = sizes.get(job);
+            decision.filter(each -> mayLower || each.ladder().request() >= job.memoryMib())
+                    .ifPresent(
+                            each -> next.put(job, before == null ? Size.of(each, now) : before.revisedTo(each, now)));
+        }
+        sizes = next;
+        return next;
+    }
+
+    private Siblings observe(List<QueuedJob> jobs, boolean usageIsComparable, long now) {
+        List<QueuedJob> running = jobs.stream()
+                .filter(job -> job.state() == State.RUNNING)
+                .sorted(Comparator.comparingLong(QueuedJob::enteredAt))
+                .toList();
+        for (QueuedJob job : jobs) {
+            if (job.outgrewLoweredRequest() && retrying.add(job.id().toString())) {
+                retried(requireNonNull(job.candidate()), job.firstStartedAt(), now, running.size());
+            }
+        }
+        return new Siblings(
+                jobs.size(),
+                () -> running.stream().mapToDouble(job -> (double) (now - job.enteredAt())),
+                usageIsComparable
+                        ? running.stream().mapToLong(QueuedJob::usedMib).max().orElse(0)
+                        : 0);
+    }
+
+    private void retried(Candidate job, long startedAt, long now, long running) {
+        if (learner.retried(job.kind(), startedAt, now, running)) {
+            LOG.info(
+                    "Too many of {}'s jobs '{}' have outgrown their size: they go back to their owner's request, and are learnt again",
+                    job.kind().owner(),
+                    job.kind().name());
+        }
+    }
+
+    private void see(Candidate job) {
+        seen.remove(job);
+        seen.add(job);
+        if (seen.size() > MOST_LINES) {
+            seen.remove(seen.iterator().next());
+        }
+    }
+}
