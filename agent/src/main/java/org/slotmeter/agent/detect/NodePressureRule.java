@@ -26,7 +26,7 @@ final class NodePressureRule {
             Alert.Severity.CRITICAL,
             "20s",
             "2m",
-            "The machine has little memory available and is stalling or paging, or has only a third of that little",
+            "The machine has little memory available and is stalling or paging, or has under a third of that threshold available",
             List.of(AVAILABLE, STALL),
             NodePressureRule::judge);
 

@@ -107,7 +107,7 @@ public final class SizerCommand extends DaemonCommand<SizerCommand.Settings> {
             names = "--exempt",
             paramLabel = "EXPRESSION",
             converter = ToExemption.class,
-            description = "Leave alone every job of whose ad this is true.")
+            description = "Leave alone every job that matches this ClassAd expression.")
     private @Nullable String exempt;
 
     @Mixin
