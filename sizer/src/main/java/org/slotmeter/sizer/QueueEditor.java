@@ -5,10 +5,12 @@ import static java.util.Objects.requireNonNull;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -30,9 +32,6 @@ final class QueueEditor {
 
     private static final int MOST_JOBS_IN_AN_EDIT = 10_000;
 
-    /** Raising needs each job's whole ad. */
-    private static final int MOST_RAISED = 1000;
-
     /** A job that has been held for longer has been given up, or is being kept. */
     private static final long FRESH_HOLD_SECONDS = 86_400;
 
@@ -48,9 +47,15 @@ final class QueueEditor {
     /** What was last found to be possible, so that a job which cannot be raised is not looked into at each pass. */
     private final Map<JobId, Size> settled = new HashMap<>();
 
+    /** When a held job was last found to match no slot. */
+    private final Map<JobId, Long> unmatchedAt = new HashMap<>();
+
+    private final StrandedJobs stranded;
+
     QueueEditor(SizerSettings settings, Workers workers) {
         this.settings = settings;
         this.workers = workers;
+        stranded = new StrandedJobs(workers);
     }
 
     /** The transform cannot tell which slots a job matches, so it raises only as far as a job in the queue could go. */
@@ -66,13 +71,26 @@ final class QueueEditor {
         provenRaises.keySet().retainAll(sizes.keySet());
         settled.keySet().retainAll(queue.stream().map(QueuedJob::id).collect(Collectors.toSet()));
         Map<Edit, List<JobId>> edits = new LinkedHashMap<>();
+        unmatchedAt.values().removeIf(at -> now - at >= Workers.KEPT_SECONDS);
+        Set<QueuedJob> withNoSlot = new HashSet<>(stranded.in(queue, now));
         List<QueuedJob> toRaise = new ArrayList<>();
         for (QueuedJob job : queue) {
             Candidate candidate = job.candidate();
             boolean applies = candidate != null && settings.modeOf(candidate) == SizerMode.APPLY;
             Size size = applies ? sizes.get(candidate) : null;
             Edit edit = null;
-            if (applies && needsRaising(job, now)) {
+            if (job.hasStaleMarks()) {
+                edit = putBack(
+                        job,
+                        Schedd.NOT_RUNNING + " && RequestMemory == " + job.requestMib(),
+                        "Left to the request that its owner has since set");
+            } else if (withNoSlot.contains(job)) {
+                edit = putBack(job, Schedd.IDLE, "Put back to the owner's request, having no slot at its new size");
+                if (size != null) {
+                    settled.put(job.id(), size);
+                    provenRaises.remove(candidate);
+                }
+            } else if (applies && needsRaising(job, now) && !unmatchedAt.containsKey(job.id())) {
                 toRaise.add(job);
             } else if (job.neverStarted() && size != null && !size.equals(settled.get(job.id()))) {
                 if (raises(requireNonNull(candidate), size.decision())) {
@@ -87,14 +105,13 @@ final class QueueEditor {
                 edits.computeIfAbsent(edit, absent -> new ArrayList<>()).add(job.id());
             }
         }
-        raise(
-                toRaise.stream()
-                        .sorted(Comparator.comparing(QueuedJob::neverStarted))
-                        .limit(MOST_RAISED)
-                        .toList(),
-                sizes,
-                edits,
-                now);
+        toRaise.sort(Comparator.comparing(QueuedJob::neverStarted));
+        WholeAds.ofSome(toRaise, (job, ad) -> {
+            Edit edit = raise(job, ad, sizes.get(job.candidate()), now);
+            if (edit != null) {
+                edits.computeIfAbsent(edit, absent -> new ArrayList<>()).add(job.id());
+            }
+        });
         edits.entrySet().stream()
                 .sorted(Comparator.comparingInt(edit -> edit.getKey().releases()
                         ? Integer.MIN_VALUE
@@ -117,21 +134,15 @@ final class QueueEditor {
                 || Sizes.orZero(decision.diskKib()) > Sizes.orZero(job.diskKib());
     }
 
-    private void raise(List<QueuedJob> jobs, Map<Candidate, Size> sizes, Map<Edit, List<JobId>> edits, long now) {
-        Map<JobId, ClassAd> ads = new HashMap<>();
-        Schedd.wholeAds(jobs.stream().map(QueuedJob::id).toList()).forEach(ad -> ads.put(JobId.of(ad), ad));
-        for (QueuedJob job : jobs) {
-            ClassAd ad = ads.get(job.id());
-            Size size = sizes.get(job.candidate());
-            Edit edit = ad == null
-                    ? null
-                    : job.stop() != null
-                            ? raiseHeld(job, job.stop(), ad, size, now)
-                            : raiseIdle(job, ad, requireNonNull(size), now);
-            if (edit != null) {
-                edits.computeIfAbsent(edit, absent -> new ArrayList<>()).add(job.id());
-            }
+    private @Nullable Edit raise(QueuedJob job, @Nullable ClassAd ad, @Nullable Size size, long now) {
+        if (job.stop() == null) {
+            return ad == null ? null : raiseIdle(job, ad, requireNonNull(size), now);
         }
+        Edit edit = ad == null ? null : raiseHeld(job, job.stop(), ad, size, now);
+        if (edit == null) {
+            unmatchedAt.put(job.id(), now);
+        }
+        return edit;
     }
 
     private @Nullable Edit raiseIdle(QueuedJob job, ClassAd ad, Size size, long now) {
@@ -139,11 +150,9 @@ final class QueueEditor {
         Decision wanted = size.decision();
         Ladder ladder = wanted.ladder();
         if (ladder.request() > candidate.memoryMib()) {
-            long least = candidate.defaultMemory() && job.sized() == null
-                    ? Math.max(job.requestMib(), candidate.memoryMib())
-                    : candidate.memoryMib();
-            ladder =
-                    new Ladder(Math.max(least, workers.mostFor(ad, Resource.MEMORY, ladder.request(), now)), List.of());
+            long most = workers.mostFor(ad, Resource.MEMORY, ladder.request(), now);
+            boolean hasEnough = job.sized() == null && job.requestMib() >= most;
+            ladder = new Ladder(hasEnough ? candidate.memoryMib() : Math.max(candidate.memoryMib(), most), List.of());
         }
         Long disk = wanted.diskKib();
         if (disk != null && disk > Sizes.orZero(candidate.diskKib())) {
@@ -193,8 +202,9 @@ final class QueueEditor {
         }
         // The rung before the last tells whoever reads the ad which limit stopped the job.
         List<Long> rungs = memory ? List.of(Math.max(asked, stop.limit()), next) : List.of(job.requestMib());
-        Map<String, String> attributes =
-                new SizedAd(requireNonNull(job.owners().memory()), "", Transform.joined(rungs), "0", "").memory();
+        Map<String, String> attributes = new SizedAd(
+                        requireNonNull(job.owners().memory()), "", Transform.joined(rungs), "0", "")
+                .memory(candidate.defaultMemory());
         if (!memory) {
             attributes.putAll(SizedAd.disk(requireNonNull(job.owners().disk()), Long.toString(next)));
         }
@@ -230,7 +240,7 @@ final class QueueEditor {
                 Transform.joined(decision.rungs()),
                 Long.toString(since),
                 Long.toString(decision.runs()));
-        Map<String, String> attributes = ad.memory();
+        Map<String, String> attributes = ad.memory(candidate.defaultMemory());
         attributes.put(SizerMarks.OWNERS_MEMORY, requireNonNull(job.owners().memory()));
         if (disk != null) {
             attributes.putAll(SizedAd.disk(requireNonNull(job.owners().disk()), disk.toString()));
@@ -253,10 +263,12 @@ final class QueueEditor {
     }
 
     private static @Nullable Edit putBack(QueuedJob job) {
+        return putBack(job, Schedd.NEVER_STARTED, "Put back to the owner's request");
+    }
+
+    private static @Nullable Edit putBack(QueuedJob job, String condition, String what) {
         Map<String, String> attributes = Undo.attributesFor(job);
-        return attributes.isEmpty()
-                ? null
-                : new Edit(Schedd.NEVER_STARTED, attributes, false, "Put back to the owner's request");
+        return attributes.isEmpty() ? null : new Edit(condition, attributes, false, what);
     }
 
     private static String whose(Candidate job) {

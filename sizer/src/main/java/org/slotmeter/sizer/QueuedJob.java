@@ -3,8 +3,10 @@ package org.slotmeter.sizer;
 import static java.util.Objects.requireNonNullElse;
 
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.advice.sizing.Candidate;
+import org.slotmeter.advice.sizing.PastJob;
 import org.slotmeter.htcondor.ads.Hold;
 import org.slotmeter.htcondor.ads.SizerMarks;
 import org.slotmeter.htcondor.classad.ClassAd;
@@ -22,6 +24,8 @@ import org.slotmeter.protocol.model.Sizes;
  * @param sized null unless the sizer's request is in force
  * @param requestMib what it would ask for now
  * @param enteredAt when it came into its state, in seconds since 1970
+ * @param hasStaleMarks whether its owner has replaced the sizer's request, and the rest of what the sizer wrote is left
+ * @param awaitsRelease whether it is held, and its own ad will release it
  * @param stop null unless it is held for its size, and may yet be raised
  */
 record QueuedJob(
@@ -37,6 +41,10 @@ record QueuedJob(
         Requests owners,
         @Nullable Sized sized,
         boolean outgrewLoweredRequest,
+        boolean failedWhenLowered,
+        boolean hasStaleMarks,
+        boolean awaitsRelease,
+        int requirementsHash,
         @Nullable Stop stop) {
     /** As ClassAd text. They are numbers or HTCondor's defaults, and null for anything else that an owner wrote. */
     record Requests(@Nullable String memory, @Nullable String disk) {}
@@ -64,6 +72,7 @@ record QueuedJob(
         boolean stopped = evidence != null
                 && !(evidence.memory().kills().isEmpty()
                         && evidence.disk().kills().isEmpty());
+        boolean lowered = sized != null && rungs.get(0) < ownersMib;
         return new QueuedJob(
                 JobId.of(ad),
                 Candidate.of(job).orElse(null),
@@ -76,7 +85,11 @@ record QueuedJob(
                 Sizes.orZero(ad.number("TransferInputSizeMB")) * 1024,
                 new Requests(Candidate.plainRequest(ad, Resource.MEMORY), Candidate.plainRequest(ad, Resource.DISK)),
                 sized,
-                stopped && sized != null && rungs.get(0) < ownersMib,
+                stopped && lowered,
+                lowered && PastJob.everFailed(ad),
+                job.state().waits() && sized == null && SizerMarks.wasReplaced(ad),
+                job.state() == State.HELD && ad.isTrue("PeriodicRelease"),
+                Objects.hash(ad.expression("Requirements"), ad.expression("RequestCpus")),
                 job.state() == State.HELD && starts > 0 ? stop(ad) : null);
     }
 

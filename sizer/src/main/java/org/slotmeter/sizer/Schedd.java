@@ -1,5 +1,7 @@
 package org.slotmeter.sizer;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -21,6 +23,7 @@ final class Schedd {
     /** A job that has run keeps its request, or climbs its ladder. */
     static final String NEVER_STARTED = "JobStatus == 1 && (NumShadowStarts ?: 0) == 0";
 
+    static final String IDLE = "JobStatus == 1";
     static final String HELD = "JobStatus == 5";
     static final String NOT_RUNNING = "(JobStatus == 1 || JobStatus == 5)";
 
@@ -29,6 +32,8 @@ final class Schedd {
 
     /** Keeps a constraint far below the limit on the length of an argument. */
     private static final int RANGES_IN_A_COMMAND = 100;
+
+    private static final int MOST_BYTES_OF_ADS = 16 << 20;
 
     private Schedd() {}
 
@@ -46,11 +51,15 @@ final class Schedd {
         read(command, jobs);
     }
 
-    /** With every attribute, since requirements can refer to any. */
+    /** With every attribute, since requirements can refer to any. An owner's huge ads are left out. */
     static List<ClassAd> wholeAds(List<JobId> jobs) {
         return constraints(jobs).stream()
-                .flatMap(ids ->
-                        LongAds.parseAll(Tools.run("condor_q", "-allusers", "-long", "-constraint", ids)).stream())
+                .map(ids -> Tools.run(
+                        List.of("condor_q", "-allusers", "-long", "-constraint", ids),
+                        Map.of(),
+                        false,
+                        output -> new String(output.readNBytes(MOST_BYTES_OF_ADS), UTF_8)))
+                .flatMap(text -> LongAds.parseAll(text.substring(0, text.lastIndexOf("\n\n") + 1)).stream())
                 .toList();
     }
 

@@ -3,6 +3,7 @@ package org.slotmeter.sizer;
 import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -32,8 +33,10 @@ final class SizeTable {
     private final SizerSettings settings;
     private final Learner learner;
 
-    /** Those that were seen longest ago come first. */
-    private final Set<Candidate> seen = new LinkedHashSet<>();
+    /** By owner. Those that were seen longest ago come first. */
+    private final Map<String, Set<Candidate>> seen = new HashMap<>();
+
+    private int lines;
 
     /** The jobs whose retry was seen in the queue, and must not be counted again at their end. */
     private final Set<String> retrying = new HashSet<>();
@@ -55,16 +58,20 @@ final class SizeTable {
         boolean outgrown = first != null
                 && lowered
                 && (outcome.kills() > 0 || Sizes.orZero(outcome.memoryMib()) > Resource.MEMORY.slotFor((double) first));
-        if (outgrown && !counted) {
+        if (job.failed() && (lowered || lowersDisk(candidate)) && !outgrown && !counted) {
+            learner.failed(candidate.kind());
+        } else if (outgrown && !counted) {
             retried(candidate, job.startedAt(), job.endedAt(), 0);
         }
         learner.ended(
                 candidate.kind(),
                 outcome,
                 job.startedAt(),
-                outgrown || counted
-                        ? Learner.Trial.RETRIED
-                        : lowered && outcome.finished() ? Learner.Trial.FITTED : Learner.Trial.NOT_LOWERED);
+                lowered && job.failed() && !outgrown
+                        ? Learner.Trial.FAILED
+                        : outgrown || counted
+                                ? Learner.Trial.RETRIED
+                                : lowered && outcome.finished() ? Learner.Trial.FITTED : Learner.Trial.NOT_LOWERED);
         see(candidate);
     }
 
@@ -85,7 +92,7 @@ final class SizeTable {
         Map<Kind, Siblings> siblings = new HashMap<>();
         kinds.forEach((kind, jobs) -> siblings.put(kind, observe(jobs, usageIsComparable, now)));
         Map<Candidate, Size> next = new HashMap<>();
-        for (Candidate job : seen) {
+        for (Candidate job : seen.values().stream().flatMap(Set::stream).toList()) {
             Optional<Decision> decision = settings.modeOf(job) == SizerMode.OFF
                     ? Optional.empty()
                     : learner.decide(
@@ -111,6 +118,8 @@ final class SizeTable {
         for (QueuedJob job : jobs) {
             if (job.outgrewLoweredRequest() && retrying.add(job.id().toString())) {
                 retried(requireNonNull(job.candidate()), job.firstStartedAt(), now, running.size());
+            } else if (job.failedWhenLowered() && retrying.add(job.id().toString())) {
+                learner.failed(requireNonNull(job.candidate()).kind());
             }
         }
         return new Siblings(
@@ -130,11 +139,21 @@ final class SizeTable {
         }
     }
 
+    private boolean lowersDisk(Candidate job) {
+        Size size = sizes.get(job);
+        Long disk = size == null ? null : size.decision().diskKib();
+        return disk != null && disk < Sizes.orZero(job.diskKib());
+    }
+
+    /** When the table is full, the owner with the most lines gives one up. */
     private void see(Candidate job) {
-        seen.remove(job);
-        seen.add(job);
-        if (seen.size() > MOST_LINES) {
-            seen.remove(seen.iterator().next());
+        Set<Candidate> own = seen.computeIfAbsent(job.kind().owner(), owner -> new LinkedHashSet<>());
+        lines += own.remove(job) ? 0 : 1;
+        own.add(job);
+        if (lines > MOST_LINES) {
+            Set<Candidate> largest = Collections.max(seen.values(), Comparator.comparingInt(Set::size));
+            largest.remove(largest.iterator().next());
+            lines--;
         }
     }
 }

@@ -43,7 +43,9 @@ record SizedAd(String ownersMemory, String first, String rungs, String sizedAt, 
 
     private static final String LAST_RUNG = LADDER + "[NumShadowStarts - 1]";
 
-    Map<String, String> memory() {
+    /** HTCondor's default request follows the job's usage, so with {@code followsUsage} a rung is only a floor under it. */
+    Map<String, String> memory(boolean followsUsage) {
+        String rung = LADDER + "[min({" + EARLIER_RUNS + ", size(" + LADDER + ") - 1})]";
         Map<String, String> ad = new LinkedHashMap<>();
         ad.put(OWNERS_MEMORY, ownersMemory);
         ad.put(LADDER, "{" + rungs + "}");
@@ -51,8 +53,9 @@ record SizedAd(String ownersMemory, String first, String rungs, String sizedAt, 
         ad.put(EARLIER_RUNS, "max({0, (NumShadowStarts ?: 0) - (JobStatus == 1 || JobStatus == 5 ? 0 : 1)})");
         ad.put(
                 MEMORY,
-                IN_AN_OLD_LARGE_SLOT + " ? TARGET.Memory + 1 : " + LADDER + "[min({" + EARLIER_RUNS + ", size(" + LADDER
-                        + ") - 1})]");
+                followsUsage
+                        ? "max({" + rung + ", " + OWNERS_MEMORY + "})"
+                        : IN_AN_OLD_LARGE_SLOT + " ? TARGET.Memory + 1 : " + rung);
         ad.put(
                 WAS_LOWERED,
                 "(NumShadowStarts == 1 && " + FIRST_DISK + " < " + OWNERS_DISK + ") is true || (" + LAST_RUNG + " < "
@@ -63,13 +66,15 @@ record SizedAd(String ownersMemory, String first, String rungs, String sizedAt, 
                 WAS_LOWERED + " && (" + forSize("Hold")
                         + " || member(HoldReasonCode, {21, 26}) && (MemoryUsage >= 0.9 * " + LAST_RUNG
                         + " || DiskUsage >= " + FIRST_DISK + ")) is true");
+        // A program that fits itself to its slot, as a JVM does, is never stopped: it fails by itself.
+        ad.put("OnExitRemove", "(" + WAS_LOWERED + " && (ExitBySignal || ExitCode != 0)) isnt true");
         ad.put(ON_EVICT, "\"RequestMemory\"");
         // The schedd requeues a job only if the text of a request changes. The macro is in two parts so that it is kept
         // until then.
         ad.put(
                 ON_EVICT_BODY,
-                "strcat(\"REQUIREMENTS " + WAS_LOWERED + " && (" + forSize("Vacate") + ")\036SET RequestMemory "
-                        + MEMORY + " + 0 * $\", \"(MY.NumShadowStarts)\")");
+                "strcat(\"REQUIREMENTS RequestMemory == " + MEMORY + " && " + WAS_LOWERED + " && (" + forSize("Vacate")
+                        + ")\036SET RequestMemory " + MEMORY + " + 0 * $\", \"(MY.NumShadowStarts)\")");
         ad.put("RequestMemory", MEMORY);
         return ad;
     }
@@ -106,6 +111,7 @@ record SizedAd(String ownersMemory, String first, String rungs, String sizedAt, 
                 "RequestMemory",
                 ownersMemory);
         ad.put("PeriodicRelease", "false");
+        ad.put("OnExitRemove", "true");
         return ad;
     }
 

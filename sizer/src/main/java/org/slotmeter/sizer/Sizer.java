@@ -49,6 +49,7 @@ public final class Sizer implements AutoCloseable {
     private final ThrottledLog trouble = new ThrottledLog(Sizer.class);
     private Map<Candidate, Size> logged = Map.of();
     private boolean mayLower;
+    private boolean submitsAreChecked;
     private long policyReadAt;
 
     private Sizer(SizerSettings settings, @Nullable Function<JobQuery, Stream<JobRecord>> collector, Lifecycle parts) {
@@ -113,26 +114,35 @@ public final class Sizer implements AutoCloseable {
         readPolicy(now);
         Map<Candidate, Size> sizes = table.review(queue, !hasCollector, mayLower, workers.mayLowerDisk(now), now);
         logNews(sizes);
+        boolean onlyInTheQueue = submitsAreChecked || workers.chooseByRequest(now);
         try {
             editor.edit(queue, sizes, now);
         } finally {
             Map<Candidate, Size> atSubmit = new HashMap<>(sizes);
             atSubmit.entrySet()
-                    .removeIf(line -> !editor.isSafeAtSubmit(
-                            line.getKey(), line.getValue().decision()));
+                    .removeIf(line -> (onlyInTheQueue && settings.modeOf(line.getKey()) == SizerMode.APPLY)
+                            || !editor.isSafeAtSubmit(
+                                    line.getKey(), line.getValue().decision()));
             rules.publish(atSubmit, now);
         }
     }
 
     private void readPolicy(long now) {
         if (now - policyReadAt >= POLICY_KEPT_SECONDS) {
-            Optional<String> remover = SitePolicy.thatRemovesRetries(Schedd::setting);
+            Optional<String> remover = SitePolicy.thatStopsRetries(Schedd::setting);
             if (remover.isPresent() && (mayLower || policyReadAt == 0)) {
                 LOG.warn(
-                        "No job will be lowered, because {} could remove one that outgrew its size before it could retry",
+                        "No job will be lowered, because {} could keep one that outgrew its size from retrying",
                         remover.get());
             }
             mayLower = remover.isEmpty();
+            Optional<String> checker = SitePolicy.thatChecksRequests(Schedd::setting);
+            if (checker.isPresent() && !submitsAreChecked) {
+                LOG.info(
+                        "Jobs are sized only once they are in the queue, because {} could refuse a new size",
+                        checker.get());
+            }
+            submitsAreChecked = checker.isPresent();
             policyReadAt = now;
         }
     }

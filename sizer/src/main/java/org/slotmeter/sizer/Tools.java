@@ -58,9 +58,13 @@ final class Tools {
         Future<?> alarm = tool.onExit()
                 .completeOnTimeout(tool, DEADLINE_SECONDS, TimeUnit.SECONDS)
                 .thenAccept(overdue -> overdue.toHandle().destroyForcibly());
-        try (InputStream output = tool.getInputStream()) {
+        try {
             tool.getOutputStream().close();
-            T answer = reader.read(output);
+            T answer;
+            // Closing ends a tool whose output is not wanted whole.
+            try (InputStream output = tool.getInputStream()) {
+                answer = reader.read(output);
+            }
             tool.waitFor();
             return answer;
         } catch (InterruptedException stopping) {

@@ -85,7 +85,8 @@ final class Transform {
             EVALMACRO rungs split("$(line)", "-")[1]
             EVALMACRO sound (sum({$(facts),$(rungs)}) == 2 * {$(facts)}[0] && time() < {$(facts)}[1]) is true
             if $(sound)
-            EVALMACRO since {$(facts)}[3]
+            # A slot from before the submit was cut for other work. The time is rounded, to keep autoclusters few.
+            EVALMACRO since max({{$(facts)}[3], time() / 600 * 600})
             EVALMACRO runs {$(facts)}[4]
             EVALMACRO disk {$(facts)}[5]
             EVALMACRO first {$(rungs)}[0]
@@ -97,7 +98,7 @@ final class Transform {
             endif
             if $(applies)
             # A factory's jobs are sized one by one as they appear, each by the map of its day.
-            EVALMACRO isJob (ProcId >= 0) is true
+            EVALMACRO isJob JobFactoryId is undefined
             if $(isJob)
             %s
             if $(sizesDisk)
@@ -130,7 +131,7 @@ final class Transform {
                         Candidate.CONDITION,
                         notExempt,
                         KEY,
-                        sets(ad.memory()),
+                        sets(ad.memory(false)),
                         sets(SizedAd.disk("$(askedDisk)", "$(disk)")),
                         ad.note(true, diskChange),
                         ad.note(true, null),

@@ -1,5 +1,7 @@
 package org.slotmeter.sizer;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -28,7 +30,7 @@ public final class Undo {
             } else if (!attributes.isEmpty() && job.state().waits()) {
                 attributes.put(SizerMarks.CONSENT, "false");
                 edits.computeIfAbsent(attributes, absent -> new ArrayList<>()).add(job.id());
-                if (job.stop() != null && job.sized() != null && job.sized().lastRunWasLowered()) {
+                if (job.awaitsRelease()) {
                     heldForNothing.add(job.id());
                 }
             }
@@ -41,11 +43,15 @@ public final class Undo {
     /** Empty if the job is not sized. */
     static Map<String, String> attributesFor(QueuedJob job) {
         Map<String, String> attributes = new LinkedHashMap<>();
-        if (job.sized() != null && job.owners().memory() != null) {
-            attributes.putAll(SizedAd.undoMemory(job.owners().memory()));
-            if (job.sized().diskKib() != null && job.owners().disk() != null) {
-                attributes.putAll(SizedAd.undoDisk(job.owners().disk()));
-            }
+        if (!job.hasStaleMarks() && (job.sized() == null || job.owners().memory() == null)) {
+            return attributes;
+        }
+        attributes.putAll(SizedAd.undoMemory(requireNonNullElse(job.owners().memory(), "")));
+        if (job.hasStaleMarks()) {
+            attributes.remove("RequestMemory");
+        }
+        if (job.owners().disk() != null && (job.sized() == null || job.sized().diskKib() != null)) {
+            attributes.putAll(SizedAd.undoDisk(job.owners().disk()));
         }
         return attributes;
     }

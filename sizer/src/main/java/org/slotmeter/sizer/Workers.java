@@ -7,7 +7,9 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.slotmeter.htcondor.accounting.Version;
+import org.slotmeter.htcondor.ads.SizerMarks;
 import org.slotmeter.htcondor.classad.ClassAd;
 import org.slotmeter.htcondor.classad.Expression;
 import org.slotmeter.htcondor.classad.LongAds;
@@ -18,7 +20,7 @@ import org.slotmeter.protocol.model.Sizes;
 
 /** What the pool's slots allow. It asks only when it must, and keeps the answers for a while. */
 final class Workers {
-    private static final long KEPT_SECONDS = 300;
+    static final long KEPT_SECONDS = 300;
     private static final int MOST_REMEMBERED = 1000;
     private static final String WHOLE_SLOTS = "DynamicSlot =!= true";
 
@@ -28,6 +30,7 @@ final class Workers {
     private final Map<String, Long> largest = new HashMap<>();
     private List<ClassAd> slots = List.of();
     private long slotsReadAt;
+    private boolean chooseByRequest;
     private boolean diskMayBeLowered;
     private long diskAskedAt;
 
@@ -55,27 +58,57 @@ final class Workers {
 
     /** The most of a resource, up to what is wanted, that a slot which this job matches could give it; 0 if there is none. */
     long mostFor(ClassAd job, Resource resource, long wanted, long now) {
-        if (now - slotsReadAt >= KEPT_SECONDS || slots.isEmpty()) {
-            slots = LongAds.parseAll(Tools.run("condor_status", "-constraint", WHOLE_SLOTS, "-long"));
-            slotsReadAt = now;
-            largest.clear();
-        }
+        readSlots(now);
         if (largest.size() > MOST_REMEMBERED) {
             largest.clear();
         }
         // The jobs of a cluster that require the same are the same to any slot, for all but the oddest policies.
         ClassAd asked = with(job, resource, wanted)
                 .project(List.of("Requirements", "ClusterId", "RequestMemory", "RequestDisk"));
-        return largest.computeIfAbsent(
-                resource + asked.unparse(),
-                key -> search(job, resource, wanted, asked.namesBehind(new Expression.Reference("Requirements"))));
+        return largest.computeIfAbsent(resource + asked.unparse(), key -> search(job, resource, wanted));
     }
 
-    private long search(ClassAd job, Resource resource, long wanted, Set<String> names) {
-        Set<String> needed = new HashSet<>(names);
+    /** Whether any slot chooses its jobs by what they request, so that a job may match only at its owner's size. */
+    boolean chooseByRequest(long now) {
+        readSlots(now);
+        return chooseByRequest;
+    }
+
+    /** Whether a sized job matches no slot on some rung, though it would with its owner's requests. */
+    boolean strands(ClassAd job, List<Long> rungs, long now) {
+        readSlots(now);
+        List<Slots.Kind> kinds = kindsFor(job);
+        Predicate<ClassAd> hasASlot = asked -> kinds.stream().anyMatch(kind -> matches(asked, kind.ad()));
+        ClassAd.Builder asSubmitted = new ClassAd.Builder()
+                .putAll(job)
+                .put("RequestMemory", new Expression.Reference(SizerMarks.OWNERS_MEMORY));
+        if (SizerMarks.isInForce(job, Resource.DISK)) {
+            asSubmitted.put("RequestDisk", new Expression.Reference(SizerMarks.OWNERS_DISK));
+        }
+        return hasASlot.test(asSubmitted.build())
+                && !rungs.stream().allMatch(rung -> hasASlot.test(with(job, Resource.MEMORY, rung)));
+    }
+
+    private void readSlots(long now) {
+        if (now - slotsReadAt >= KEPT_SECONDS || slots.isEmpty()) {
+            slots = LongAds.parseAll(Tools.run("condor_status", "-constraint", WHOLE_SLOTS, "-long"));
+            slotsReadAt = now;
+            largest.clear();
+            chooseByRequest = slots.stream()
+                    .flatMap(slot -> slot.namesBehind(new Expression.Reference("Start")).stream())
+                    .anyMatch(Set.of("requestmemory", "requestdisk")::contains);
+        }
+    }
+
+    private List<Slots.Kind> kindsFor(ClassAd job) {
+        Set<String> needed = new HashSet<>(job.namesBehind(new Expression.Reference("Requirements")));
         needed.add("start");
+        return Slots.of(slots, needed).kinds();
+    }
+
+    private long search(ClassAd job, Resource resource, long wanted) {
         long steps = 0;
-        for (Slots.Kind kind : Slots.of(slots, needed).kinds()) {
+        for (Slots.Kind kind : kindsFor(job)) {
             ClassAd slot = kind.ad();
             long tooMany = Math.min(wanted, Sizes.orZero(slot.number(resource.attribute))) / resource.step + 1;
             if (tooMany > steps + 1 && matches(with(job, resource, (steps + 1) * resource.step), slot)) {

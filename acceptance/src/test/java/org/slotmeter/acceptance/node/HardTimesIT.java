@@ -35,7 +35,7 @@ class HardTimesIT {
                 .until(
                         () -> {
                             node.run(
-                                    "awk '/^MemAvailable/ { spare = $2 - 70000 } /^HugePages_Total/ { print $2 + (spare > 0 ? int(spare / 2048) : 0) }' /proc/meminfo >/proc/sys/vm/nr_hugepages");
+                                    "echo 1 >/proc/sys/vm/compact_memory; awk '/^MemAvailable/ { spare = $2 - 70000 } /^HugePages_Total/ { print $2 + (spare > 0 ? int(spare / 2048) : 0) }' /proc/meminfo >/proc/sys/vm/nr_hugepages");
                             return node.askAgent("/v1/alerts", AlertPage.class).alerts().stream()
                                     .filter(each -> each.kind().equals("node-memory-pressure"))
                                     .findFirst();

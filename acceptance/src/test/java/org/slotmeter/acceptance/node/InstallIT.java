@@ -9,6 +9,7 @@ import static org.slotmeter.acceptance.node.LabNode.DOCKER;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Tag;
@@ -39,6 +40,8 @@ class InstallIT {
 
     @BeforeAll
     static void submitAll() {
+        // Under cgroup v1 a job that outgrows its slot swaps, and never climbs.
+        node.run("swapoff -a");
         docker = node.submit(DOCKER, "arguments = anon 20 60");
         climbing = node.submitScript(
                 UNTIL_NAMED + "exec workload anon 10 170",
@@ -48,6 +51,11 @@ class InstallIT {
         apptainer = node.submit(APPTAINER, "arguments = anon 20 80");
         interactive = node.submitInteractive("/usr/local/bin/workload anon 20 200", 256);
         vanilla = node.submitScript("workload fork 3000 40 2 &\n" + waitToBeLetGo() + "exit 3");
+    }
+
+    @AfterAll
+    static void swapAgain() {
+        node.run("swapon /dev/vda");
     }
 
     @Test

@@ -219,6 +219,7 @@ class SizerIT {
                 "MY.IsPilot = true",
                 "request_gpus = 1",
                 "periodic_remove = JobStatus == 9",
+                "max_retries = 1",
                 "request_memory = 2 * (512 + 0 * RequestCpus)",
                 "MY.JobBatchName = \"x\\\" $\" + \"(y) @end\"",
                 "MY.JobBatchName = 7",
@@ -230,6 +231,54 @@ class SizerIT {
                     .as(line)
                     .isEqualTo(line.contains("WarnsOwner") ? "128" : "1024");
         }
+    }
+
+    @Test
+    @Order(4)
+    void aFactorysJobsAreSizedButNotItsClusterSoThatLaterOnesFollowTheMap() {
+        String id = held("max_materialize = 1", "queue 2");
+        pool.awaitAd(id, "RequestMemory == 128");
+
+        assertThat(pool.run("condor_q -factory " + Identity.clusterOf(id) + " -af RequestMemory"))
+                .isEqualTo("1024");
+        pool.run("condor_rm " + Identity.clusterOf(id));
+    }
+
+    @Test
+    @Order(4)
+    void aJobThatMatchesOnlyAtItsOwnersSizeIsPutBack() {
+        String id =
+                held("arguments = anon 1 40", "requirements = TARGET.Memory >= RequestMemory && RequestMemory > 1000");
+        assertThat(pool.ad(id, "RequestMemory")).isEqualTo("128");
+
+        pool.run("condor_release " + id);
+
+        assertThat(ended("ClusterId == " + Identity.clusterOf(id), 1, "ExitCode MemoryProvisioned"))
+                .containsExactly("0 1024");
+    }
+
+    @Test
+    @Order(4)
+    void anOwnersEditTakesTheSizersPlace() {
+        String id = held();
+
+        pool.run("condor_qedit " + id + " RequestMemory 3000");
+
+        pool.awaitAd(id, "RequestMemory == 3000 && RequestDisk == 4194304 && TransformOnEvict is undefined");
+    }
+
+    @Test
+    @Order(4)
+    void htcondorsOldDefaultIsRaisedButStillFollowsUsage() {
+        String id = pool.submit(
+                "batch_name = small",
+                "concurrency_limits = small:3",
+                "request_memory = ifthenelse(MemoryUsage =!= undefined, MemoryUsage, (ImageSize + 1023) / 1024)");
+        pool.awaitAd(id, "RequestMemory == 256");
+
+        pool.run("condor_qedit " + id + " ImageSize 4096000");
+
+        assertThat(Long.parseLong(pool.ad(id, "RequestMemory"))).isGreaterThanOrEqualTo(4000);
     }
 
     @Test
@@ -264,8 +313,22 @@ class SizerIT {
         }
     }
 
-    @ParameterizedTest
+    @Test
     @Order(7)
+    void aLoweredJobThatFailsByItselfClimbsUpToItsOwnersRequestAndNoFurther() {
+        String fitsItsSlot = pool.submitScript("! grep -qx 'Memory = 128' $_CONDOR_MACHINE_AD", SAME_AS_STEADY);
+        String broken = pool.submitScript("exit 7", SAME_AS_STEADY);
+        String outcome = "ExitCode MemoryProvisioned NumJobStarts";
+
+        assertThat(ended("ClusterId == " + Identity.clusterOf(fitsItsSlot), 1, "ExitCode NumJobStarts"))
+                .containsExactly("0 2");
+        assertThat(ended("ClusterId == " + Identity.clusterOf(broken), 1, outcome))
+                .singleElement()
+                .isIn("7 1024 2", "7 1024 3");
+    }
+
+    @ParameterizedTest
+    @Order(8)
     @ValueSource(
             strings = {
                 "sed -i 's/-128,/-12,/' $0",
@@ -286,7 +349,7 @@ class SizerIT {
     }
 
     @Test
-    @Order(8)
+    @Order(9)
     void warningTellsTheOwnerAndAuditingOnlyRecordsAndBothLearnFromHistoryAlone() {
         pool.run("condor_rm -all; kill $(cat collector.pid)");
         String submit =
@@ -310,7 +373,7 @@ class SizerIT {
     }
 
     @ParameterizedTest
-    @Order(9)
+    @Order(10)
     @CsvSource({
         "tile_0007, tile",
         "stage2_017, stage2",

@@ -31,6 +31,9 @@ final class Experience {
     /** The share of jobs that the latest decision expects to retry. */
     double plannedRisk;
 
+    /** How many more lowered jobs may end with an error. It outlasts a new start, since no peak explains such an error. */
+    double spareFailures;
+
     private long restartedAt = Long.MIN_VALUE;
     private @Nullable Sizing sizing;
     private long addedSinceReview;

@@ -40,6 +40,8 @@ public final class Learner {
     /** A retry of a job that runs this long loses too much, so such a kind takes only the least risk. */
     private static final double COSTLY_SECONDS = 6 * 3600;
 
+    private static final double MOST_SPARE_FAILURES = 2.5;
+
     /** A smaller saving is not worth any risk. */
     private static final double LEAST_SAVING = 0.05;
 
@@ -75,13 +77,16 @@ public final class Learner {
     public enum Trial {
         NOT_LOWERED,
         FITTED,
-        RETRIED
+        RETRIED,
+        /** It ended with an error, which may or may not be for its size, and so ran again. */
+        FAILED
     }
 
-    /** A retry must also be told to {@link #retried}, as soon as it is known. */
+    /** A retry must also be told to {@link #retried} or {@link #failed}, as soon as it is known. */
     public void ended(Kind kind, Outcome job, long startedAt, Trial trial) {
         account(kind).jobEnded(job);
         Experience experience = experience(kind);
+        experience.spareFailures = Math.min(MOST_SPARE_FAILURES, experience.spareFailures + AIMED_AT);
         if (trial == Trial.FITTED) {
             experience.fitted();
         }
@@ -92,6 +97,12 @@ public final class Learner {
     public boolean retried(Kind kind, long startedAt, long now, long siblingsRunning) {
         account(kind).savedRetries--;
         return experience(kind).retried(startedAt, now, siblingsRunning);
+    }
+
+    /** A lowered job has ended with an error. A kind that does so often is not lowered until enough more have ended. */
+    public void failed(Kind kind) {
+        account(kind).savedRetries--;
+        experience(kind).spareFailures--;
     }
 
     /**
@@ -107,12 +118,13 @@ public final class Learner {
             return Optional.empty();
         }
         Forecast forecast = sizing.choices().forecast();
-        Plan plan = plan(sizing.choices(), account(kind), siblings);
+        boolean failsTooOften = experience.spareFailures < 0;
+        Plan plan = failsTooOften ? null : plan(sizing.choices(), account(kind), siblings);
         experience.plannedRisk = plan == null ? 0 : plan.retryShare();
         Ladder ladder = ladder(sizing.choices(), plan, memoryMib, siblings);
         Long disk = diskKib == null || sizing.highestDiskKib() == null
                 ? null
-                : disk(sizing.highestDiskKib(), diskKib, mayLowerDisk, forecast.jobs());
+                : disk(sizing.highestDiskKib(), diskKib, mayLowerDisk && !failsTooOften, forecast.jobs());
         return ladder.request() == memoryMib && disk == null
                 ? Optional.empty()
                 : Optional.of(new Decision(ladder, disk, forecast.jobs()));

@@ -39,13 +39,14 @@ public record Candidate(
         @Nullable Long diskKib,
         boolean defaultDisk) {
     /** A job with any of these could be held, removed or retried in ways that a lower request would upset. */
-    private static final List<String> POLICIES = List.of("PeriodicRelease", "PeriodicRemove", "PeriodicHold");
+    private static final List<String> POLICIES =
+            List.of("PeriodicRelease", "PeriodicRemove", "PeriodicHold", "OnExitHold");
 
     /** A restart is dear on a card, and impossible in an interactive job. */
     private static final List<String> UNWELCOME = List.of("RequestGPUs", "InteractiveJob");
 
     public static final String CONDITION = "JobUniverse == 5 && (" + SizerMarks.CONSENT
-            + " ?: true) is true && TransformOnEvict is undefined"
+            + " ?: true) is true && TransformOnEvict is undefined && member(unparse(OnExitRemove), {\"\", \"true\", \"undefined\"})"
             + UNWELCOME.stream().map(name -> " && (" + name + " ?: 0) == 0").collect(Collectors.joining())
             + POLICIES.stream()
                     .map(name -> " && member(unparse(" + name + "), {\"\", \"false\", \"undefined\"})")
@@ -65,6 +66,11 @@ public record Candidate(
                             "SlotmeterEarlierRuns",
                             "SlotmeterFirstDisk",
                             "SlotmeterSizedAt",
+                            "SlotmeterLastRunLowered",
+                            "OnExitRemove",
+                            "NumJobCompletions",
+                            "Requirements",
+                            "RequestCpus",
                             "AcctGroup",
                             "NumShadowStarts",
                             "JobStartDate",
@@ -96,7 +102,9 @@ public record Candidate(
                 && (consent == Value.Special.UNDEFINED || consent.equals(new Value.Bool(true)))
                 && UNWELCOME.stream().allMatch(name -> isUnset(ad, name))
                 && (sized
-                        || (isUnset(ad, "TransformOnEvict") && POLICIES.stream().allMatch(name -> isUnset(ad, name))));
+                        || (isUnset(ad, "TransformOnEvict")
+                                && leavesAtExit(ad)
+                                && POLICIES.stream().allMatch(name -> isUnset(ad, name))));
         Labels labels = Labels.of(job);
         if (!welcome || memoryMib == null || !isPlain(labels.owner())) {
             return Optional.empty();
@@ -152,6 +160,14 @@ public record Candidate(
 
     private static boolean isPlain(@Nullable String owner) {
         return owner != null && OWNER.matcher(owner).matches();
+    }
+
+    private static boolean leavesAtExit(ClassAd ad) {
+        Expression policy = ad.expression("OnExitRemove");
+        return policy == null
+                || (policy instanceof Expression.Literal literal
+                        && (literal.value() == Value.Special.UNDEFINED
+                                || literal.value().isTrue()));
     }
 
     private static boolean isUnset(ClassAd ad, String name) {

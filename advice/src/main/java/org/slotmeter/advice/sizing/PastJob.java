@@ -15,6 +15,7 @@ import org.slotmeter.htcondor.classad.ClassAd;
 import org.slotmeter.htcondor.history.Evidence;
 import org.slotmeter.htcondor.history.Job;
 import org.slotmeter.htcondor.history.Resource;
+import org.slotmeter.protocol.model.Ending;
 import org.slotmeter.protocol.model.Figure;
 import org.slotmeter.protocol.model.JobRecord;
 import org.slotmeter.protocol.model.Sizes;
@@ -23,6 +24,7 @@ import org.slotmeter.protocol.model.Sizes;
  * A job that has ended, with all its attempts. Times are in seconds since 1970, and are 0 where they are not known.
  *
  * @param candidate null if the sizer would leave it alone
+ * @param failed whether a run of it ended by itself with an error
  * @param memoryMib what its owner asked for; 0 if that is not known. Likewise {@code diskKib}
  */
 public record PastJob(
@@ -32,6 +34,7 @@ public record PastJob(
         long memoryMib,
         long diskKib,
         Outcome outcome,
+        boolean failed,
         long startedAt,
         long endedAt,
         Trust trust) {
@@ -77,6 +80,7 @@ public record PastJob(
                 firstKnown(memory, evidence.memory().slot()),
                 firstKnown(disk, evidence.disk().slot()),
                 seconds > 0 ? outcome : outcome.lasting((double) (ended - started)),
+                everFailed(ad),
                 started,
                 ended,
                 trust(evidence, outcome));
@@ -95,9 +99,17 @@ public record PastJob(
                         : candidate.memoryMib(),
                 Resource.DISK.ofBytes(Sizes.orZero(run.sample().get(Figure.DISK_REQUEST))),
                 outcome,
+                run.ending() != null && run.ending().kind() == Ending.Kind.EXIT && !outcome.finished(),
                 started,
                 started + run.sample().runMillis() / 1000,
                 outcome.memoryMib() == null ? Trust.NO_FIGURE : Trust.MEASURED);
+    }
+
+    /** Whether a run of this job has ended by itself with an error. It may have run again since. */
+    public static boolean everFailed(ClassAd job) {
+        long exits = Math.max(
+                Sizes.orZero(job.number("NumJobCompletions")), Sizes.orZero(job.number("CompletionDate")) > 0 ? 1 : 0);
+        return exits > 1 || (exits == 1 && (job.isTrue("ExitBySignal") || Sizes.orZero(job.number("ExitCode")) != 0));
     }
 
     /** The jobs behind some measured runs, by global id. */
@@ -119,6 +131,7 @@ public record PastJob(
                         memoryMib,
                         diskKib,
                         outcome.measuredAs(measured.outcome),
+                        failed,
                         startedAt,
                         endedAt,
                         Trust.MEASURED);
@@ -126,7 +139,8 @@ public record PastJob(
 
     /** The same job, with objects that it shares with those like it. */
     PastJob sharing(@Nullable String sameOwner, @Nullable Candidate sameCandidate) {
-        return new PastJob(id, sameOwner, sameCandidate, memoryMib, diskKib, outcome, startedAt, endedAt, trust);
+        return new PastJob(
+                id, sameOwner, sameCandidate, memoryMib, diskKib, outcome, failed, startedAt, endedAt, trust);
     }
 
     private PastJob and(PastJob other) {
@@ -138,6 +152,7 @@ public record PastJob(
                 first.memoryMib,
                 first.diskKib,
                 outcome.and(other.outcome),
+                failed || other.failed,
                 first.startedAt,
                 Math.max(endedAt, other.endedAt),
                 trust == Trust.NO_FIGURE ? other.trust : trust);

@@ -129,7 +129,7 @@ public final class Replay {
                                 0))
                 .orElse(null);
         Learner.Trial trial = attempts(job, decision).size() > 1
-                ? Learner.Trial.RETRIED
+                ? job.failed() ? Learner.Trial.FAILED : Learner.Trial.RETRIED
                 : decision != null
                                 && decision.ladder().request() < job.memoryMib()
                                 && job.outcome().finished()
@@ -151,6 +151,8 @@ public final class Replay {
             }
             if (ended.trial() == Learner.Trial.RETRIED) {
                 learner.retried(ended.kind(), job.startedAt(), job.endedAt(), siblings.size());
+            } else if (ended.trial() == Learner.Trial.FAILED) {
+                learner.failed(ended.kind());
             }
             learner.ended(ended.kind(), job.outcome(), job.startedAt(), ended.trial());
         }
@@ -166,10 +168,11 @@ public final class Replay {
         List<Long> rungs = decision.rungs();
         List<Long> tried = new ArrayList<>(rungs.subList(0, 1));
         Long disk = decision.diskKib();
-        if (disk != null && disk < job.diskKib() && Sizes.orZero(outcome.diskKib()) > disk) {
+        if (disk != null && disk < job.diskKib() && (job.failed() || Sizes.orZero(outcome.diskKib()) > disk)) {
             tried.add(rungs.get(Math.min(1, rungs.size() - 1)));
         }
-        while (tried.size() < rungs.size() && Resource.MEMORY.slotFor((double) tried.get(tried.size() - 1)) < need) {
+        while (tried.size() < rungs.size()
+                && (job.failed() || Resource.MEMORY.slotFor((double) tried.get(tried.size() - 1)) < need)) {
             tried.add(rungs.get(tried.size()));
         }
         return tried;

@@ -78,6 +78,19 @@ class ReplayTest {
     }
 
     @Test
+    void aKindWhoseJobsOftenFailIsLoweredOnlyAsFarAsTheBudgetPaysForRunningThemAgain() {
+        for (int i = 0; i < 100; i++) {
+            jobs(9, 8192, 500);
+            job(8192, 500, "ExitCode = 1");
+        }
+
+        ReplayReport report = replay();
+
+        assertThat(report.jobsRetried()).isBetween(10L, 20L);
+        assertThat(report.jobsLowered()).isBetween(50L, 250L);
+    }
+
+    @Test
     void aJobSeesOnlyThoseThatEndedBeforeItStarted() {
         for (int i = 0; i < 5; i++) {
             jobAt(1000, 100, 8192, 50);

@@ -218,7 +218,8 @@ final class FoldedJob {
     }
 
     private static boolean wasTooSmall(Wire.Ending ending) {
-        return isMemoryKill(ending) || ending.getHoldSubcode() == Ending.DISK_SUBCODE;
+        // The sizer runs a job again after any error, since its size may be the cause.
+        return isMemoryKill(ending) || ending.getHoldSubcode() == Ending.DISK_SUBCODE || ending.getExitCode() != 0;
     }
 
     private static boolean isMemoryKill(Wire.Ending ending) {

@@ -41,6 +41,11 @@ public final class SizerMarks {
                 : List.of();
     }
 
+    /** Whether the job was sized, and its owner has since set another request for memory. */
+    public static boolean wasReplaced(ClassAd job) {
+        return job.number(MEMORY) != null && !isInForce(job, Resource.MEMORY);
+    }
+
     /** Whether the job's request for this resource is the sizer's, and its owner has not replaced it since. */
     public static boolean isInForce(ClassAd job, Resource resource) {
         Expression request = job.expression("Request" + resource.attribute);
