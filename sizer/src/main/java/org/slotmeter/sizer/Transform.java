@@ -16,6 +16,9 @@ import org.slotmeter.protocol.model.Sizes;
 final class Transform {
     static final String NAME = "Slotmeter";
 
+    /** Sizing a job takes longer than submitting it, so the rest of a large cluster is sized in the queue. Nobody waits for a factory. */
+    private static final String AMONG_THE_FIRST = "(ProcId < 10 || JobMaterializeDigestFile isnt undefined)";
+
     private static final String SEPARATOR = "[-_.:+ ]";
     private static final String IN_A_WORD = "[^-_.:+ ]";
     private static final String COUNTER =
@@ -77,7 +80,7 @@ final class Transform {
 
             JOB_TRANSFORM_NAMES = $(JOB_TRANSFORM_NAMES) Slotmeter
             JOB_TRANSFORM_Slotmeter @=end
-            REQUIREMENTS %s is undefined && %s && %s
+            REQUIREMENTS %s && %s is undefined && %s && %s
             EVALMACRO line replaceall("[^-0-9,]", string(userMap("Slotmeter", %s) ?: ""), "")
             EVALMACRO found regexp("^([1-9][0-9]{0,14},|0,){5}([1-9][0-9]{0,14}|0)-[1-9][0-9]{0,14}(,[1-9][0-9]{0,14}){0,3}$", "$(line)") is true
             if $(found)
@@ -127,6 +130,7 @@ final class Transform {
             SUBMIT_REQUIREMENT_Slotmeter_IS_WARNING = true
             """.formatted(
                         map,
+                        AMONG_THE_FIRST,
                         SizerMarks.OWNERS_MEMORY,
                         Candidate.CONDITION,
                         notExempt,

@@ -187,12 +187,14 @@ class AccuracyIT {
                 submitted.stream().filter(KnownJob::isCounted).map(KnownJob::id).toList();
         node.patiently()
                 .pollInterval(Duration.ofSeconds(counted.isEmpty() ? 2 : 6))
-                .until(() -> {
+                .untilAsserted(() -> {
                     if (!counted.isEmpty()) {
                         kernel.look(node, counted);
                     }
-                    return submitted.stream()
-                            .allMatch(each -> node.runsOf(each.id()).stream().anyMatch(run -> run.ending() != null));
+                    assertThat(submitted)
+                            .allMatch(
+                                    each -> node.runsOf(each.id()).stream().anyMatch(run -> run.ending() != null),
+                                    "has ended");
                 });
         table.addAll(submitted);
         return submitted.stream().map(each -> DynamicTest.dynamicTest(each.name(), () -> check(each)));

@@ -246,6 +246,18 @@ class SizerIT {
 
     @Test
     @Order(4)
+    void aLargeClusterIsSizedPartlyAtSubmitAndTheRestInTheQueue() {
+        String cluster = Identity.clusterOf(held("concurrency_limits = steady:3", "queue 12"));
+        assertThat(pool.ad(cluster, "RequestMemory").lines()).startsWith("128").endsWith("128", "1024", "1024");
+
+        pool.run("condor_release " + cluster);
+
+        pool.awaitAd(cluster + ".11", "RequestMemory == 128");
+        pool.run("condor_rm " + cluster);
+    }
+
+    @Test
+    @Order(4)
     void aJobThatMatchesOnlyAtItsOwnersSizeIsPutBack() {
         String id =
                 held("arguments = anon 1 40", "requirements = TARGET.Memory >= RequestMemory && RequestMemory > 1000");
