@@ -148,11 +148,12 @@ class AccuracyIT {
                 300,
                 everywhere(Cause.CONTAINER_OUTSIDE_JOB),
                 script("docker run --rm --network none lab /bin/workload anon $HOLD 300"));
+        // Its starter is busy with the session at first, and reports late.
         counted(
                 "interactive job",
                 0,
                 NONE,
-                node.submitInteractive("/usr/local/bin/workload anon " + HOLD + " 200", 256));
+                node.submitInteractive("/usr/local/bin/workload anon " + 2 * HOLD + " 200", 256));
         counted("Python, 4 processes", 0, NONE, script("exec python3 " + PROGRAMS + "workers.py $HOLD"));
         counted(
                 "JVM",
