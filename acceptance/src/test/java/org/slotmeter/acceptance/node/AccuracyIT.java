@@ -212,6 +212,11 @@ class AccuracyIT {
                 && node.fromHistory(each.id(), "MemoryUsage") < 16;
     }
 
+    /** Podman's own files are charged to whoever reads them first, which may be another job. */
+    private static boolean foundItsFilesCached(KnownJob each) {
+        return each.name().contains("Podman") && node.fromHistory(each.id(), "ResidentSetSize_RAW") / 1024.0 < truthMib(each) + 16;
+    }
+
     private void check(KnownJob each) {
         JobRecord job = node.runsOf(each.id()).get(0);
         String what = each.name() + ": " + job;
@@ -228,7 +233,7 @@ class AccuracyIT {
                 .as(what)
                 .isEqualTo(each.name().startsWith("interactive") ? node.exitCodeOf(each.id()) : Integer.valueOf(0));
         assertThat(job.sample().htcondor().origin()).as(what).isEqualTo(Origin.OBSERVED);
-        Cause cause = hasEscaped(each) ? Cause.NOT_MEASURED : each.causes().in(node);
+        Cause cause = hasEscaped(each) ? Cause.NOT_MEASURED : foundItsFilesCached(each) ? null : each.causes().in(node);
         assertThat(each.causesGiven(job).stream().findFirst()).as(what).isEqualTo(Optional.ofNullable(cause));
         if (cause == null) {
             assertThat((double) Sizes.orZero(each.reported(job)) / MIB)
