@@ -103,6 +103,18 @@ class DockerJobsTest extends OnFakeHost {
     }
 
     @Test
+    void aContainerThatIsFirstSeenEmptyHasNoPeak() throws IOException {
+        try (FakeEngine engine = new FakeEngine(host, "1.44")) {
+            engine.stats.put(ID, stats(0, 1));
+            engine.start(ID, NAME, 0);
+
+            awaitUsed(0L);
+
+            assertThat(rig.memory().peakBytes()).isNull();
+        }
+    }
+
+    @Test
     void aRestartedEngineIsFollowedAgainAndItsOomEventEndsTheJob() throws IOException {
         try (FakeEngine engine = new FakeEngine(host, "1.44")) {
             rig.report();

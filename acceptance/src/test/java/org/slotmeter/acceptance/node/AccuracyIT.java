@@ -214,7 +214,8 @@ class AccuracyIT {
 
     /** Podman's own files are charged to whoever reads them first, which may be another job. */
     private static boolean foundItsFilesCached(KnownJob each) {
-        return each.name().contains("Podman") && node.fromHistory(each.id(), "ResidentSetSize_RAW") / 1024.0 < truthMib(each) + 16;
+        return each.name().contains("Podman")
+                && node.fromHistory(each.id(), "ResidentSetSize_RAW") / 1024.0 < truthMib(each) + 16;
     }
 
     private void check(KnownJob each) {
@@ -233,7 +234,9 @@ class AccuracyIT {
                 .as(what)
                 .isEqualTo(each.name().startsWith("interactive") ? node.exitCodeOf(each.id()) : Integer.valueOf(0));
         assertThat(job.sample().htcondor().origin()).as(what).isEqualTo(Origin.OBSERVED);
-        Cause cause = hasEscaped(each) ? Cause.NOT_MEASURED : foundItsFilesCached(each) ? null : each.causes().in(node);
+        Cause cause = hasEscaped(each)
+                ? Cause.NOT_MEASURED
+                : foundItsFilesCached(each) ? null : each.causes().in(node);
         assertThat(each.causesGiven(job).stream().findFirst()).as(what).isEqualTo(Optional.ofNullable(cause));
         if (cause == null) {
             assertThat((double) Sizes.orZero(each.reported(job)) / MIB)

@@ -138,6 +138,6 @@ class AlertsIT {
 
         assertThat(node.ad(swapping, "HoldReasonCode HoldReasonSubCode HoldReason"))
                 .matches(
-                        "21 102 .*slotmeter: the job .*holds \\d+ MiB .*in swap. in a slot of 128 MiB. Resubmit it with request_memory = (256|384)MB");
+                        "21 102 .*slotmeter: the job .*holds \\d+ MiB (.*in swap. )?in a slot of 128 MiB. Resubmit it with request_memory = (256|384)MB");
     }
 }

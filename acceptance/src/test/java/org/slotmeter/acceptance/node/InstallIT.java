@@ -42,6 +42,10 @@ class InstallIT {
     static void submitAll() {
         // Under cgroup v1 a job that outgrows its slot swaps, and never climbs.
         node.run("swapoff -a");
+        // An agent's first job is slow work under emulation, and these would end before it had looked.
+        String first = node.submit(DOCKER, "arguments = anon 900 30");
+        node.awaitUse(first, 30);
+        node.run("condor_rm " + first);
         docker = node.submit(DOCKER, "arguments = anon 20 60");
         climbing = node.submitScript(
                 UNTIL_NAMED + "exec workload anon 10 170",

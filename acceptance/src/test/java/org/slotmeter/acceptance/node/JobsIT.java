@@ -58,6 +58,7 @@ class JobsIT {
         secondWrapper = node.submitScript(DOCKER_RUN + "--rm lab /bin/workload anon 600 60");
         contained = node.submitScript("exec unshare -Urpfm --mount-proc workload fork 600 50 2", "kill_sig = SIGKILL");
         nested = node.submitScript("""
+                until grep -q htcondor /proc/self/cgroup; do sleep 1; done
                 mine=$(sed -n -e 's|.*:memory:|/sys/fs/cgroup/memory|p' -e 's|^0::\\(.*htcondor\\)|/sys/fs/cgroup\\1|p' /proc/self/cgroup)
                 case $mine in *.scope) mine=${mine%/*} ;; esac
                 mkdir "$mine/inner" || exit

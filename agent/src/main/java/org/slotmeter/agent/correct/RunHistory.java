@@ -106,7 +106,9 @@ public final class RunHistory {
     public void observe(@Nullable MemoryReading reading, Moment now) {
         if (reading != null) {
             Footprint footprint = reading.footprint();
-            if (footprint != null) {
+            // A job that is first seen after its processes have gone has an unknown peak, and not one of 0.
+            if (footprint != null
+                    && (history != null || footprint.used() > 0 || (reading.isAlive() && reading.processes() > 0))) {
                 history = requireNonNullElse(history, MemoryHistory.EMPTY).with(footprint);
                 mostMapped = footprint.mappedFile() > 0 ? Sizes.max(mostMapped, footprint.mappedFile()) : mostMapped;
             }
