@@ -154,6 +154,8 @@ final class Scanner {
     }
 
     static boolean isNamePart(char c) {
-        return isDigit(c) || c == '_' || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+        // One test for both cases, since the mix of them in names defeats branch prediction.
+        int lower = c | ('a' - 'A');
+        return (lower >= 'a' && lower <= 'z') || isDigit(c) || c == '_';
     }
 }

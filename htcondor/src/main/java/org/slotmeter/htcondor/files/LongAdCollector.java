@@ -1,6 +1,9 @@
 package org.slotmeter.htcondor.files;
 
+import java.util.HashMap;
+import java.util.Map;
 import org.slotmeter.htcondor.classad.ClassAd;
+import org.slotmeter.htcondor.classad.Expression;
 import org.slotmeter.htcondor.classad.LongAds;
 import org.slotmeter.htcondor.classad.SyntaxException;
 
@@ -9,7 +12,11 @@ import org.slotmeter.htcondor.classad.SyntaxException;
  * gap only ends a block of lines, and a block begins a new ad when it cannot belong to the one before.
  */
 final class LongAdCollector {
+    private static final int MOST_PARSED = 2000;
+    private static final int LONGEST_PARSED = 1000;
+
     private final ContentsRouter router;
+    private final Map<String, Expression> parsed = new HashMap<>();
     private ClassAd.Builder ad = new ClassAd.Builder();
     private ClassAd.Builder block = new ClassAd.Builder();
     private long adLine;
@@ -61,11 +68,26 @@ final class LongAdCollector {
             return;
         }
         try {
-            block.put(name, LongAds.assignedValue(line));
+            block.put(name, valueOf(line));
         } catch (SyntaxException damaged) {
             // The value is not shown: it may be an environment or a claim id.
             router.problem(number, "attribute " + name + " skipped: " + damaged.getMessage());
         }
+    }
+
+    /** The ads of a history repeat most of their lines, and parsing is a quarter of reading them. */
+    private Expression valueOf(String line) throws SyntaxException {
+        Expression value = parsed.get(line);
+        if (value == null) {
+            value = LongAds.assignedValue(line);
+            if (parsed.size() == MOST_PARSED) {
+                parsed.clear();
+            }
+            if (line.length() <= LONGEST_PARSED) {
+                parsed.put(line, value);
+            }
+        }
+        return value;
     }
 
     void discard() {
