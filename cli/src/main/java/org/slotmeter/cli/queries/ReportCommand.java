@@ -80,11 +80,7 @@ public final class ReportCommand implements Runnable {
                 "used_percent",
                 "memory_kills",
                 "lost_hours",
-                "measured_percent",
-                "sizer_saved_gib_hours",
-                "sizer_retries",
-                "sizer_retry_gib_hours",
-                "sizer_net_gib_hours");
+                "measured_percent");
         for (UsageReport.Row row : report.rows()) {
             out.row(
                     report.from(),
@@ -97,11 +93,7 @@ public final class ReportCommand implements Runnable {
                     row.usedPercent(),
                     row.memoryKills(),
                     row.lostHours(),
-                    row.measuredPercent(),
-                    row.sizerSavedGibHours(),
-                    row.sizerRetries(),
-                    row.sizerRetryGibHours(),
-                    row.sizerNetGibHours());
+                    row.measuredPercent());
         }
     }
 
