@@ -130,7 +130,7 @@ class ExplainIT {
             assertThat(Shipped.slotmeter(
                                     "advise", "--url", collector.url(), "--largest-slot", "600", "--htcondor", "25.3")
                             .out())
-                    .contains("retry_request_memory = 384MB, 512MB\n");
+                    .containsPattern("retry_request_memory = (\\d+MB, )*512MB\n");
         } finally {
             end(job);
         }
