@@ -46,7 +46,11 @@ record Schema(List<String> migrations) {
         try (Sql writer = new Sql(dialect, true)) {
             writer.transaction(sql -> {
                 dialect.lockHousekeeping(sql);
-                for (int version = versionOf(sql, dialect); version < migrations.size(); version++) {
+                int found = versionOf(sql, dialect);
+                if (found > 0 && found < migrations.size()) {
+                    LOG.info("Migrating the store {} to schema version {}", dialect, migrations.size());
+                }
+                for (int version = found; version < migrations.size(); version++) {
                     migrate(sql, dialect, version);
                 }
                 return true;
@@ -76,8 +80,6 @@ record Schema(List<String> migrations) {
         if (from == 0) {
             sql.execute("create table " + VERSION_TABLE + " (version bigint not null)");
             sql.execute("insert into " + VERSION_TABLE + " values (0)");
-        } else {
-            LOG.info("Migrating the store {} to schema version {}", dialect, from + 1);
         }
         for (String statement : migrations.get(from).replaceAll("--.*", "").split(";", -1)) {
             Optional<String> translated = dialect.translate(statement.strip()).filter(text -> !text.isEmpty());
