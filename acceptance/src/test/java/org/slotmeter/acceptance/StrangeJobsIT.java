@@ -3,6 +3,7 @@ package org.slotmeter.acceptance;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
+import static org.awaitility.Awaitility.await;
 import static org.slotmeter.protocol.model.Sizes.KIB;
 import static org.slotmeter.protocol.model.Sizes.MIB;
 
@@ -197,6 +198,10 @@ class StrangeJobsIT {
                 client.connect(new InetSocketAddress(InetAddress.getLoopbackAddress(), port));
                 sendUnlessClosed(client, requests.get(i % requests.size()));
             }
+            // The burst itself may fill the queue and draw a 503. The connections that then stay open must not.
+            await().atMost(Duration.ofMinutes(1))
+                    .ignoreExceptionsInstanceOf(IOException.class)
+                    .until(() -> agent.get("/v1/status").contains("version"));
             goesOn(agent, bystander, 200);
             try (Socket foreign = new Socket(InetAddress.getLoopbackAddress(), port)) {
                 sendUnlessClosed(foreign, "GET /v1/jobs HTTP/1.1\r\nHost: rebound.example\r\n\r\n");
