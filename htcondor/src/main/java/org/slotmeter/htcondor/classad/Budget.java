@@ -6,14 +6,7 @@ final class Budget {
     private static final int MAX_STEPS = 100_000;
     private static final int CHARACTERS_PER_STEP = 16;
 
-    /** Ends the whole evaluation, so that no {@code isError} can turn a cycle into a value. */
-    static final class Exhausted extends RuntimeException {
-        private static final long serialVersionUID = 1;
-
-        Exhausted() {
-            super(null, null, false, false);
-        }
-    }
+    private static final String EXHAUSTED = "it is circular, or too costly to evaluate";
 
     private long characters;
     private int depth;
@@ -21,7 +14,7 @@ final class Budget {
     void enter() {
         spend(CHARACTERS_PER_STEP);
         if (++depth > MAX_DEPTH) {
-            throw new Exhausted();
+            throw new Unknowable(EXHAUSTED);
         }
     }
 
@@ -32,7 +25,7 @@ final class Budget {
     void spend(long count) {
         characters += count;
         if (characters > (long) MAX_STEPS * CHARACTERS_PER_STEP) {
-            throw new Exhausted();
+            throw new Unknowable(EXHAUSTED);
         }
     }
 }

@@ -19,6 +19,9 @@ import org.slotmeter.protocol.model.Text;
 public final class ClassAd {
     public static final ClassAd EMPTY = new ClassAd(Map.of());
 
+    /** Among the names behind an expression that makes names up as it is evaluated, and so may read any attribute. */
+    public static final String ANY_NAME = "*";
+
     /** Collects attributes, of which the later of two with one name wins. It builds one ad. */
     public static final class Builder {
         private final Map<String, Expression> attributes = new LinkedHashMap<>();
@@ -116,13 +119,31 @@ public final class ClassAd {
             if (definition != null) {
                 pending.push(definition);
             }
+            if (makesNames(next)) {
+                names.add(ANY_NAME);
+            }
             next.parts().forEach(pending::push);
         }
         return names;
     }
 
+    private static boolean makesNames(Expression expression) {
+        return (expression instanceof Expression.Call call && call.function().equalsIgnoreCase("eval"))
+                || (expression instanceof Expression.Subscript subscript
+                        && subscript.container() instanceof Expression.Reference holder
+                        && (holder.name().equalsIgnoreCase("my") || holder.name().equalsIgnoreCase("target")));
+    }
+
+    /** A copy with one attribute set. */
+    public ClassAd with(String name, Expression expression) {
+        return new Builder().putAll(this).put(name, expression).build();
+    }
+
     /** An ad of just these attributes and those that they refer to. */
     public ClassAd project(Collection<String> names) {
+        if (names.contains(ANY_NAME)) {
+            return this;
+        }
         Builder kept = new Builder();
         for (String name : names) {
             Expression expression = expression(name);

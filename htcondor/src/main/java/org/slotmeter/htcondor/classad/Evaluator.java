@@ -1,5 +1,7 @@
 package org.slotmeter.htcondor.classad;
 
+import static java.util.Objects.requireNonNullElse;
+import org.jspecify.annotations.Nullable;
 import static org.slotmeter.htcondor.classad.Value.Special.ERROR;
 import static org.slotmeter.htcondor.classad.Value.Special.UNDEFINED;
 
@@ -14,21 +16,23 @@ final class Evaluator {
     private final Value.Ad first;
     private final Value.Ad second;
 
+    /** The nested ad, such as a GPU's, in which {@code countMatches} is evaluating. Its names reach the other ad too. */
+    private Value.@Nullable Ad context;
+
     private Evaluator(ClassAd my, ClassAd target) {
         first = new Value.Ad(my, null);
         second = new Value.Ad(target, null);
     }
 
-    static Value evaluate(Expression expression, ClassAd my, ClassAd target) {
-        if (expression instanceof Expression.Literal literal) {
-            return literal.value();
-        }
+    static Answer answer(Expression expression, ClassAd my, ClassAd target) {
         Evaluator evaluator = new Evaluator(my, target);
         try {
-            return evaluator.value(expression, evaluator.first);
-        } catch (Budget.Exhausted | StackOverflowError tooMuch) {
+            return new Answer(evaluator.value(expression, evaluator.first), null);
+        } catch (Unknowable unknown) {
+            return new Answer(ERROR, unknown.getMessage());
+        } catch (StackOverflowError tooDeep) {
             // The limits fit an ordinary thread's stack, but the caller's may be smaller.
-            return ERROR;
+            return new Answer(ERROR, "it is too deeply nested");
         }
     }
 
@@ -46,7 +50,7 @@ final class Evaluator {
         if (expression instanceof Expression.Literal literal) {
             return literal.value();
         } else if (expression instanceof Expression.Reference reference) {
-            return resolve(reference.name(), scope, scope.parent() == null);
+            return resolve(reference.name(), scope, scope.parent() == null || scope.equals(context));
         } else if (expression instanceof Expression.Binary binary) {
             return binary(binary, scope);
         } else if (expression instanceof Expression.Parenthesized group) {
@@ -142,6 +146,15 @@ final class Evaluator {
         if (function.equals("ifthenelse") && arguments.size() == 3) {
             return choose(arguments, scope);
         }
+        if (function.equals("countmatches") || function.equals("evalineachcontext")) {
+            return arguments.size() == 2 ? inEach(arguments, function.equals("countmatches"), scope) : ERROR;
+        }
+        if (function.equals("unparse") || function.equals("unresolved")) {
+            List<Value> others = values(arguments.stream().skip(1).toList(), scope);
+            return arguments.isEmpty()
+                    ? ERROR
+                    : AttributeFunctions.apply(function, arguments.get(0), others, scope.ad(), budget);
+        }
         List<Value> values = values(arguments, scope);
         if (function.equals("eval") && values.size() == 1) {
             return values.get(0) instanceof Value.Str source
@@ -149,6 +162,34 @@ final class Evaluator {
                     : values.get(0);
         }
         return Functions.apply(function, values, budget);
+    }
+
+    private Value inEach(List<Expression> arguments, boolean counting, Value.Ad scope) {
+        Expression test = definition(arguments.get(0), scope);
+        Value contexts = value(arguments.get(1), scope);
+        if (!(contexts instanceof Value.Items list)) {
+            return contexts != UNDEFINED ? ERROR : counting ? new Value.Int(0) : UNDEFINED;
+        }
+        Value.Ad outer = context;
+        List<Value> results = new ArrayList<>();
+        for (Value item : list.values()) {
+            context = item instanceof Value.Ad ad ? ad : null;
+            results.add(context != null ? value(test, context) : item == UNDEFINED ? UNDEFINED : ERROR);
+        }
+        context = outer;
+        return counting ? new Value.Int(results.stream().filter(Value::isTrue).count()) : new Value.Items(results);
+    }
+
+    /** What a name stands for, unevaluated. Any other expression, and a name that no ad has, stands for itself. */
+    private Expression definition(Expression expression, Value.Ad scope) {
+        Expression found = null;
+        if (expression instanceof Expression.Selection selection
+                && value(selection.ad(), scope) instanceof Value.Ad holder) {
+            found = holder.ad().expression(selection.name());
+        } else if (expression instanceof Expression.Reference reference) {
+            found = (scope.ad().has(reference.name()) ? scope : other(scope)).ad().expression(reference.name());
+        }
+        return requireNonNullElse(found, expression);
     }
 
     private Value parsedAndEvaluated(String source, Value.Ad scope) {

@@ -43,7 +43,25 @@ public sealed interface Expression {
     }
 
     default Value evaluate(ClassAd my, ClassAd target) {
-        return Evaluator.evaluate(this, my, target);
+        return this instanceof Literal literal ? literal.value() : answer(my, target).value();
+    }
+
+    /** The same, for a caller that must not take our own limits for HTCondor's {@code error}. */
+    default Answer answer(ClassAd my, ClassAd target) {
+        return Evaluator.answer(this, my, target);
+    }
+
+    /** Stands for a value that the ads do not show. The reason follows "because". */
+    static Expression unknown(String reason) {
+        return new Call(Functions.UNKNOWN, List.of(new Literal(new Value.Str(reason))));
+    }
+
+    static Expression of(long number) {
+        return new Literal(new Value.Int(number));
+    }
+
+    static Expression of(String text) {
+        return new Literal(new Value.Str(text));
     }
 
     default Expression withoutParentheses() {

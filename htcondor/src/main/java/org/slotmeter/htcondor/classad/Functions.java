@@ -1,5 +1,7 @@
 package org.slotmeter.htcondor.classad;
 
+import java.util.Set;
+import java.util.Map;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.slotmeter.htcondor.classad.Value.Special.ERROR;
 import static org.slotmeter.htcondor.classad.Value.Special.UNDEFINED;
@@ -8,28 +10,63 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
 
-/** The functions that requests and policies use. Any other, or a wrong number of arguments, gives {@code error}. */
+/** The functions of HTCondor's manual, by name. A wrong number of arguments gives {@code error}. */
 final class Functions {
+    static final String UNKNOWN = "slotmeterunknown";
+
+    private static final Set<String> OF_FIXED_ARITY = Set.of(("isundefined iserror isstring isinteger isreal isboolean"
+                    + " islist isclassad isabstime isreltime debug size bool int real floor ceiling ceil round sum avg min"
+                    + " max string toupper tolower interval reltime splitusername splitslotname envv1tov2 quantize pow"
+                    + " member identicalmember strcmp stricmp versioncmp versionlt versionle versioneq versionge"
+                    + " versiongt ifthenelse eval")
+            .split(" "));
+
+    private static final Map<String, Operator> COMPARISONS = Map.of("<", Operator.LESS, "<=", Operator.AT_MOST, "==", Operator.EQUAL, "!=", Operator.NOT_EQUAL, ">=", Operator.AT_LEAST, ">", Operator.GREATER, "is", Operator.IS, "isnt", Operator.IS_NOT);
+
     private Functions() {}
 
     static Value apply(String name, List<Value> arguments, Budget budget) {
         TextFunctions text = new TextFunctions(budget);
+        StringLists lists = new StringLists(budget);
         return switch (name) {
             case "strcat" -> text.concatenate(arguments);
             case "join" -> text.join(arguments);
             case "substr" -> TextFunctions.substring(arguments);
             case "regexp" -> text.matches(arguments);
-            case "split" -> text.split(arguments);
-            case "stringlistsize" -> text.listSize(arguments);
-            case "stringlistmember" -> text.listMember(arguments, false);
-            case "stringlistimember" -> text.listMember(arguments, true);
+            case "regexpmember" -> text.matchesAny(arguments);
+            case "regexps" -> text.substitute(arguments, "");
+            case "replace" -> text.substitute(arguments, "f");
+            case "replaceall" -> text.substitute(arguments, "fg");
+            case "split" -> lists.split(arguments);
+            case "stringlistsize" -> lists.size(arguments);
+            case "stringlistmember", "stringlistimember" -> lists.member(arguments, name.contains("imember"));
+            case "stringlistsubsetmatch", "stringlistisubsetmatch" -> lists.subset(arguments, name.contains("isubset"));
+            case "stringlistsintersect" -> lists.intersect(arguments);
+            case "stringlist_regexpmember" -> lists.matchesAny(arguments);
+            case "stringlistsum", "stringlistavg", "stringlistmin", "stringlistmax" ->
+                lists.summary(name.substring("stringlist".length()), arguments);
+            case "anycompare", "allcompare" -> compareEach(arguments, name.equals("allcompare"));
+            case "version_in_range" -> versionInRange(arguments);
+            case "mergeenvironment" -> Environments.merge(arguments);
             case "time" -> arguments.isEmpty() ? now() : ERROR;
-            default ->
-                switch (arguments.size()) {
-                    case 1 -> ofOne(name, arguments.get(0));
-                    case 2 -> ofTwo(name, arguments.get(0), arguments.get(1));
-                    default -> ERROR;
-                };
+            case "abstime" -> Times.absolute(arguments);
+            case "formattime" -> Times.format(arguments);
+            case "random" -> throw new Unknowable("it calls random()");
+            case "userhome", "usermap" ->
+                throw new Unknowable("it looks up a user, and only the machine that evaluates it knows the answer");
+            case UNKNOWN -> throw new Unknowable(TextFunctions.text(text.concatenate(arguments)));
+            default -> ofFixedArity(name, arguments);
+        };
+    }
+
+    private static Value ofFixedArity(String name, List<Value> arguments) {
+        if (!OF_FIXED_ARITY.contains(name)) {
+            throw new Unknowable("it calls " + name + "(), which slotmeter does not know");
+        }
+        return switch (arguments.size()) {
+            case 1 -> ofOne(name, arguments.get(0));
+            case 2 -> ofTwo(name, arguments.get(0), arguments.get(1));
+            default -> ERROR;
         };
     }
 
@@ -47,6 +84,12 @@ final class Functions {
             case "isboolean" -> new Value.Bool(value instanceof Value.Bool);
             case "islist" -> new Value.Bool(value instanceof Value.Items);
             case "isclassad" -> new Value.Bool(value instanceof Value.Ad);
+            case "isabstime" -> new Value.Bool(value instanceof Value.AbsTime);
+            case "isreltime" -> new Value.Bool(value instanceof Value.RelTime);
+            case "reltime" -> Times.relative(value);
+            case "interval" -> Times.interval(value);
+            case "splitusername", "splitslotname" -> TextFunctions.splitAtSign(value, name.equals("splitslotname"));
+            case "envv1tov2" -> Environments.fromOldSyntax(value);
             case "debug" -> value;
             case "size" -> size(value);
             case "bool" -> bool(value);
@@ -86,6 +129,35 @@ final class Functions {
 
     private static Value versions(Value a, Operator relation, Value b) {
         return Operators.apply(relation, ofTwo("versioncmp", a, b), new Value.Int(0));
+    }
+
+    private static Value versionInRange(List<Value> arguments) {
+        if (arguments.size() == 3 && arguments.subList(1, 3).contains(UNDEFINED)) {
+            return UNDEFINED;
+        }
+        if (arguments.size() != 3 || arguments.stream().anyMatch(Value.Special.class::isInstance)) {
+            return ERROR;
+        }
+        return new Value.Bool(versions(arguments.get(1), Operator.AT_MOST, arguments.get(0)).isTrue()
+                && versions(arguments.get(0), Operator.AT_MOST, arguments.get(2)).isTrue());
+    }
+
+    /** Like HTCondor, this stops with false at the first comparison that is undefined. */
+    private static Value compareEach(List<Value> arguments, boolean all) {
+        if (arguments.size() != 3 || !(arguments.get(0) instanceof Value.Str symbol)) {
+            return arguments.size() == 3 && arguments.get(0) == UNDEFINED ? UNDEFINED : ERROR;
+        }
+        Operator operator = COMPARISONS.get(symbol.value());
+        if (operator == null || !(arguments.get(1) instanceof Value.Items list)) {
+            return operator != null && arguments.get(1) == UNDEFINED ? UNDEFINED : ERROR;
+        }
+        for (Value item : list.values()) {
+            Value result = Operators.apply(operator, item, arguments.get(2));
+            if (!result.equals(new Value.Bool(all))) {
+                return result == UNDEFINED ? new Value.Bool(false) : result;
+            }
+        }
+        return new Value.Bool(all);
     }
 
     private static Value size(Value value) {

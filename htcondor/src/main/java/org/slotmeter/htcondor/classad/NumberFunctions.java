@@ -27,8 +27,8 @@ final class NumberFunctions {
             String digits = requireNonNullElse(number.group(2), number.group(3) == null ? "NaN" : "Infinity");
             return new Value.Real(Double.parseDouble(number.group(1) + digits));
         }
-        Double number = value.asNumber();
-        return number != null ? new Value.Real(number) : value == UNDEFINED ? UNDEFINED : ERROR;
+        Double number = value.asNumber() == null ? Times.seconds(value) : value.asNumber();
+ return number != null ? new Value.Real(number) : value == UNDEFINED ? UNDEFINED : ERROR;
     }
 
     static Value integer(Value value) {

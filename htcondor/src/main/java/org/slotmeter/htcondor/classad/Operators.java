@@ -33,6 +33,9 @@ final class Operators {
         if (special != null) {
             return special;
         }
+        if (Times.seconds(left) != null || Times.seconds(right) != null) {
+            return Times.apply(operator, left, right);
+        }
         if (left instanceof Value.Str a && right instanceof Value.Str b) {
             return compared(operator, a.value().compareToIgnoreCase(b.value()));
         }

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The functions on strings. Those that can do much work for a short argument pay for it from the budget. */
 final class TextFunctions {
-    private static final String LIST_SEPARATORS = ", ";
+    
     private static final Pattern VERSION_PART = Pattern.compile("\\d++|\\D");
 
     private final Budget budget;
@@ -114,76 +114,52 @@ final class TextFunctions {
         return BoundedRegex.find(strings.get(0), strings.size() == 3 ? strings.get(2) : "", strings.get(1), budget);
     }
 
-    /** Space merges with the separators beside it; two other separators in a row enclose an empty string. */
-    Value split(List<Value> arguments) {
-        List<String> strings = strings(arguments, 1);
-        if (strings == null) {
+    Value matchesAny(List<Value> arguments) {
+        if (arguments.size() < 2 || arguments.size() > 3 || arguments.contains(ERROR)) {
             return ERROR;
         }
-        String separators = strings.size() == 2 ? strings.get(1) : ", \t";
-        List<Value> words = new ArrayList<>();
-        boolean afterMark = false;
-        int end = -1;
-        for (String piece : pieces(strings.get(0), separators)) {
-            end += piece.length() + 1;
-            boolean beforeMark = end < strings.get(0).length()
-                    && !Character.isWhitespace(strings.get(0).charAt(end));
-            if (!piece.isEmpty() || (afterMark && beforeMark)) {
-                words.add(new Value.Str(piece));
-            }
-            afterMark = beforeMark || (afterMark && piece.isEmpty());
+        if (!(arguments.get(1) instanceof Value.Items list) || arguments.contains(UNDEFINED)) {
+            return arguments.contains(UNDEFINED) ? UNDEFINED : ERROR;
         }
-        return new Value.Items(words);
+        List<Value> one = new ArrayList<>(arguments);
+        one.set(1, new Value.Str(""));
+        Value result = strings(one, 2) == null ? ERROR : new Value.Bool(false);
+        for (int i = 0; i < list.values().size() && result != ERROR && !result.isTrue(); i++) {
+            one.set(1, list.values().get(i));
+            Value found = matches(one);
+            result = found.equals(new Value.Bool(false)) ? result : found;
+        }
+        return result;
     }
 
-    Value listSize(List<Value> arguments) {
-        List<String> strings = strings(arguments, 1);
-        return strings == null ? ERROR : new Value.Int(members(strings, 0).count());
-    }
-
-    Value listMember(List<Value> arguments, boolean ignoringCase) {
-        if (arguments.size() >= 2 && arguments.get(0) == UNDEFINED && arguments.get(1) == UNDEFINED) {
-            return UNDEFINED;
-        }
-        List<String> strings = strings(
-                arguments.stream()
-                        .map(value -> value == UNDEFINED ? new Value.Str("") : value)
-                        .toList(),
-                2);
+    Value substitute(List<Value> arguments, String impliedOptions) {
+        List<String> strings = strings(arguments, 3);
         if (strings == null) {
+            return arguments.contains(UNDEFINED) && !arguments.contains(ERROR) ? UNDEFINED : ERROR;
+        }
+        String options = (strings.size() == 4 ? strings.get(3) : "") + impliedOptions;
+        return BoundedRegex.substitute(strings.get(0), options, strings.get(1), strings.get(2), budget);
+    }
+
+    static Value splitAtSign(Value value, boolean aloneIsTheHost) {
+        if (!(value instanceof Value.Str name)) {
             return ERROR;
         }
-        String wanted = strings.get(0);
-        return new Value.Bool(members(strings, 1).anyMatch(ignoringCase ? wanted::equalsIgnoreCase : wanted::equals));
-    }
-
-    private Stream<String> members(List<String> strings, int list) {
-        return pieces(strings.get(list), strings.size() > list + 1 ? strings.get(list + 1) : LIST_SEPARATORS).stream()
-                .map(String::strip)
-                .filter(member -> !member.isEmpty());
-    }
-
-    private List<String> pieces(String text, String separators) {
-        budget.spend((long) text.length() * separators.length());
-        List<String> pieces = new ArrayList<>();
-        int start = 0;
-        for (int i = 0; i <= text.length(); i++) {
-            if (i == text.length() || separators.indexOf(text.charAt(i)) >= 0) {
-                pieces.add(text.substring(start, i));
-                start = i + 1;
-            }
-        }
-        return pieces;
+        String whole = name.value().contains("@") ? name.value() : aloneIsTheHost ? "@" + name.value() : name.value() + "@";
+        return new Value.Items(Stream.of(whole.split("@", 2)).<Value>map(Value.Str::new).toList());
     }
 
     /** The arguments of a function that takes some strings and an optional one more; null if they are not that. */
-    private static @Nullable List<String> strings(List<Value> arguments, int required) {
+    static @Nullable List<String> strings(List<Value> arguments, int required) {
         boolean fits = (arguments.size() == required || arguments.size() == required + 1)
                 && arguments.stream().allMatch(Value.Str.class::isInstance);
         return fits ? arguments.stream().map(TextFunctions::text).toList() : null;
     }
 
-    private static String text(Value value) {
+    static String text(Value value) {
+        if (Times.seconds(value) != null) {
+            throw new Unknowable("it turns a time into text");
+        }
         if (value instanceof Value.Real real && Double.isFinite(real.value()) && real.value() != 0) {
             return String.format(Locale.ROOT, "%.15E", new BigDecimal(real.value()));
         }

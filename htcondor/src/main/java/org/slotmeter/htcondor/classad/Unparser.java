@@ -104,6 +104,10 @@ final class Unparser {
                             .<Expression>map(Expression.Literal::new)
                             .toList(),
                     " }");
+        } else if (value instanceof Value.AbsTime instant) {
+            out.append("absTime(").append(instant.seconds()).append(',').append(instant.offset()).append(')');
+        } else if (value instanceof Value.RelTime duration) {
+            out.append("relTime(").append(duration.seconds()).append(')');
         } else if (value instanceof Value.Ad nested) {
             ad(nested.ad());
         } else {

@@ -18,6 +18,11 @@ public sealed interface Value {
 
     record Str(String value) implements Value {}
 
+    /** Both are seconds: since 1970, and east of Greenwich. */
+    record AbsTime(long seconds, int offset) implements Value {}
+
+    record RelTime(double seconds) implements Value {}
+
     record Items(List<Value> values) implements Value {}
 
     /** An ad, with the ad around it, where names that it lacks are looked up. */

@@ -11,8 +11,8 @@ import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 
 /**
- * Compares the evaluator with HTCondor's own, on expressions that packaging/bench/classad-oracle generated and had
- * HTCondor 25.7.2 evaluate. {@code make check-classads} runs it on a fresh and larger set.
+ * Compares the evaluator with HTCondor's own, on expressions that bench/classad-oracle generated and had
+ * HTCondor 25.14.1 evaluate. {@code make check-classads} runs it on a fresh and larger set.
  */
 class OracleTest {
     @Test
