@@ -219,7 +219,10 @@ final class FoldedJob {
 
     private static boolean wasTooSmall(Wire.Ending ending) {
         // The sizer runs a job again after any error, since its size may be the cause.
-        return isMemoryKill(ending) || ending.getHoldSubcode() == Ending.DISK_SUBCODE || ending.getExitCode() != 0;
+        return isMemoryKill(ending)
+                || ending.getHoldSubcode() == Ending.DISK_SUBCODE
+                || ending.getExitCode() != 0
+                || ending.getSignal() != 0;
     }
 
     private static boolean isMemoryKill(Wire.Ending ending) {

@@ -369,6 +369,15 @@ abstract class StoreContract {
         report(
                 exited(job("fitted", sized, hour, 1)),
                 Jobs.ended(job("killed", sized, hour, 1), Ending.Kind.OUT_OF_MEMORY),
+                new JobRecord(
+                        "signalled",
+                        Jobs.running("unsized", 1).node(),
+                        sized,
+                        hour,
+                        List.of(),
+                        Breakdown.EMPTY,
+                        new Ending(Ending.Kind.EXIT, now, true, null, 6, null, null, null, null),
+                        1),
                 exited(Jobs.running("unsized", 1)));
 
         assertThat(stored("fitted").identity()).isEqualTo(sized);
@@ -378,7 +387,7 @@ abstract class StoreContract {
                         UsageReport.Row::sizerRetries,
                         UsageReport.Row::sizerRetryGibHours,
                         UsageReport.Row::sizerNetGibHours)
-                .containsExactly(6.0, 1L, 2.0, 4.0);
+                .containsExactly(6.0, 2L, 4.0, 2.0);
     }
 
     @Test
