@@ -140,4 +140,27 @@ class ExplainIT {
         job.descendants().forEach(ProcessHandle::destroyForcibly);
         job.destroyForcibly().onExit().join();
     }
+
+    @Test
+    void aDirectorysLogsAreReadAndItsOtherFilesPassedOver(@TempDir Path directory) throws IOException {
+        Files.copy(
+                Path.of(CASES, "explain/logs/fit_0.log"),
+                Files.createDirectory(directory.resolve("logs")).resolve("fit.0"));
+        Files.writeString(directory.resolve("fit.out"), "Failed to execute 'step two'\n");
+
+        assertThat(Shipped.slotmeter("explain", directory.toString()))
+                .extracting(
+                        Shipped.Result::status,
+                        Shipped.Result::err,
+                        result -> result.out().replaceAll("(?s):.*", ""))
+                .containsExactly(0, "", "158.0 completed");
+    }
+
+    @Test
+    void awayFromAnAccessPointAnIdGetsTheCommandToRunThere() {
+        Shipped.Result result = Shipped.slotmeter("explain", "158.0");
+
+        assertThat(result.status()).isEqualTo(2);
+        assertThat(result.err()).contains("condor_q -long 158.0 | slotmeter explain -");
+    }
 }

@@ -16,6 +16,7 @@ import org.slotmeter.htcondor.classad.ClassAd;
 import org.slotmeter.htcondor.classad.LongAds;
 import org.slotmeter.htcondor.files.HtcondorFile;
 import org.slotmeter.htcondor.history.Job;
+import org.slotmeter.htcondor.tools.Tool;
 import org.slotmeter.protocol.SlotmeterException;
 
 /** The schedd of this machine. Nothing that a job's owner wrote goes into a command: jobs are named by their ids. */
@@ -96,14 +97,14 @@ final class Schedd {
     /** Empty if it is not set. */
     static String setting(String name) {
         String value =
-                Tools.run(List.of("condor_config_val", "-subsystem", "schedd", name), Map.of(), false, Tools::text);
+                Tools.run(List.of("condor_config_val", "-subsystem", "schedd", name), Map.of(), false, Tool::text);
         return value.startsWith("Not defined") ? "" : value;
     }
 
     /** These commands also fail when no job matches any more, which is no fault. */
     private static void act(List<String> command, String constraint) {
         try {
-            Tools.run(command, Map.of(), true, Tools::text);
+            Tools.run(command, Map.of(), true, Tool::text);
         } catch (SlotmeterException failure) {
             if (!Tools.run("condor_q", "-allusers", "-constraint", constraint, "-af", "ClusterId")
                     .isEmpty()) {

@@ -1,78 +1,28 @@
 package org.slotmeter.sizer;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.io.IOException;
-import java.io.InputStream;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Future;
-import java.util.concurrent.TimeUnit;
+import org.slotmeter.htcondor.tools.Tool;
 import org.slotmeter.protocol.SlotmeterException;
-import org.slotmeter.protocol.model.Text;
 
-/** Runs HTCondor's own commands, which know the pool's security settings. No shell ever sees their arguments. */
+/** HTCondor's commands, for callers to which a failure is a {@link SlotmeterException}. */
 final class Tools {
-    private static final int DEADLINE_SECONDS = 600;
-
-    interface Reader<T> {
-        T read(InputStream output) throws IOException;
-    }
-
     private Tools() {}
 
-    /** Its output. A failure is a {@link SlotmeterException}. */
+    /** Its output. */
     static String run(String... command) {
-        return run(List.of(command), Map.of(), true, Tools::text);
+        return run(List.of(command), Map.of(), true, Tool::text);
     }
 
-    static String text(InputStream output) throws IOException {
-        return new String(output.readAllBytes(), UTF_8).strip();
-    }
-
-    static <T> T run(List<String> command, Map<String, String> environment, boolean mustSucceed, Reader<T> reader) {
+    static <T> T run(
+            List<String> command, Map<String, String> environment, boolean mustSucceed, Tool.Reader<T> reader) {
         try {
-            Path errors = Files.createTempFile("slotmeter-sizer", ".err");
-            try {
-                ProcessBuilder builder = new ProcessBuilder(command).redirectError(errors.toFile());
-                builder.environment().putAll(environment);
-                Process tool = builder.start();
-                T answer = await(tool, reader);
-                if (mustSucceed && tool.exitValue() != 0) {
-                    String complaint = new String(Files.readAllBytes(errors), UTF_8).strip();
-                    throw SlotmeterException.failed(command.get(0) + " failed with status " + tool.exitValue() + ": "
-                            + Text.printable(complaint.replace('\n', ' ')));
-                }
-                return answer;
-            } finally {
-                Files.delete(errors);
-            }
+            return Tool.run(command, environment, mustSucceed, reader);
+        } catch (Tool.Failed refused) {
+            throw SlotmeterException.failed(String.valueOf(refused.getMessage()));
         } catch (IOException failure) {
             throw SlotmeterException.failed("cannot use " + command.get(0), failure);
-        }
-    }
-
-    private static <T> T await(Process tool, Reader<T> reader) throws IOException {
-        Future<?> alarm = tool.onExit()
-                .completeOnTimeout(tool, DEADLINE_SECONDS, TimeUnit.SECONDS)
-                .thenAccept(overdue -> overdue.toHandle().destroyForcibly());
-        try {
-            tool.getOutputStream().close();
-            T answer;
-            // Closing ends a tool whose output is not wanted whole.
-            try (InputStream output = tool.getInputStream()) {
-                answer = reader.read(output);
-            }
-            tool.waitFor();
-            return answer;
-        } catch (InterruptedException stopping) {
-            Thread.currentThread().interrupt();
-            throw new IOException("interrupted", stopping);
-        } finally {
-            alarm.cancel(false);
-            tool.destroyForcibly();
         }
     }
 }

@@ -7,6 +7,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.slotmeter.advice.sizing.Candidate;
 import org.slotmeter.htcondor.ads.SizerMarks;
+import org.slotmeter.htcondor.history.NameStems;
 import org.slotmeter.protocol.model.Sizes;
 
 /**
@@ -23,16 +24,18 @@ final class Transform {
     private static final String IN_A_WORD = "[^-_.:+ ]";
     private static final String COUNTER =
             "(?<!" + IN_A_WORD + ")([0-9]+|(?=" + IN_A_WORD + "*[0-9])[0-9a-fA-F]{8,})(?!" + IN_A_WORD + ")";
+    private static final String NUMBERED = "(?<=" + SEPARATOR + ")(?!" + NameStems.STAGE_WORD + "(?!" + IN_A_WORD + "))"
+            + IN_A_WORD + "*[0-9]" + IN_A_WORD + "*";
     private static final String NODE = without("[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}", "DAGNodeName");
 
     /** {@code Labels.name}, as the schedd can work it out. Where the two differ, the job is sized in the queue instead. */
-    private static final String JOB_NAME =
-            "isString(DAGNodeName) ? strcat(" + without("^.*/|[.]nodes[.]log$", "DAGManNodesLog ?: \"\"") + ", "
-                    + "replaceall(regexp(\"" + COUNTER + "\", DAGNodeName) ? \"" + COUNTER + "\" : regexp(\""
-                    + SEPARATOR + "\", DAGNodeName) ? \"" + SEPARATOR + IN_A_WORD + "*[0-9]" + IN_A_WORD
-                    + "*\" : \"[0-9]+\", " + NODE + ", \"\")"
-                    + ") : isString(JobBatchName) && !regexp(\"^((ID|CMD|DAG): .*|.+[+][0-9]+|[0-9]*)$\", JobBatchName) ? JobBatchName : "
-                    + without("^.*/", "Cmd");
+    private static final String JOB_NAME = "isString(DAGNodeName) ? strcat("
+            + without("^.*/|[.]nodes[.]log$", "DAGManNodesLog ?: \"\"") + ", "
+            + "replaceall(regexp(\"" + COUNTER + "\", DAGNodeName) ? \"" + COUNTER + "|" + NUMBERED + "\" : regexp(\""
+            + SEPARATOR + "\", DAGNodeName) ? \"" + SEPARATOR + IN_A_WORD + "*[0-9]" + IN_A_WORD
+            + "*\" : \"[0-9]+\", " + NODE + ", \"\")"
+            + ") : isString(JobBatchName) && !regexp(\"^((ID|CMD|DAG): .*|.+[+][0-9]+|[0-9]*)$\", JobBatchName) ? JobBatchName : "
+            + without("^.*/", "Cmd");
 
     private static final String KEY =
             "strcat(Owner, \":\", " + plain(JOB_NAME) + ", \":\", " + plain("AcctGroup ?: \"\"") + ", \":\", "

@@ -7,6 +7,7 @@ import java.util.stream.Stream;
 import org.slotmeter.advice.request.Decision;
 import org.slotmeter.advice.request.Ladder;
 import org.slotmeter.htcondor.classad.LongAds;
+import org.slotmeter.htcondor.tools.Tool;
 import org.slotmeter.protocol.SlotmeterException;
 
 /** Tries the transform with HTCondor's own code. The schedd does not, and a transform that fails refuses every submit. */
@@ -40,7 +41,7 @@ final class TransformCheck {
                 List.of("condor_transform_ads", "-jobtransforms", Transform.NAME, "-in", ads.toString()),
                 Map.of("CONDOR_CONFIG", configuration.toString()),
                 false,
-                Tools::text);
+                Tool::text);
         List<String> requests = LongAds.parseAll(output).stream()
                 .map(job -> job.number("RequestMemory") + " " + job.number("RequestDisk"))
                 .toList();

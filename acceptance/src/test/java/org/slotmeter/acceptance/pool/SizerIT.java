@@ -390,6 +390,8 @@ class SizerIT {
         "tile_0007, tile",
         "stage2_017, stage2",
         "B12, B",
+        "run_data0_1200000000-4_fit_AB_par1, runfitAB",
+        "fit_step2_chr7_003, fitstep2",
         "fit-a1, fit",
         "12_merge_3, merge",
         "sum_0123abcd4567, sum",

@@ -1,6 +1,5 @@
 package org.slotmeter.advice.explain;
 
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -10,11 +9,13 @@ import org.jspecify.annotations.Nullable;
 import org.slotmeter.advice.request.Pool;
 import org.slotmeter.advice.request.RequestPolicy;
 import org.slotmeter.htcondor.ads.SizerMarks;
+import org.slotmeter.htcondor.files.Field;
 import org.slotmeter.htcondor.history.Evidence;
 import org.slotmeter.htcondor.history.Job;
 import org.slotmeter.htcondor.history.Reported;
 import org.slotmeter.htcondor.history.Resource;
 import org.slotmeter.htcondor.history.Slots;
+import org.slotmeter.htcondor.history.State;
 import org.slotmeter.protocol.model.Cause;
 import org.slotmeter.protocol.model.Correction;
 import org.slotmeter.protocol.model.JobRecord;
@@ -27,26 +28,38 @@ import org.slotmeter.protocol.model.Text;
 public final class Explainer {
     private final RequestPolicy policy;
     private final SlotMatcher matcher;
+    private final boolean slotsGiven;
     private final Map<Fixes.Need, String> written = new HashMap<>();
 
     public Explainer(Slots slots) {
         policy = new RequestPolicy(Pool.of(slots));
         matcher = new SlotMatcher(slots);
+        slotsGiven = !slots.kinds().isEmpty();
     }
 
     public Explanation explain(Job job) {
         Evidence evidence = Evidence.of(job);
         Fixes fixes = new Fixes(evidence, policy, written);
-        List<Finding> findings = new ArrayList<>();
+        Account account = new Account();
+        List<Finding> findings = account.findings;
+        StopRules.apply(evidence, account);
         for (Resource resource : List.of(Resource.MEMORY, Resource.DISK)) {
             FigureRules.impossible(evidence, resource).ifPresent(findings::add);
             RequestRules.killed(evidence, resource, fixes).ifPresent(findings::add);
         }
+        if (!account.has(RequestCause.KILLED_AT_LIMIT)
+                || !evidence.memory().kills().isEmpty()
+                || !evidence.disk().kills().isEmpty()) {
+            Endings.failure(evidence).ifPresent(failure -> findings.add(0, failure));
+        }
+        Endings.failedNode(job).ifPresent(findings::add);
+        RequestRules.stoppedForWaste(evidence, fixes).ifPresent(findings::add);
         MemoryRules.virtualSize(evidence, fixes).ifPresent(findings::add);
         for (Resource resource : List.of(Resource.MEMORY, Resource.DISK)) {
             Ratchet.find(evidence, resource, fixes).ifPresent(findings::add);
         }
-        findings.addAll(matcher.findings(evidence));
+        matcher.apply(evidence, account);
+        WaitRules.apply(evidence, slotsGiven, account);
         FigureRules.wrongUnit(evidence).ifPresent(findings::add);
         if (job.measured().isEmpty()) {
             guessAtMeasurements(evidence, fixes, findings);
@@ -57,6 +70,19 @@ public final class Explainer {
             FigureRules.roundedPastRequest(evidence, resource).ifPresent(findings::add);
             RequestRules.misjudged(evidence, resource, fixes).ifPresent(findings::add);
         }
+        boolean endIsKnown = evidence.lastRun() != null
+                && (evidence.lastRun().numbers().has(Field.EXIT_CODE)
+                        || evidence.memory().most() != null);
+        if ((job.state() == State.UNKNOWN && !account.has(RequestCause.NODE_FAILED))
+                || (evidence.succeeded() && !endIsKnown)) {
+            account.unchecked.add(new Unchecked(
+                    job.state() == State.UNKNOWN
+                            ? "the job's state, since the files do not give it"
+                            : "how it ended, since the files do not say",
+                    QueueCommands.askAgain(job)));
+        }
+        boolean well =
+                evidence.succeeded() || job.state() == State.RUNNING || (job.state() == State.IDLE && account.hasASlot);
         return new Explanation(
                 job.id(),
                 job.ad().text("GlobalJobId"),
@@ -71,7 +97,11 @@ public final class Explainer {
                 PeakBounds.of(evidence, Resource.MEMORY),
                 PeakBounds.of(evidence, Resource.DISK),
                 findings,
-                sizersNote(job));
+                sizersNote(job),
+                Endings.standing(evidence),
+                well && findings.isEmpty() && account.unchecked.isEmpty(),
+                account.notes,
+                account.unchecked);
     }
 
     private static @Nullable String sizersNote(Job job) {

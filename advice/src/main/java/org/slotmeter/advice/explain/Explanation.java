@@ -9,6 +9,9 @@ import org.slotmeter.htcondor.history.State;
  * What was requested, recorded and can be believed of one job, and what is wrong.
  *
  * @param sizing what the sizer did to it, or would have done
+ * @param standing its state in a few words, with how it ended
+ * @param nothingWrong whether that was checked. A job can have no finding and still be in trouble
+ * @param notes what else happened to it, which needs no fix
  */
 public record Explanation(
         String id,
@@ -22,4 +25,8 @@ public record Explanation(
         PeakBounds believedMemory,
         PeakBounds believedDisk,
         List<Finding> findings,
-        @Nullable String sizing) {}
+        @Nullable String sizing,
+        String standing,
+        boolean nothingWrong,
+        List<String> notes,
+        List<Unchecked> notChecked) {}

@@ -17,7 +17,6 @@ import org.slotmeter.protocol.model.Sizes;
 
 /** Figures that are not what they seem: impossible, in the wrong unit, or rounded. */
 final class FigureRules {
-    private static final long SIGKILL = 9;
 
     /** The kernel alone spends longer than this on writing a GiB. */
     private static final double CPU_SECONDS_PER_GIB = 0.2;
@@ -37,7 +36,7 @@ final class FigureRules {
                     " Docker universe reported an uninitialised counter for very short jobs until 8.6.13 and 8.7.4.";
         }
         long signal = evidence.highest(Field.SIGNAL);
-        if (resource == Resource.MEMORY && usage.kills().isEmpty() && signal != SIGKILL) {
+        if (resource == Resource.MEMORY && usage.kills().isEmpty() && signal != Endings.SIGKILL) {
             explanation += " Nothing here shows a memory kill, which would have held the job.";
             if (docker && signal > 0) {
                 explanation +=

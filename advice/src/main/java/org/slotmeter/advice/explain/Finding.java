@@ -1,13 +1,23 @@
 package org.slotmeter.advice.explain;
 
+import org.jspecify.annotations.Nullable;
 import org.slotmeter.protocol.model.Labelled;
 
 /**
  * One thing that is wrong.
  *
- * @param fix submit or configuration lines, under comments that say where they go
+ * @param fix commands, or submit or configuration lines, under comments that say where they go. What needs a person's
+ *     decision or work is all comment
+ * @param group equal for the findings that one paragraph and one fix serve
+ * @param request what the fix requests, in the resource's unit, where the largest of a group's suits them all
  */
-public record Finding(String cause, Certainty certainty, String explanation, String fix) {
+public record Finding(
+        String cause,
+        Certainty certainty,
+        String explanation,
+        String fix,
+        String group,
+        @Nullable Long request) {
     public enum Certainty implements Labelled {
         /** The files admit no other reading. */
         PROVEN,
@@ -16,7 +26,23 @@ public record Finding(String cause, Certainty certainty, String explanation, Str
     }
 
     static Finding of(Labelled cause, boolean proven, String explanation, String fix) {
-        return new Finding(cause.label(), proven ? Certainty.PROVEN : Certainty.SUGGESTED, explanation, fix);
+        return new Finding(
+                cause.label(), proven ? Certainty.PROVEN : Certainty.SUGGESTED, explanation, fix, cause.label(), null);
+    }
+
+    /** Whether it says only that the job must wait. */
+    public static boolean passesByItself(Finding finding) {
+        return finding.cause.equals(RequestCause.NO_MATCH.label())
+                || finding.group.equals(RequestCause.DEFERRED.label());
+    }
+
+    /** This finding, told apart from others of its cause. */
+    Finding among(String alike) {
+        return new Finding(cause, certainty, explanation, fix, cause + " " + alike, request);
+    }
+
+    Finding requesting(@Nullable Long amount) {
+        return new Finding(cause, certainty, explanation, fix, group, amount);
     }
 
     static Finding proven(Labelled cause, String explanation, String fix) {

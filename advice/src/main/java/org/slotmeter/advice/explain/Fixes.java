@@ -1,5 +1,7 @@
 package org.slotmeter.advice.explain;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -9,8 +11,13 @@ import org.slotmeter.advice.request.RequestPolicy;
 import org.slotmeter.advice.request.SubmitLines;
 import org.slotmeter.htcondor.accounting.Behaviour;
 import org.slotmeter.htcondor.accounting.Version;
+import org.slotmeter.htcondor.ads.Stop;
 import org.slotmeter.htcondor.history.Evidence;
+import org.slotmeter.htcondor.history.Job;
+import org.slotmeter.htcondor.history.Kill;
 import org.slotmeter.htcondor.history.Resource;
+import org.slotmeter.htcondor.history.State;
+import org.slotmeter.htcondor.history.Usage;
 import org.slotmeter.protocol.model.Sizes;
 
 /** The lines that findings end with. */
@@ -28,7 +35,12 @@ final class Fixes {
             long mib,
             boolean finished,
             boolean killed,
-            @Nullable Version version) {}
+            @Nullable Version version,
+            @Nullable String heldWhen,
+            @Nullable String holdLabel) {}
+
+    /** Lines, and the amount that they request if they request one. */
+    record Fix(String lines, @Nullable Long request) {}
 
     private final Evidence evidence;
     private final RequestPolicy policy;
@@ -56,6 +68,111 @@ final class Fixes {
         return request(Resource.MEMORY, Outcome.reaching(mib, false, true));
     }
 
+    /** Whether a waiting job now asks for more than the size at which it was stopped. */
+    static boolean isRaisedAlready(Evidence evidence, Resource resource, Kill kill) {
+        Usage usage = evidence.of(resource);
+        long request = Sizes.orZero(usage.request());
+        return evidence.job().state() == State.IDLE
+                && kill.limit() != null
+                && request > resource.slotFor((double) kill.limit())
+                && request > Sizes.orZero(usage.most());
+    }
+
+    /** What frees the job if it is in the queue, and what spares the next one. */
+    Fix afterKill(Resource resource, Kill kill) {
+        Job job = evidence.job();
+        if (kill.basis() == Kill.Basis.FIXED_BOUND) {
+            return new Fix(
+                    liftPolicy(
+                            kill.stop(),
+                            "A larger request does not help. Make the job smaller, or ask the pool's administrator."),
+                    null);
+        }
+        Outcome outcome = Outcome.of(evidence);
+        Long amount = policy.request(resource, outcome);
+        if (amount == null) {
+            return new Fix(
+                    "# Raise request_" + resource.noun() + " by half. For exact lines, add the job's whole ad:\n"
+                            + QueueCommands.askAgain(job),
+                    null);
+        }
+        if (amount <= Sizes.orZero(kill.limit()) && !evidence.succeeded()) {
+            return new Fix(
+                    "# No slot has more than " + resource.show(amount)
+                            + ". Make the job smaller, or find a larger machine.",
+                    null);
+        }
+        boolean heldForIt =
+                StopRules.isForSize(evidence, job.hold()) && kill.run().equals(evidence.lastRun());
+        // The lines for disk come second, and the job must not start between the two.
+        boolean diskFollows = resource == Resource.MEMORY
+                && evidence.blames().get(evidence.blames().size() - 1).disk() != null;
+        String inQueue =
+                isRaisedAlready(evidence, resource, kill) ? "" : inQueue(resource, amount, heldForIt && !diskFollows);
+        return new Fix(inQueue + submitLines(resource, outcome, amount, kill), amount);
+    }
+
+    /** For a job that was stopped with this much memory in use, and wants no more. */
+    Fix fitting(long mib) {
+        long amount = requireNonNull(policy.request(Resource.MEMORY, Outcome.reaching(mib, true, false)));
+        return new Fix(inQueue(Resource.MEMORY, amount, true) + "# Submit file\n" + SubmitLines.memory(amount), amount);
+    }
+
+    /** For a waiting job whose request follows its usage. */
+    String fixedRequest(Resource resource) {
+        Long amount = policy.request(resource, Outcome.of(evidence));
+        boolean settles = amount != null
+                && evidence.job().state() == State.IDLE
+                && evidence.of(resource).kills().isEmpty()
+                && amount >= Sizes.orZero(evidence.of(resource).most())
+                && evidence.hiddenContainer() == null;
+        return (settles ? inQueue(resource, requireNonNull(amount), false) : "") + request(resource);
+    }
+
+    /** Only a rule of the job's own is its owner's to lift. */
+    String liftPolicy(Stop stop, String otherwise) {
+        Job job = evidence.job();
+        boolean own = stop.code() == Stop.JOB_POLICY && !"OnExitHold".equals(stop.policyName());
+        if (own && job.state() == State.HELD) {
+            return "# To run it without that rule\n" + QueueCommands.edit(job, "PeriodicHold", "false") + "\n"
+                    + QueueCommands.release(job);
+        }
+        return "# " + (own ? "Submit file: change that rule, or the job." : otherwise);
+    }
+
+    private String inQueue(Resource resource, long amount, boolean release) {
+        Job job = evidence.job();
+        if (job.state() != State.HELD && job.state() != State.IDLE) {
+            return "";
+        }
+        return "# For the job in the queue\n" + QueueCommands.edit(job, "Request" + resource.attribute, amount) + "\n"
+                + (release && job.state() == State.HELD ? QueueCommands.release(job) + "\n" : "");
+    }
+
+    /** Retry lines are given only where they answer the stop that this job had. */
+    private String submitLines(Resource resource, Outcome outcome, long amount, Kill kill) {
+        Stop stop = kill.stop();
+        Version version = evidence.version();
+        boolean memory = resource == Resource.MEMORY;
+        if (kill.firesRetries()
+                || (memory && kill.enforced() && version != null && !version.has(Behaviour.RETRY_REQUEST_MEMORY))) {
+            return request(resource, outcome);
+        }
+        String label = SubmitLines.holdLabel(stop.code());
+        if (memory && kill.enforced() && version == null) {
+            return request(resource, outcome)
+                    + "\n# That retry line fires only on subcode 102, which this hold lacks or the files omit.";
+        }
+        if (memory && kill.proven() && stop.kind() == Stop.Kind.HOLD && label != null) {
+            String heldWhen =
+                    "(HoldReasonCode =?= " + stop.code() + " && HoldReasonSubCode =?= " + stop.subcode() + ")";
+            return remembered(
+                    new Need(requireNonNull(outcome.memoryMib()), outcome.finished(), true, null, heldWhen, label));
+        }
+        return "# Submit file. A retry_request_" + resource.noun() + " line would not fire for this stop.\n"
+                + (memory ? SubmitLines.memory(amount) : SubmitLines.disk(amount));
+    }
+
     private String request(Resource resource, Outcome outcome) {
         Long need = resource == Resource.MEMORY ? outcome.memoryMib() : outcome.diskKib();
         if (need == null) {
@@ -76,17 +193,24 @@ final class Fixes {
             return "# Submit file, once the job has been made to fit the largest slot\n"
                     + SubmitLines.memory(policy.pool().fit(Resource.MEMORY, (double) largest, 0));
         }
+        return remembered(new Need(
+                need, outcome.finished(), outcome.kills() > 0 || outcome.nearLimit(), evidence.version(), null, null));
+    }
+
+    private String remembered(Need need) {
         if (written.size() > MAX_REMEMBERED) {
             written.clear();
         }
-        return written.computeIfAbsent(
-                new Need(need, outcome.finished(), outcome.kills() > 0 || outcome.nearLimit(), evidence.version()),
-                this::ladderLines);
+        return written.computeIfAbsent(need, this::ladderLines);
     }
 
     private String ladderLines(Need need) {
         Outcome outcome = Outcome.reaching(need.mib(), need.finished(), need.killed());
         Ladder ladder = policy.adviceFor(outcome).orElseThrow().ladder();
+        if (need.heldWhen() != null && need.holdLabel() != null) {
+            return "# Submit file. These lines release it from any hold with the same codes.\n"
+                    + String.join("\n", SubmitLines.older(ladder, need.heldWhen(), List.of(need.holdLabel())));
+        }
         Version version = need.version();
         if (version != null && !version.has(Behaviour.RETRY_REQUEST_MEMORY)) {
             return "# Submit file\n" + String.join("\n", SubmitLines.older(ladder));

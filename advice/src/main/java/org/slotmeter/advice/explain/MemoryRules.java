@@ -1,5 +1,7 @@
 package org.slotmeter.advice.explain;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -7,10 +9,11 @@ import org.jspecify.annotations.Nullable;
 import org.slotmeter.htcondor.accounting.Behaviour;
 import org.slotmeter.htcondor.accounting.StartdModel;
 import org.slotmeter.htcondor.accounting.Version;
+import org.slotmeter.htcondor.ads.Hold;
+import org.slotmeter.htcondor.ads.Stop;
 import org.slotmeter.htcondor.files.Field;
 import org.slotmeter.htcondor.history.AdFigure;
 import org.slotmeter.htcondor.history.Evidence;
-import org.slotmeter.htcondor.history.Kill;
 import org.slotmeter.htcondor.history.Resource;
 import org.slotmeter.htcondor.history.Run;
 import org.slotmeter.htcondor.history.Usage;
@@ -23,19 +26,31 @@ final class MemoryRules {
     /** A small program's libraries take this much address space. */
     private static final long LEAST_SPIKE_MIB = 96;
 
+    /** Below this, a full slot means only that the request was tiny. */
+    private static final long LEAST_FULL_MIB = 32;
+
+    private static final Pattern IMAGE_BOUND =
+            Pattern.compile("ImageSize\\s*+>=?\\s*+(\\d{1,18})\\s*+[)'&|]", Pattern.CASE_INSENSITIVE);
+
     private MemoryRules() {}
 
     static Optional<Finding> virtualSize(Evidence evidence, Fixes fixes) {
         long image = evidence.highest(Field.IMAGE_KIB);
         long imageMib = AdFigure.mib(image);
         Long resident = evidence.memory().most();
-        boolean held = evidence.runs().stream().anyMatch(Kill::testedImageSize);
+        Stop stop = null;
+        for (int i = 0; i < evidence.runs().size(); i++) {
+            stop = evidence.blames().get(i).forAddressSpace()
+                    ? evidence.runs().get(i).stop()
+                    : stop;
+        }
+        boolean held = stop != null;
         long given = Math.max(
                 Sizes.orZero(evidence.memory().slot()),
                 Sizes.orZero(evidence.memory().request()));
         boolean vast = resident != null && imageMib > 4 * resident && imageMib > resident + 1024 && imageMib >= given;
-        boolean blamed = held && (resident == null || imageMib > resident + resident / 10);
-        if (!(vast || blamed) || evidence.memory().impossibility() != null) {
+
+        if (!(vast || held) || evidence.memory().impossibility() != null) {
             return Optional.empty();
         }
         AdFigure inAd = AdFigure.of(evidence.job().ad(), "ImageSize");
@@ -43,28 +58,32 @@ final class MemoryRules {
                 ? inAd.shown() + " KiB, which the schedd rounded up from " + inAd.most() + " KiB"
                 : image + " KiB";
         return Optional.of(Finding.of(
-                Cause.VIRTUAL_SIZE,
-                resident != null,
-                (held ? "A policy on ImageSize held the job. " : "") + "ImageSize is " + size
-                        + ". That is address space, not memory in use"
-                        + (resident == null ? "." : ": the job had " + resident + " MiB resident.")
-                        + (held ? "" : " Do not size requests or policies by it."),
-                held ? """
-                        # Schedd configuration: test resident memory, unrounded, in place of ImageSize
-                        SYSTEM_PERIODIC_HOLD = JobStatus == 2 && \
-                        ifThenElse(isUndefined(ResidentSetSize_RAW), ResidentSetSize, ResidentSetSize_RAW) > \
-                        """ + threshold(evidence) : fixes.request(Resource.MEMORY)));
+                        Cause.VIRTUAL_SIZE,
+                        resident != null,
+                        (held ? "A policy on ImageSize stopped the job. " : "")
+                                + (image == 0 ? "" : "ImageSize is " + size + ". ")
+                                + "That is " + (resident == null ? "usually " : "") + "address space, not memory in use"
+                                + (resident == null ? "." : ": the job had " + resident + " MiB resident.")
+                                + (stop == null
+                                        ? " Do not size requests or policies by it."
+                                        : " It never falls, so a release alone does not help." + StopRules.said(stop)),
+                        stop == null ? fixes.request(Resource.MEMORY) : betterPolicy(stop, fixes))
+                .among(held ? "stopped" : "noticed"));
     }
 
-    /** The site's own bound, where the hold's reason quotes it. */
-    private static String threshold(Evidence evidence) {
-        Pattern bound = Pattern.compile("ImageSize\\s*+>=?\\s*+(\\d{1,18})\\s*+[)'&|]", Pattern.CASE_INSENSITIVE);
-        return evidence.runs().stream()
-                .map(run -> bound.matcher(run.reason()))
-                .filter(Matcher::find)
-                .map(match -> match.group(1))
-                .findFirst()
-                .orElse("RequestMemory * 1024");
+    /** It keeps the site's own bound, where the reason quotes it. */
+    private static String betterPolicy(Stop stop, Fixes fixes) {
+        if (stop.code() == Stop.JOB_POLICY) {
+            return fixes.liftPolicy(stop, "Submit file: test MemoryUsage in place of ImageSize.");
+        }
+        if (stop.code() == Hold.STARTD_POLICY) {
+            return "# Worker configuration: test resident memory in place of ImageSize\nuse POLICY : HOLD_IF_MEMORY_EXCEEDED";
+        }
+        Matcher bound = IMAGE_BOUND.matcher(stop.reason());
+        return "# Schedd configuration: test resident memory, unrounded, in place of ImageSize\nSYSTEM_PERIODIC_"
+                + (stop.kind() == Stop.Kind.REMOVAL ? "REMOVE" : "HOLD")
+                + " = JobStatus == 2 && ifThenElse(isUndefined(ResidentSetSize_RAW), ResidentSetSize, ResidentSetSize_RAW) > "
+                + (bound.find() ? bound.group(1) : "RequestMemory * 1024");
     }
 
     static Optional<Finding> hiddenContainer(Evidence evidence) {
@@ -137,7 +156,7 @@ final class MemoryRules {
     private static boolean atItsSlot(Run run) {
         long used = run.numbers().orZero(Field.MEMORY_MIB);
         long slot = run.numbers().orZero(Field.SLOT_MEMORY_MIB);
-        return slot > 0 && used <= slot && used >= slot - slot / 200;
+        return slot >= LEAST_FULL_MIB && used <= slot && used >= slot - slot / 200;
     }
 
     /** Whether the figure is about the size of the job's files, in a version that may have counted them. */
@@ -206,6 +225,12 @@ final class MemoryRules {
 
     static Optional<Finding> missedPeak(Evidence evidence) {
         return Optional.ofNullable(evidence.memory().kills().isEmpty() ? spikeMib(evidence) : null)
+                // One within half of the request would change no request.
+                .filter(spike -> spike
+                        > requireNonNullElse(
+                                        evidence.memory().request(),
+                                        Sizes.orZero(evidence.memory().slot()))
+                                / 2)
                 .map(spike -> Finding.suggested(
                         Cause.MISSED_PEAK,
                         "ImageSize reached " + spike + " MiB while MemoryUsage saw "

@@ -54,7 +54,10 @@ public record PeakBounds(
         return resource == Resource.MEMORY
                 ? sampledMemory(evidence, usage)
                 : between(
-                        resource, usage.least(), usage.most(), rounding(usage) + "lengths of files, not blocks in use");
+                        resource,
+                        usage.least(),
+                        Sizes.max(usage.most(), usage.carriedOver()),
+                        rounding(usage) + "lengths of files, not blocks in use");
     }
 
     private static PeakBounds sampledMemory(Evidence evidence, Usage usage) {
@@ -78,7 +81,7 @@ public record PeakBounds(
         return between(
                 Resource.MEMORY,
                 least,
-                Sizes.max(usage.most(), MemoryRules.spikeMib(evidence)),
+                Sizes.max(Sizes.max(usage.most(), usage.carriedOver()), MemoryRules.spikeMib(evidence)),
                 rounding(usage) + (ongoing ? "so far, " : "") + "at HTCondor's samples"
                         + (MemoryRules.mayCountCache(evidence) ? ", perhaps with cache" : ""));
     }
@@ -112,7 +115,9 @@ public record PeakBounds(
     }
 
     private static String rounding(Usage usage) {
-        return Objects.equals(usage.least(), usage.most()) ? "" : "rounded by the schedd; ";
+        return usage.carriedOver() != null
+                ? "its rerun began with the first peak rounded up; "
+                : Objects.equals(usage.least(), usage.most()) ? "" : "rounded by the schedd; ";
     }
 
     private static PeakBounds between(Resource resource, @Nullable Long least, @Nullable Long most, String basis) {

@@ -1,5 +1,6 @@
 package org.slotmeter.advice.explain;
 
+import static java.util.Objects.requireNonNull;
 import static org.slotmeter.protocol.model.Sizes.KIB;
 import static org.slotmeter.protocol.model.Sizes.MIB;
 
@@ -9,13 +10,14 @@ import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.htcondor.accounting.Rounding;
 import org.slotmeter.htcondor.classad.ClassAd;
+import org.slotmeter.htcondor.classad.Expression;
 import org.slotmeter.htcondor.files.Field;
 import org.slotmeter.htcondor.files.Numbers;
 import org.slotmeter.htcondor.history.AdFigure;
 import org.slotmeter.htcondor.history.Evidence;
-import org.slotmeter.htcondor.history.Kill;
 import org.slotmeter.htcondor.history.Resource;
 import org.slotmeter.htcondor.history.Run;
+import org.slotmeter.htcondor.history.State;
 import org.slotmeter.htcondor.history.Usage;
 import org.slotmeter.protocol.model.Sizes;
 
@@ -57,24 +59,41 @@ public final class Ratchet {
 
     /** Whether it has happened, by a job's files. */
     static Optional<Finding> find(Evidence evidence, Resource resource, Fixes fixes) {
-        String inLog = grewBetweenRuns(evidence.job().runs(), resource);
+        String inLog = grewBetweenRuns(evidence, resource);
         ClassAd ad = evidence.job().ad();
         boolean follows = Usage.followsUsage(ad, resource);
         String explanation = inLog != null ? inLog : inQueue(evidence, resource, follows);
-        if (explanation == null) {
+        boolean deliberate = follows && isOwnersOwn(ad, resource);
+        if (explanation == null || (deliberate && !evidence.of(resource).kills().isEmpty())) {
             return Optional.empty();
         }
         return Optional.of(Finding.of(
-                RequestCause.REQUEST_RATCHET,
-                follows || inLog != null,
-                explanation + " Until 25.2, that is what a job with no request_" + resource.noun() + " gets."
-                        + (resource == Resource.MEMORY && comparesMemoryWithANumber(ad)
-                                ? " A clause on Memory in the requirements does not set the request."
-                                : ""),
-                fixes.request(resource)));
+                        RequestCause.REQUEST_RATCHET,
+                        follows || inLog != null,
+                        explanation
+                                + (deliberate
+                                        ? ""
+                                        : " Until 25.2, that is what a job with no request_" + resource.noun()
+                                                + " gets.")
+                                + (resource == Resource.MEMORY && comparesMemoryWithANumber(ad)
+                                        ? " A clause on Memory in the requirements does not set the request."
+                                        : ""),
+                        fixes.fixedRequest(resource))
+                .among(resource.noun()
+                        + (evidence.job().state() == State.IDLE
+                                ? " " + evidence.of(resource).request()
+                                : "")));
     }
 
-    private static @Nullable String grewBetweenRuns(List<Run> runs, Resource resource) {
+    /** HTCondor's defaults only pass a size on. An owner's expression multiplies it, or asks how the last run ended. */
+    private static boolean isOwnersOwn(ClassAd ad, Resource resource) {
+        Expression request = requireNonNull(ad.expression("Request" + resource.attribute));
+        return request.unparse().contains("*")
+                || ad.namesBehind(request).stream().anyMatch(name -> name.contains("hold") || name.startsWith("num"));
+    }
+
+    private static @Nullable String grewBetweenRuns(Evidence evidence, Resource resource) {
+        List<Run> runs = evidence.job().runs();
         StringJoiner requests = new StringJoiner(" to ");
         for (int i = 1; i < runs.size(); i++) {
             Numbers before = runs.get(i - 1).numbers();
@@ -84,7 +103,7 @@ public final class Ratchet {
             if (before.has(resource.request)
                     && matters(resource, request, before.orZero(resource.request))
                     && (request == rounded || request == resource.slotFor((double) rounded))
-                    && Kill.of(runs.get(i - 1), resource, null) == null) {
+                    && evidence.blames().get(i - 1).of(resource) == null) {
                 if (requests.length() == 0) {
                     requests.add(resource.show(before.orZero(resource.request)));
                 }

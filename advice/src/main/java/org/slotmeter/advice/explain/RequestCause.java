@@ -10,5 +10,14 @@ enum RequestCause implements Labelled {
     OVER_REQUEST,
     UNDER_REQUEST,
     /** A clause of the requirements that no slot meets, and that is not about size. */
-    UNMET_REQUIREMENT
+    UNMET_REQUIREMENT,
+    /** The slots that would suit the job do not accept it. */
+    REFUSED_BY_SLOTS,
+    /** The negotiator gave it no slot, and the files do not show why. */
+    NO_MATCH,
+    DEFERRED,
+    REMOVED,
+    ENDED_BY_SIGNAL,
+    EXITED_WITH_ERROR,
+    NODE_FAILED
 }

@@ -4,7 +4,11 @@ import static org.slotmeter.protocol.model.Sizes.GIB;
 
 import java.util.Objects;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import org.slotmeter.advice.request.Outcome;
+import org.slotmeter.htcondor.ads.Hold;
+import org.slotmeter.htcondor.ads.Stop;
+import org.slotmeter.htcondor.classad.Expression;
 import org.slotmeter.htcondor.files.Field;
 import org.slotmeter.htcondor.history.Evidence;
 import org.slotmeter.htcondor.history.Kill;
@@ -15,7 +19,6 @@ import org.slotmeter.protocol.model.Sizes;
 
 /** Requests that are too small or too large. */
 final class RequestRules {
-    private static final long SIGKILL = 9;
 
     private RequestRules() {}
 
@@ -29,7 +32,7 @@ final class RequestRules {
         StringBuilder text = new StringBuilder("The job was stopped for its ").append(resource.noun());
         text.append(usage.kills().size() > 1 ? " " + usage.kills().size() + " times" : "");
         if (!kill.enforced()) {
-            text.append(", by a policy.");
+            text.append(", by a policy.").append(byPolicy(kill, resource, seen));
         } else if (kill.limit() == null) {
             text.append(", at a limit that these files do not give.");
         } else {
@@ -40,18 +43,56 @@ final class RequestRules {
             text.append(" HTCondor's last sample, ").append(resource.show(seen)).append(", was taken before the end.");
         }
         text.append(evidence.succeeded() ? " A later run finished." : "");
-        text.append(
-                kill.run().reason().isEmpty()
-                        ? ""
-                        : " HTCondor said: " + kill.run().reason());
-        boolean blind = kill.limit() == null && !evidence.succeeded() && usage.request() == null;
-        return Optional.of(Finding.proven(
-                RequestCause.KILLED_AT_LIMIT,
-                text.toString(),
-                blind
-                        ? "# Raise request_" + resource.noun() + " by half. For exact lines, add the job's ad:\n"
-                                + "condor_q -long " + evidence.job().id() + " | slotmeter explain -"
-                        : fixes.request(resource)));
+        if (Fixes.isRaisedAlready(evidence, resource, kill)) {
+            boolean own = evidence.job().ad().expression("Request" + resource.attribute) instanceof Expression.Literal;
+            text.append(own ? " It already retries with " : " Its own expression has already raised the request to ");
+            text.append(resource.show(Sizes.orZero(usage.request()))).append('.');
+        }
+        Fixes.Fix fix = fixes.afterKill(resource, kill);
+        return Optional.of(
+                Finding.of(RequestCause.KILLED_AT_LIMIT, kill.proven(), text + StopRules.said(kill.stop()), fix.lines())
+                        .among(resource.noun() + " " + kill.basis() + " "
+                                + kill.stop().code() + " " + fix.lines().contains("condor_qedit") + " " + kill.limit())
+                        .requesting(fix.request()));
+    }
+
+    private static String byPolicy(Kill kill, Resource resource, @Nullable Long seen) {
+        if (kill.basis() == Kill.Basis.FIXED_BOUND) {
+            return " The policy's bound does not depend on the request.";
+        }
+        if (seen == null || kill.limit() == null) {
+            return kill.proven()
+                    ? ""
+                    : " Only the reason's words say so, and the files lack the figures to check them.";
+        }
+        return " It had used " + seen + " of " + resource.show(kill.limit()) + "."
+                + (kill.proven() && seen <= kill.limit() && kill.stop().code() != Hold.STARTD_POLICY
+                        ? " The policy sees that figure as the schedd rounds it up."
+                        : "");
+    }
+
+    /** Some sites hold a job that leaves most of its request unused. */
+    static Optional<Finding> stoppedForWaste(Evidence evidence, Fixes fixes) {
+        Run last = evidence.lastRun();
+        Stop stop = last == null ? null : last.stop();
+        Long used = evidence.memory().most();
+        if (stop == null
+                || used == null
+                || !evidence.blames().get(evidence.blames().size() - 1).forWaste()) {
+            return Optional.empty();
+        }
+        Long given = evidence.memory().request() == null
+                ? evidence.memory().slot()
+                : evidence.memory().request();
+        Fixes.Fix fix = fixes.fitting(used);
+        return Optional.of(Finding.of(
+                        RequestCause.OVER_REQUEST,
+                        stop.policy() != null,
+                        "A policy stopped the job for using too little of its memory: " + used
+                                + (given == null ? "" : " of " + given) + " MiB." + StopRules.said(stop),
+                        fix.lines())
+                .among("stopped " + Long.highestOneBit(used))
+                .requesting(fix.request()));
     }
 
     private static Optional<Finding> killedBySignal(Evidence evidence, Fixes fixes) {
@@ -59,10 +100,10 @@ final class RequestRules {
         long slot = Sizes.orZero(memory.slot());
         long used = Sizes.orZero(memory.most());
         Run last = evidence.lastRun();
-        // A shell reports its child's signal as 128 more.
+
         boolean killed = last != null
-                && (last.numbers().orZero(Field.SIGNAL) == SIGKILL
-                        || last.numbers().orZero(Field.EXIT_CODE) == 128 + SIGKILL);
+                && (last.numbers().orZero(Field.SIGNAL) == Endings.SIGKILL
+                        || last.numbers().orZero(Field.EXIT_CODE) == Endings.SIGNALLED + Endings.SIGKILL);
         if (!killed || slot == 0 || used < slot - slot / 10) {
             return Optional.empty();
         }

@@ -1,84 +1,155 @@
 package org.slotmeter.advice.explain;
 
-import static java.util.Objects.requireNonNullElse;
-
-import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.StringJoiner;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
-import org.slotmeter.advice.request.Outcome;
-import org.slotmeter.advice.request.Pool;
-import org.slotmeter.advice.request.RequestPolicy;
+import org.slotmeter.htcondor.ads.Hearsay;
+import org.slotmeter.htcondor.classad.Answer;
+import org.slotmeter.htcondor.classad.ClassAd;
+import org.slotmeter.htcondor.classad.Expression;
 import org.slotmeter.htcondor.classad.Value;
 import org.slotmeter.htcondor.history.Evidence;
-import org.slotmeter.htcondor.history.Resource;
+import org.slotmeter.htcondor.history.Job;
 import org.slotmeter.htcondor.history.Slots;
-import org.slotmeter.htcondor.history.Usage;
-import org.slotmeter.protocol.model.Sizes;
+import org.slotmeter.htcondor.history.State;
+import org.slotmeter.protocol.model.Text;
 
-/** Says which clause of a waiting job's requirements no slot meets, and by how much. */
+/** Matches a waiting job with the slots, both ways, and names the clause that stands between them. */
 final class SlotMatcher {
     private static final int MAX_REMEMBERED = 2_000;
+    private static final int LONGEST_REQUIREMENTS = 2_000;
+    private static final List<String> REQUESTED = List.of("Memory", "Disk", "Cpus", "GPUs");
 
-    /** Which slots meet a clause, and whether any gave a plain no rather than {@code undefined}. */
-    private record Answers(BitSet met, boolean refused) {}
+    /**
+     * Which slots may meet a clause.
+     *
+     * @param refused whether any gave a plain no rather than {@code undefined}
+     * @param sure those that certainly do
+     * @param doubt why the others could not be evaluated
+     */
+    private record Answers(
+            BitSet met,
+            BitSet sure,
+            boolean refused,
+            @Nullable String doubt) {}
 
     private final Slots slots;
 
     /** The jobs of a cluster ask the same, and a pool has thousands of slots. */
     private final Map<String, Answers> answers = new HashMap<>();
 
-    private final Map<String, Slots.@Nullable Kind> nearest = new HashMap<>();
+    private final Map<Set<String>, Set<String>> namesInSlots = new HashMap<>();
 
     SlotMatcher(Slots slots) {
         this.slots = slots;
     }
 
-    List<Finding> findings(Evidence evidence) {
-        if (slots.kinds().isEmpty() || !evidence.job().state().waits()) {
-            return List.of();
+    void apply(Evidence evidence, Account account) {
+        if (slots.kinds().isEmpty()
+                || !evidence.job().state().waits()
+                || !WaitRules.needsASlot(evidence.job())
+                || evidence.job().ad().has(Hearsay.NODE_ERROR)) {
+            return;
         }
-        if (answers.size() > MAX_REMEMBERED || nearest.size() > MAX_REMEMBERED) {
+        if (answers.size() > MAX_REMEMBERED || namesInSlots.size() > MAX_REMEMBERED) {
             answers.clear();
-            nearest.clear();
+            namesInSlots.clear();
         }
         List<Clause> clauses = clauses(evidence);
-        BitSet all = new BitSet();
-        all.set(0, slots.kinds().size());
-        List<Finding> findings = new ArrayList<>();
-        for (Clause clause : clauses) {
-            if (answers(clause).met().isEmpty()) {
-                findings.add(finding(
-                        evidence,
-                        clause,
-                        all,
-                        slots.count() == 1
-                                ? "The one slot given does not meet "
-                                : "None of the " + slots.count() + " slots meets "));
-            }
+        BitSet left = everySlot();
+        List<Clause> unmet = clauses.stream()
+                .filter(clause -> answers(clause).met().isEmpty())
+                .toList();
+        for (Clause clause : unmet) {
+            account.findings.add(finding(
+                    evidence,
+                    clause,
+                    left,
+                    slots.count() == 1
+                            ? "The one slot given does not meet "
+                            : "None of the " + slots.count() + " slots meets "));
         }
-        if (!findings.isEmpty()) {
-            return findings;
+        if (!unmet.isEmpty()) {
+            return;
         }
         // Each clause is met somewhere. Sizes come last, to be judged among the slots that are otherwise right.
         clauses.sort(Comparator.comparing(Clause::isAboutSize));
+        BitSet sure = everySlot();
         for (Clause clause : clauses) {
-            if (!all.intersects(answers(clause).met())) {
-                return List.of(finding(evidence, clause, all, "No slot that meets the other clauses also meets "));
+            if (!left.intersects(answers(clause).met())) {
+                account.findings.add(
+                        finding(evidence, clause, left, "No slot that meets the other clauses also meets "));
+                return;
             }
-            all.and(answers(clause).met());
+            left.and(answers(clause).met());
+            sure.and(answers(clause).sure());
         }
-        return List.of();
+        askTheSlots(evidence, clauses, left, sure, account);
     }
 
+    private void askTheSlots(Evidence evidence, List<Clause> clauses, BitSet suitable, BitSet sure, Account account) {
+        Job job = evidence.job();
+        String doubt = null;
+        for (int i = suitable.nextSetBit(0); i >= 0; i = suitable.nextSetBit(i + 1)) {
+            Answer answer = Refusals.accepts(slots.kinds().get(i).ad(), job.ad());
+            if (answer.value().isTrue() && sure.get(i)) {
+                account.hasASlot = job.ad().has("Requirements");
+                if (job.state() == State.IDLE && account.hasASlot) {
+                    account.notes.add("It matches " + slots.kinds().get(i).name() + ", once enough of that is free.");
+                } else if (job.state() == State.IDLE) {
+                    account.unchecked.add(new Unchecked(
+                            "its requirements other than size, since the files lack them",
+                            "slotmeter explain <(condor_q -long " + QueueCommands.id(job)
+                                    + ") <(condor_status -long)"));
+                }
+                return;
+            }
+            if (answer.doubt() != null) {
+                doubt = "whether " + slots.kinds().get(i).name() + " accepts it, because " + answer.doubt();
+            } else if (answer.value().isTrue()) {
+                Clause open = clauses.stream()
+                        .filter(clause -> answers(clause).doubt() != null)
+                        .findFirst()
+                        .orElseThrow();
+                doubt = "the clause " + open.text() + ", because "
+                        + answers(open).doubt();
+            }
+        }
+        if (doubt != null) {
+            account.unchecked.add(
+                    new Unchecked(Text.printable(doubt), "condor_q -better-analyze " + QueueCommands.id(job)));
+            return;
+        }
+        // From HTCondor 25.12 it is the slot, and not the job, that tests whether the disk fits.
+        for (String resource : REQUESTED) {
+            Long request = job.ad().number("Request" + resource);
+            Clause fits = request == null || request <= 0 ? null : Clause.fits(resource, request);
+            if (fits != null
+                    && answers(fits).refused()
+                    && !suitable.intersects(answers(fits).met())) {
+                account.findings.add(finding(evidence, fits, suitable, "No slot that suits it otherwise meets "));
+                return;
+            }
+        }
+        account.findings.add(Refusals.finding(job, kinds(suitable)));
+    }
+
+    /** The clause of a deferred job tests the clock, and has a rule of its own. */
     private static List<Clause> clauses(Evidence evidence) {
-        List<Clause> clauses = Clause.allOf(evidence.job().ad());
-        for (Resource resource : Resource.values()) {
-            Long request = evidence.of(resource).request();
-            if (request != null && !evidence.job().ad().has("Requirements")) {
+        ClassAd ad = evidence.job().ad();
+        List<Clause> clauses = Clause.allOf(ad);
+        clauses.removeIf(clause -> clause.names().contains("deferraltime"));
+        for (String resource : ad.has("Requirements") ? List.<String>of() : REQUESTED) {
+            Long request = resource.equals("Memory")
+                    ? evidence.memory().request()
+                    : resource.equals("Disk") ? evidence.disk().request() : ad.number("Request" + resource);
+            if (request != null && (request > 1 || resource.equals("GPUs")) && request > 0) {
                 clauses.add(Clause.fits(resource, request));
             }
         }
@@ -86,101 +157,67 @@ final class SlotMatcher {
     }
 
     private Answers answers(Clause clause) {
-        return answers.computeIfAbsent(clause.key(), key -> {
-            BitSet met = new BitSet();
-            boolean refused = false;
-            for (int i = 0; i < slots.kinds().size(); i++) {
-                Value answer = clause.in(slots.kinds().get(i).ad());
-                met.set(i, answer.isTrue());
-                refused |= answer instanceof Value.Bool;
-            }
-            return new Answers(met, refused);
-        });
+        Set<String> names = namesInSlots.computeIfAbsent(clause.names(), this::withThoseTheyLeadTo);
+        return answers.computeIfAbsent(
+                clause.expression().unparse() + clause.job().project(names).unparse(), key -> {
+                    BitSet met = new BitSet();
+                    BitSet sure = new BitSet();
+                    boolean refused = false;
+                    String doubt = null;
+                    for (int i = 0; i < slots.kinds().size(); i++) {
+                        Answer answer = clause.in(slots.kinds().get(i).ad());
+                        sure.set(i, answer.value().isTrue());
+                        met.set(i, sure.get(i) || answer.doubt() != null);
+                        refused |= answer.value().truth() instanceof Value.Bool;
+                        doubt = answer.doubt() == null ? doubt : answer.doubt();
+                    }
+                    return new Answers(met, sure, refused, doubt);
+                });
+    }
+
+    /** A slot's attribute can refer back to the job's, so jobs that differ there get different answers. */
+    private Set<String> withThoseTheyLeadTo(Set<String> names) {
+        Expression all = new Expression.Items(
+                names.stream().<Expression>map(Expression.Reference::new).toList());
+        Set<String> reached = new TreeSet<>(names);
+        slots.kinds().forEach(kind -> reached.addAll(kind.ad().namesBehind(all)));
+        return reached;
     }
 
     private Finding finding(Evidence evidence, Clause clause, BitSet among, String opening) {
-        Slots.Kind closest = nearest.computeIfAbsent(clause.key() + among.hashCode(), key -> closest(clause, among));
-        Clause.Amounts amounts = closest == null ? null : clause.amounts(closest.ad());
-        String text = opening + clause.text() + ".";
-        if (closest == null || amounts == null) {
-            boolean refused = answers(clause).refused();
-            return Finding.of(
-                    RequestCause.UNMET_REQUIREMENT,
-                    refused,
-                    text + (refused ? "" : " It has no value in any of them: they lack an attribute that it uses."),
-                    "# Submit file: change or drop that clause. To see what the pool has:\ncondor_q -better-analyze "
-                            + evidence.job().id());
-        }
-        Resource resource = clause.resource();
-        boolean tooSmall = clause.isAboutSize() && amounts.has() <= amounts.wanted();
-        text += " The job needs " + show(resource, amounts.wanted()) + "; the " + (tooSmall ? "largest, " : "nearest, ")
-                + closest.name() + ", has " + show(resource, amounts.has()) + ", which is "
-                + show(resource, amounts.gap())
-                + (tooSmall ? " short." : " off.");
-        if (resource == null || !tooSmall) {
-            return Finding.proven(
-                    tooSmall ? RequestCause.SLOT_TOO_SMALL : RequestCause.UNMET_REQUIREMENT,
-                    text,
-                    "# Submit file: ask for no more than " + show(null, amounts.has())
-                            + " there, or find another machine");
-        }
-        return tooSmall(evidence, resource, closest, (long) amounts.has(), text);
+        Finding found = new Shortfalls(evidence, clause, kinds(among))
+                .finding(opening, answers(clause).refused(), () -> without(evidence, clause));
+        return found.among(clause.text() + found.fix().replace(evidence.job().id(), ""));
     }
 
-    private static Finding tooSmall(Evidence evidence, Resource resource, Slots.Kind slot, long has, String opening) {
-        Usage usage = evidence.of(resource);
-        long used = Math.max(Sizes.orZero(usage.least()), Sizes.orZero(usage.limitReached()));
-        boolean cutShort = slot.dynamic() && resource == Resource.DISK && slot.cutDiskShort();
-        String text = opening;
-        if (slot.dynamic()) {
-            text += " That is a dynamic slot, cut for one job; its parent is not among these ads.";
-            if (cutShort) {
-                text += " From 8.4.3 until 8.4.6 and 8.5.4, the startd cut disk as a share with three digits, which"
-                        + " could leave a slot too small for its own job.";
+    private @Nullable String without(Evidence evidence, Clause dropped) {
+        ClassAd job = evidence.job().ad();
+        BitSet left = everySlot();
+        StringJoiner rest = new StringJoiner(" && ").setEmptyValue("true");
+        for (Clause clause : Clause.allOf(job)) {
+            if (!clause.expression().equals(dropped.expression())) {
+                left.and(answers(clause).sure());
+                rest.add("(" + clause.expression().unparse() + ")");
             }
         }
-        if (used > has) {
-            return Finding.proven(
-                    RequestCause.SLOT_TOO_SMALL,
-                    text + " The job really reached at least " + resource.show(used)
-                            + ", so a lower request alone will not make it fit.",
-                    "# Either make the job small enough for that slot, or find a machine with "
-                            + resource.show(resource.slotFor((double) Math.max(used, Sizes.orZero(usage.most()))))
-                            + ".\n# Worker configuration: a machine that is split into equal slots can offer all it has\n"
-                            + "use FEATURE : PartitionableSlot");
-        }
-        Pool only = new Pool(has, has, null);
-        boolean needIsKnown =
-                evidence.hiddenContainer() == null && usage.kills().isEmpty();
-        Long advised = usage.most() != null && needIsKnown
-                ? new RequestPolicy(only).request(resource, Outcome.reaching(usage.most(), false, false))
+        // condor_qedit reads backslashes in another way, and a terminal must be able to show it all.
+        boolean plain = rest.length() < LONGEST_REQUIREMENTS
+                && rest.toString().chars().allMatch(c -> c >= ' ' && c <= '~' && c != '\\');
+        return plain
+                        && kinds(left).stream()
+                                .anyMatch(slot ->
+                                        Refusals.accepts(slot.ad(), job).value().isTrue())
+                ? rest.toString()
                 : null;
-        long request = requireNonNullElse(advised, only.fit(resource, (double) has, used));
-        return Finding.proven(
-                RequestCause.SLOT_TOO_SMALL,
-                text + (used > 0 ? " Its recorded peak, " + resource.show(used) + ", would fit." : ""),
-                (cutShort ? "# Have the worker upgraded to HTCondor 8.4.6 or later.\n" : "")
-                        + "# For the job in the queue, if it can do with that much\ncondor_qedit "
-                        + evidence.job().id() + " Request" + resource.attribute + " " + request);
     }
 
-    private Slots.@Nullable Kind closest(Clause clause, BitSet among) {
-        Slots.Kind closest = null;
-        double least = Double.POSITIVE_INFINITY;
-        for (int i = among.nextSetBit(0); i >= 0; i = among.nextSetBit(i + 1)) {
-            Clause.Amounts amounts = clause.amounts(slots.kinds().get(i).ad());
-            if (amounts != null && amounts.gap() < least) {
-                least = amounts.gap();
-                closest = slots.kinds().get(i);
-            }
-        }
-        return closest;
+    private List<Slots.Kind> kinds(BitSet chosen) {
+        return chosen.stream().mapToObj(slots.kinds()::get).toList();
     }
 
-    private static String show(@Nullable Resource resource, double amount) {
-        if (resource != null) {
-            return resource.show((long) Math.ceil(amount));
-        }
-        return amount == Math.rint(amount) ? Long.toString((long) amount) : Double.toString(amount);
+    private BitSet everySlot() {
+        BitSet all = new BitSet();
+        all.set(0, slots.kinds().size());
+        return all;
     }
 }

@@ -19,6 +19,7 @@ import org.slotmeter.htcondor.history.Evidence;
 import org.slotmeter.htcondor.history.Job;
 import org.slotmeter.htcondor.history.JobArchive;
 import org.slotmeter.htcondor.history.Labels;
+import org.slotmeter.htcondor.history.Resource;
 import org.slotmeter.htcondor.history.TooMuchInput;
 import org.slotmeter.protocol.model.JobRecord;
 
@@ -33,6 +34,8 @@ public final class Adviser {
     private final AdviceQuery query;
     private final Map<Key, Group> groups = new HashMap<>();
     private long leftOut;
+    private @Nullable String firstUnbounded;
+    private @Nullable String firstWithoutRetry;
 
     Adviser(AdviceQuery query) {
         this.query = query;
@@ -45,6 +48,7 @@ public final class Adviser {
             Job job = measured.apply(found);
             Evidence evidence = Evidence.of(job);
             adviser.add(Labels.of(job), Outcome.of(evidence), evidence.version());
+            adviser.noteStops(evidence);
         });
         return adviser.report(Pool.of(files.slots()));
     }
@@ -87,6 +91,20 @@ public final class Adviser {
         }
     }
 
+    private void noteStops(Evidence evidence) {
+        Job job = evidence.job();
+        if (evidence.memory().kills().isEmpty()
+                || (query.owner() != null && !query.owner().equals(job.ad().text("Owner")))) {
+            return;
+        }
+        if (firstUnbounded == null && Outcome.hasNoBound(evidence, Resource.MEMORY)) {
+            firstUnbounded = job.id();
+        } else if (firstWithoutRetry == null
+                && evidence.memory().kills().stream().anyMatch(kill -> !kill.enforced())) {
+            firstWithoutRetry = job.id();
+        }
+    }
+
     private Key keyOf(Labels labels) {
         StringJoiner name = new StringJoiner(" ").setEmptyValue("all jobs");
         for (GroupBy key : query.groupBy()) {
@@ -126,6 +144,16 @@ public final class Adviser {
         if (leftOut > 0) {
             notes.add("Left out: " + leftOut + (leftOut == 1 ? " job" : " jobs") + " with no memory figure that can be"
                     + " believed. 'slotmeter explain' says why.");
+        }
+        if (firstUnbounded != null) {
+            notes.add("Job " + firstUnbounded
+                    + " was killed at a limit that these files do not give, so any number could be too low. Add its ad: condor_q -long "
+                    + firstUnbounded + " | slotmeter advise -");
+        }
+        if (firstWithoutRetry != null) {
+            notes.add(
+                    "Job " + firstWithoutRetry
+                            + " was stopped by a policy, for which these retry lines do not fire. 'slotmeter explain' gives lines for that stop.");
         }
         if (pool.largestMemoryMib() == null && !advice.isEmpty()) {
             notes.add("The largest slot is not known, so a ladder may pass it. Add the output of 'condor_status -long',"

@@ -20,6 +20,7 @@ import org.slotmeter.htcondor.history.Evidence;
 import org.slotmeter.htcondor.history.Kill;
 import org.slotmeter.htcondor.history.Resource;
 import org.slotmeter.htcondor.history.Run;
+import org.slotmeter.htcondor.history.Usage;
 import org.slotmeter.protocol.model.Ending;
 import org.slotmeter.protocol.model.JobRecord;
 import org.slotmeter.protocol.model.Sample;
@@ -188,40 +189,50 @@ public record Outcome(
         }
         Long memory = evidence.hiddenContainer() == null ? evidence.memory().most() : null;
         for (Kill kill : evidence.memory().kills()) {
-            // A limit that the files do not give was at least the slot that holds the last sample.
-            Long seen = kill.run().numbers().get(Field.MEMORY_MIB);
-            Long limit = kill.limit() == null && kill.enforced() && seen != null
-                    ? Long.valueOf(Resource.MEMORY.slotFor((double) seen))
-                    : kill.limit();
-            memory = limit == null ? memory : Sizes.max(memory, limit + (evidence.succeeded() ? 1 : 0));
+            memory = kill.limit() == null ? memory : Sizes.max(memory, kill.limit() + (evidence.succeeded() ? 1 : 0));
         }
-        memory = Sizes.max(memory, afterUnknownLimit(evidence, Resource.MEMORY, evidence.succeeded() ? 1 : AFTER_KILL));
+        memory = atLeastItsRequest(evidence, Resource.MEMORY, memory, evidence.succeeded() ? 1 : AFTER_KILL);
         Long disk = evidence.disk().most();
         for (Kill kill : evidence.disk().kills()) {
-            double reached = (double) Sizes.orZero(kill.limit());
+            // A policy goes on testing the figure that it stopped the job for, as the schedd rounds it up.
+            double reached = (double) Math.max(
+                    Sizes.orZero(kill.limit()),
+                    Sizes.orZero(kill.run().numbers().get(Field.DISK_KIB)));
             disk = reached == 0 ? disk : Sizes.max(disk, (long) (reached * (evidence.succeeded() ? 1 : AFTER_KILL)));
         }
         Long common = evidence.commonFilesKib();
         disk = disk == null || common == null ? null : Long.valueOf(disk + common);
-        disk = Sizes.max(disk, afterUnknownLimit(evidence, Resource.DISK, 1));
+        disk = atLeastItsRequest(evidence, Resource.DISK, disk, 1);
         return new Outcome(
                 memory, evidence.succeeded(), evidence.memory().kills().size(), false, longest, reserved, disk, true);
     }
 
+    /** Whether it was stopped at a limit of which the files give no hint, so that its samples say nothing of its need. */
+    static boolean hasNoBound(Evidence evidence, Resource resource) {
+        Usage usage = evidence.of(resource);
+        return !evidence.succeeded()
+                && usage.request() == null
+                && usage.limitReached() == null
+                && usage.kills().stream().anyMatch(Kill::enforced);
+    }
+
     /**
-     * An ad forgets the first request once a retry has raised it. That limit can be anything below what the job got next,
-     * and HTCondor's samples missed whatever reached it, so only the later request is known to be safe.
+     * A job that was stopped for its size is never advised less than it now asks for, until a run has finished. Nor is it
+     * after that if its ad has forgotten the limit, since HTCondor's samples missed whatever reached it.
      *
      * @param allowance by how much the advice will raise the result
      */
-    private static @Nullable Long afterUnknownLimit(Evidence evidence, Resource resource, double allowance) {
+    private static @Nullable Long atLeastItsRequest(
+            Evidence evidence, Resource resource, @Nullable Long need, double allowance) {
         List<Kill> kills = evidence.of(resource).kills();
-        Kill latest = kills.isEmpty() ? null : kills.get(kills.size() - 1);
         Long request = evidence.of(resource).request();
-        boolean forgotten = latest != null
-                && latest.enforced()
+        if (kills.isEmpty() || request == null) {
+            return hasNoBound(evidence, resource) ? null : need;
+        }
+        Kill latest = kills.get(kills.size() - 1);
+        boolean forgotten = latest.enforced()
                 && latest.limit() == null
                 && !latest.run().numbers().has(resource.usage);
-        return forgotten && request != null ? Long.valueOf((long) ((double) request / allowance)) : null;
+        return forgotten || !evidence.succeeded() ? Sizes.max(need, (long) ((double) request / allowance)) : need;
     }
 }

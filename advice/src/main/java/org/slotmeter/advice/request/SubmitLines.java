@@ -1,13 +1,15 @@
 package org.slotmeter.advice.request;
 
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Advice as lines of a submit file. They hold numbers only, never a name that a job's owner chose. */
 public final class SubmitLines {
-    /** Versions that do not count holds by reason count every start after the first hold. */
-    private static final String HOLD_COUNT = "MY.MemoryHolds = ifThenElse(isUndefined(NumHoldsByReason),"
-            + " ifThenElse(isUndefined(LastHoldReasonCode), 0, NumJobStarts),"
-            + " (NumHoldsByReason.JobOutOfResources ?: 0) + (NumHoldsByReason.StartdHeldJob ?: 0))";
+    /** The names under which an ad counts its holds. */
+    private static final Map<Long, String> HOLD_LABELS =
+            Map.of(3L, "JobPolicy", 21L, "StartdHeldJob", 26L, "SystemPolicy", 34L, "JobOutOfResources");
 
     private static final String HELD_FOR_MEMORY =
             "(HoldReasonCode =?= 34 && HoldReasonSubCode =!= 104 || HoldReasonCode =?= 21 && HoldReasonSubCode =?= 102)";
@@ -55,6 +57,16 @@ public final class SubmitLines {
      * cache and never falls. After the last rung the job stays held.
      */
     public static List<String> older(Ladder ladder) {
+        return older(ladder, HELD_FOR_MEMORY, List.of("JobOutOfResources", "StartdHeldJob"));
+    }
+
+    /** Null for a hold that is never about size. */
+    public static @Nullable String holdLabel(long code) {
+        return HOLD_LABELS.get(code);
+    }
+
+    /** The same for any kind of hold, which is counted under these labels. */
+    public static List<String> older(Ladder ladder, String heldWhen, List<String> labels) {
         List<Long> retries = ladder.retries();
         if (retries.isEmpty()) {
             return current(ladder);
@@ -64,9 +76,14 @@ public final class SubmitLines {
             long rung = holds == 0 ? ladder.request() : retries.get(holds - 1);
             request = "ifThenElse(MemoryHolds <= " + holds + ", " + rung + ", " + request + ")";
         }
+        // Versions that do not count holds by reason count every start after the first hold.
         return List.of(
-                HOLD_COUNT,
+                "MY.MemoryHolds = ifThenElse(isUndefined(NumHoldsByReason), ifThenElse(isUndefined(LastHoldReasonCode), 0, NumJobStarts), "
+                        + labels.stream()
+                                .map(label -> "(NumHoldsByReason." + label + " ?: 0)")
+                                .collect(Collectors.joining(" + "))
+                        + ")",
                 "request_memory = " + request,
-                "periodic_release = MemoryHolds <= " + retries.size() + " && " + HELD_FOR_MEMORY);
+                "periodic_release = MemoryHolds <= " + retries.size() + " && " + heldWhen);
     }
 }

@@ -4,6 +4,8 @@ import static org.slotmeter.htcondor.Samples.archive;
 import static org.slotmeter.htcondor.Samples.jobs;
 
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.slotmeter.htcondor.history.JobArchive;
 
 final class Explained {
@@ -14,5 +16,23 @@ final class Explained {
         return jobs(archive).stream()
                 .map(new Explainer(archive.slots())::explain)
                 .toList();
+    }
+
+    /** A cause that is only suggested has a question mark. */
+    static String causes(Explanation job) {
+        return job.findings().stream()
+                .map(finding -> finding.cause() + (finding.certainty() == Finding.Certainty.PROVEN ? "" : "?"))
+                .collect(Collectors.joining(" "));
+    }
+
+    /** All that a reader is told. */
+    static String told(Explanation job) {
+        return Stream.of(
+                        Stream.of(job.standing()),
+                        job.notes().stream(),
+                        job.findings().stream().map(finding -> finding.explanation() + "\n" + finding.fix()),
+                        job.notChecked().stream().map(open -> open.what() + "\n" + open.command()))
+                .flatMap(lines -> lines)
+                .collect(Collectors.joining("\n"));
     }
 }

@@ -1,6 +1,7 @@
 package org.slotmeter.advice.explain;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.slotmeter.advice.explain.Explained.causes;
 import static org.slotmeter.advice.explain.Explained.explain;
 import static org.slotmeter.htcondor.Samples.archive;
 import static org.slotmeter.htcondor.Samples.event;
@@ -16,7 +17,6 @@ import static org.slotmeter.htcondor.Samples.submitted;
 import static org.slotmeter.protocol.model.Sizes.MIB;
 
 import java.util.List;
-import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -91,8 +91,8 @@ class ExplainerTest {
                 "21 | 102 | too big | memory, at a limit of 2048 MiB",
                 "34 | 104 | Job has exceeded its disk limit | disk, at a limit of 1000000 KiB",
                 "26 | 0   | MemoryUsage exceeded RequestMemory | memory, by a policy",
-                "1  | 0   | via condor_hold (by user ada): check memory | ''",
-                "13 | 28  | Transfer output files failure: no space on disk | ''"
+                "1  | 0   | via condor_hold (by user ada): check memory | A person held it",
+                "12 | 28  | Transfer output files failure: no space on disk | could not be sent back"
             })
     void tellsHoldsForSizeFromOthers(int code, int subcode, String reason, String words) {
         List<Finding> findings = explain(jobAd(
@@ -103,7 +103,7 @@ class ExplainerTest {
                 .findings();
 
         assertThat(findings)
-                .hasSize(words.isEmpty() ? 0 : 1)
+                .hasSize(1)
                 .allMatch(finding -> finding.explanation().contains(words));
     }
 
@@ -183,13 +183,6 @@ class ExplainerTest {
         assertThat(causes(explanation)).isEqualTo("page-cache over-request");
         assertThat(explanation.believedMemory())
                 .isEqualTo(new PeakBounds(200 * MIB, 400 * MIB, "measured by slotmeter"));
-    }
-
-    /** A cause that is only suggested has a question mark. */
-    private static String causes(Explanation job) {
-        return job.findings().stream()
-                .map(finding -> finding.cause() + (finding.certainty() == Finding.Certainty.PROVEN ? "" : "?"))
-                .collect(Collectors.joining(" "));
     }
 
     @ParameterizedTest

@@ -14,6 +14,7 @@ import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -95,11 +96,14 @@ class AdviserTest {
     }
 
     @Test
-    void aKillAtAnUnknownLimitStillMovesUpASlot() {
-        Advice advice = only(jobAd(1, "JobStatus = 5; HoldReasonCode = 34; MemoryUsage = 28"));
+    void aKillAtAnUnknownLimitGetsNoNumber() {
+        AdviceReport report = Adviser.advise(
+                archive(jobAd(1, "JobStatus = 5; HoldReasonCode = 34; MemoryUsage = 28")),
+                UnaryOperator.identity(),
+                AdviceQuery.DEFAULT);
 
-        assertThat(advice.requestMemoryMib()).isEqualTo(256);
-        assertThat(advice.expectedRetryShare()).isEqualTo(0.5);
+        assertThat(report.groups()).isEmpty();
+        assertThat(report.notes()).anyMatch(note -> note.contains("condor_q -long 1.0 | slotmeter advise -"));
     }
 
     @Test

@@ -8,26 +8,30 @@ import org.slotmeter.advice.explain.Explanation;
 import org.slotmeter.advice.explain.Finding;
 import org.slotmeter.advice.explain.PeakBounds;
 import org.slotmeter.advice.explain.Summary;
+import org.slotmeter.advice.explain.Unchecked;
 import org.slotmeter.cli.text.Prose;
 import org.slotmeter.cli.text.Table;
 import org.slotmeter.htcondor.history.Reported;
 import org.slotmeter.htcondor.history.Resource;
 import org.slotmeter.htcondor.history.Slots;
-import org.slotmeter.htcondor.history.State;
 
 /** The text of {@code slotmeter explain}: a block for each job, or for many jobs a summary by cause. */
 final class ExplanationSheet {
     private static final int MOST_BLOCKS = 10;
     private static final int MOST_JOBS = 30;
+    private static final int MOST_GROUPS = 30;
 
     private final PrintWriter out;
     private final boolean all;
+    private final boolean grouped;
     private final Summary summary = new Summary();
     private final List<Explanation> first = new ArrayList<>();
     private boolean printedAny;
     private boolean lastWasBlock;
 
-    ExplanationSheet(PrintWriter out, boolean all) {
+    /** With {@code grouped}, even two jobs are summarised. */
+    ExplanationSheet(PrintWriter out, boolean all, boolean grouped) {
+        this.grouped = grouped;
         this.out = out;
         this.all = all;
     }
@@ -41,8 +45,11 @@ final class ExplanationSheet {
         }
     }
 
-    void finish(Slots slots) {
-        if (summary.jobs() == 0) {
+    /** The second argument is what to say if there was no job; null where files were given. */
+    void finish(Slots slots, @Nullable String ifNone) {
+        if (summary.jobs() == 0 && ifNone != null) {
+            out.println(ifNone);
+        } else if (summary.jobs() == 0) {
             Long largest = slots.largestMemoryMib();
             out.println(
                     slots.count() == 0
@@ -50,7 +57,7 @@ final class ExplanationSheet {
                             : "No job found, only " + Prose.count(slots.count(), "slot")
                                     + (largest == null ? "" : " of up to " + largest + " MiB")
                                     + ". Add a job's ad to see whether it fits them.");
-        } else if (all || (summary.jobs() <= MOST_JOBS && summary.jobs() - summary.sound() <= MOST_BLOCKS)) {
+        } else if (all || (summary.jobs() <= (grouped ? 1 : MOST_JOBS) && summary.withFindings() <= MOST_BLOCKS)) {
             first.forEach(this::print);
         } else {
             printSummary();
@@ -65,15 +72,15 @@ final class ExplanationSheet {
         printedAny = true;
         lastWasBlock = block;
         Reported reported = job.reported();
-        String title = job.id()
-                + (job.dagNode() == null ? "" : " (" + job.dagNode() + ")")
-                + (job.state() == State.UNKNOWN ? "" : " " + job.state().label())
+        String title = name(job)
+                + (job.standing().isEmpty() ? "" : " " + job.standing())
                 + (job.runs() > 1 ? ", " + job.runs() + " runs" : "");
         if (!block) {
-            out.println(title + ": nothing wrong found; "
+            out.println(title + (job.nothingWrong() ? ": nothing wrong found; " : ": ")
                     + brief(Resource.MEMORY, job.believedMemory(), reported.requestMemoryMib()) + ", "
                     + brief(Resource.DISK, job.believedDisk(), reported.requestDiskKib()));
-            printSizing(job);
+            printNotes(job);
+            printUnchecked(job);
             return;
         }
         out.println(title);
@@ -81,8 +88,12 @@ final class ExplanationSheet {
                 new Table("", "REQUESTED", "RECORDED", "BELIEVED").indented().rightAligned(1, 2);
         row(table, Resource.MEMORY, reported.requestMemoryMib(), reported.peakMemoryMib(), job.believedMemory());
         row(table, Resource.DISK, reported.requestDiskKib(), reported.peakDiskKib(), job.believedDisk());
-        table.print(out);
-        printSizing(job);
+        if (!reported.equals(new Reported(null, null, null, null))
+                || job.believedMemory().atLeastBytes() != null
+                || job.believedDisk().atLeastBytes() != null) {
+            table.print(out);
+        }
+        printNotes(job);
         String lastFix = "";
         for (Finding finding : job.findings()) {
             out.println();
@@ -90,9 +101,28 @@ final class ExplanationSheet {
             print(finding, finding.fix().equals(lastFix) ? "# The lines above fix this too" : finding.fix());
             lastFix = finding.fix();
         }
+        if (!job.notChecked().isEmpty()) {
+            out.println();
+        }
+        printUnchecked(job);
     }
 
-    private void printSizing(Explanation job) {
+    private static String name(Explanation job) {
+        if (job.id().equals("?")) {
+            return job.dagNode() == null ? "A job with no id" : "Node " + job.dagNode();
+        }
+        return job.id() + (job.dagNode() == null ? "" : " (" + job.dagNode() + ")");
+    }
+
+    private void printUnchecked(Explanation job) {
+        for (Unchecked open : job.notChecked()) {
+            Prose.print(out, "  ", "  ", "Not checked: " + open.what() + ". To settle it:");
+            out.println("    " + open.command());
+        }
+    }
+
+    private void printNotes(Explanation job) {
+        job.notes().forEach(note -> Prose.print(out, "  ", "  ", note));
         if (job.sizing() != null) {
             Prose.print(out, "  ", "  ", job.sizing());
         }
@@ -105,21 +135,34 @@ final class ExplanationSheet {
 
     private void printSummary() {
         out.println(Prose.count(summary.jobs(), "job") + ", " + summary.sound() + " with nothing wrong found");
+        for (Summary.Unexplained some : summary.unexplained()) {
+            out.println();
+            out.println(Prose.count(some.jobs(), "job") + " "
+                    + (some.example().standing().isEmpty()
+                            ? "in no known state"
+                            : some.example().standing()) + " with no finding, such as " + name(some.example()));
+            printNotes(some.example());
+            printUnchecked(some.example());
+        }
         if (summary.causes().isEmpty()) {
             return;
         }
         Table table = new Table("CAUSE", "JOBS", "PROVEN", "SUCH AS").indented().rightAligned(1, 2);
-        summary.causes()
-                .forEach(cause -> table.row(
-                        cause.example().cause(), cause.jobs(), cause.proven(), String.join(", ", cause.firstIds())));
+        List<Summary.Tally> shown = summary.causes().stream().limit(MOST_GROUPS).toList();
+        shown.forEach(cause ->
+                table.row(cause.example().cause(), cause.jobs(), cause.proven(), String.join(", ", cause.firstIds())));
         out.println();
         table.print(out);
-        for (Summary.Tally cause : summary.causes()) {
+        if (summary.causes().size() > shown.size()) {
+            out.println("  and " + Prose.count(summary.causes().size() - shown.size(), "smaller group"));
+        }
+        for (Summary.Tally cause : shown) {
             Finding example = cause.example();
             out.println();
-            out.println("  " + example.cause() + " in " + cause.firstIds().get(0) + " ("
+            out.println("  " + example.cause() + " in " + name(cause.exampleJob())
+                    + (cause.jobs() > 1 ? " and " + (cause.jobs() - 1) + " more" : "") + " ("
                     + example.certainty().label() + ")");
-            print(example, example.fix());
+            print(example, cause.fix());
         }
         out.println();
         out.println(

@@ -6,14 +6,20 @@ import java.io.InputStream;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;
+import java.nio.file.FileVisitResult;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
+import java.nio.file.SimpleFileVisitor;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.slotmeter.advice.explain.MeasuredRuns;
 import org.slotmeter.cli.options.ApiClient;
+import org.slotmeter.htcondor.files.HtcondorFile;
 import org.slotmeter.htcondor.history.Job;
 import org.slotmeter.htcondor.history.JobArchive;
 import org.slotmeter.htcondor.history.TooMuchInput;
@@ -28,19 +34,31 @@ final class InputFiles {
         void accept(JobArchive archive, List<String> unreadable);
     }
 
-    static final String DESCRIPTION = "Event logs and job or slot ads in any of HTCondor's forms; - is standard input.";
+    static final String DESCRIPTION =
+            "Event logs, job or slot ads in any of HTCondor's forms, and directories of them; - is standard input.";
+
+    private static final int MOST_DEPTH = 5;
+    private static final int MOST_FILES = 500_000;
 
     private InputFiles() {}
 
     /** Gives the exit status. */
     static int read(List<String> names, PrintWriter err, Use use) {
-        List<String> unreadable;
-        try (JobArchive archive = new JobArchive()) {
-            unreadable = readEach(names, err, archive::read);
+        return withArchive(archive -> {
+            List<String> unreadable = readEach(names, err, archive::read);
             printProblems(archive, err);
             if (unreadable.size() < names.size()) {
                 use.accept(archive, unreadable);
             }
+            return unreadable;
+        });
+    }
+
+    /** Gives the exit status of work that returns what it could not read. */
+    static int withArchive(Function<JobArchive, List<String>> work) {
+        List<String> unreadable;
+        try (JobArchive archive = new JobArchive()) {
+            unreadable = work.apply(archive);
         } catch (TooMuchInput tooMuch) {
             throw SlotmeterException.badInput(String.valueOf(tooMuch.getMessage()));
         } catch (IOException | UncheckedIOException failure) {
@@ -60,14 +78,61 @@ final class InputFiles {
         List<String> unreadable = new ArrayList<>();
         for (String name : names) {
             String shown = name.equals("-") ? "standard input" : name;
-            try (InputStream in = open(name, shown, err)) {
-                reader.read(shown, in);
+            try {
+                if (Files.isDirectory(Path.of(name))) {
+                    readDirectory(Path.of(name), err, reader);
+                } else {
+                    try (InputStream in = open(name, shown, err)) {
+                        reader.read(shown, in);
+                    }
+                }
             } catch (IOException | InvalidPathException failure) {
                 unreadable.add(Text.printable(shown + ": " + SlotmeterException.reason(failure)));
             }
         }
         unreadable.forEach(message -> err.println("slotmeter: " + message));
         return unreadable;
+    }
+
+    /** Reads the logs and ads in it and below it. The other files there are the jobs' own, and are passed over. */
+    private static void readDirectory(Path directory, PrintWriter err, Reader reader) throws IOException {
+        List<Path> files = new ArrayList<>();
+        Files.walkFileTree(directory.resolve("."), Set.of(), MOST_DEPTH, new SimpleFileVisitor<>() {
+            @Override
+            public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) throws IOException {
+                if (files.size() == MOST_FILES) {
+                    throw new IOException("it has over " + MOST_FILES + " files");
+                }
+                files.add(directory.resolve(directory.resolve(".").relativize(file)));
+                return FileVisitResult.CONTINUE;
+            }
+
+            @Override
+            public FileVisitResult visitFileFailed(Path file, IOException failure) {
+                skipped(file, failure, err);
+                return FileVisitResult.CONTINUE;
+            }
+        });
+        boolean found = false;
+        for (Path file : files.stream().sorted().toList()) {
+            try {
+                if (HtcondorFile.holdsEventsOrAds(file)) {
+                    try (InputStream in = open(file.toString(), file.toString(), err)) {
+                        reader.read(file.toString(), in);
+                    }
+                    found = true;
+                }
+            } catch (IOException failure) {
+                skipped(file, failure, err);
+            }
+        }
+        if (!found) {
+            throw new IOException("it holds no event log or ad");
+        }
+    }
+
+    private static void skipped(Path file, IOException failure, PrintWriter err) {
+        err.println("slotmeter: " + Text.printable(file + " skipped: " + SlotmeterException.reason(failure)));
     }
 
     /** Only an explicit --url makes a command that reads files need a daemon; $SLOTMETER_URL does not. */
@@ -83,9 +148,7 @@ final class InputFiles {
         }
         Path path = Path.of(name);
         long size = Files.size(path);
-        if (Files.isDirectory(path)) {
-            throw new IOException("it is a directory; name the files in it");
-        }
+
         if (!Files.isReadable(path)) {
             throw new AccessDeniedException(name);
         }
@@ -93,7 +156,7 @@ final class InputFiles {
         return new ReadProgress(new FileInputStream(path.toFile()), shown, size, err);
     }
 
-    private static void printProblems(JobArchive archive, PrintWriter err) {
+    static void printProblems(JobArchive archive, PrintWriter err) {
         List<JobArchive.Problem> problems = archive.problems();
         problems.forEach(problem ->
                 err.println("slotmeter: " + problem.file() + ": line " + problem.line() + ": " + problem.message()));

@@ -13,7 +13,7 @@ public record Hold(int code, @Nullable Integer subcode, String reason) {
     public static final int OUT_OF_RESOURCES = Ending.OUT_OF_RESOURCES;
 
     /** HTCondor stops a job with a code and a subcode, and these are the ones that send it back to the queue. */
-    static boolean isEviction(long code, long subcode) {
+    public static boolean isEviction(long code, long subcode) {
         return code <= 0 || code >= 1000 || subcode <= -1000;
     }
 }

@@ -1,6 +1,7 @@
 package org.slotmeter.htcondor.classad;
 
 import org.jspecify.annotations.Nullable;
+
 /**
  * An expression's value, with whether it is HTCondor's too.
  *

@@ -2,11 +2,13 @@ package org.slotmeter.htcondor.classad;
 
 import static org.slotmeter.htcondor.classad.Value.Special.ERROR;
 import static org.slotmeter.htcondor.classad.Value.Special.UNDEFINED;
-import java.util.TreeSet;
+
+import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
-import java.util.ArrayDeque;
 import java.util.Set;
+import java.util.TreeSet;
+
 /** The functions that look at an attribute's expression rather than its value. */
 final class AttributeFunctions {
     private AttributeFunctions() {}
@@ -35,7 +37,8 @@ final class AttributeFunctions {
         }
         return others.get(0) instanceof Value.Str pattern
                 ? new Value.Bool(names.stream()
-                        .anyMatch(name -> BoundedRegex.find(pattern.value(), "i", name, budget).isTrue()))
+                        .anyMatch(name -> BoundedRegex.find(pattern.value(), "i", name, budget)
+                                .isTrue()))
                 : ERROR;
     }
 
@@ -46,11 +49,13 @@ final class AttributeFunctions {
         while (!pending.isEmpty()) {
             budget.spend(1);
             Expression next = pending.pop();
-            if (next instanceof Expression.Selection selection && selection.ad() instanceof Expression.Reference holder) {
+            if (next instanceof Expression.Selection selection
+                    && selection.ad() instanceof Expression.Reference holder) {
                 if (holder.name().equalsIgnoreCase("target")) {
                     names.add(selection.name());
                 } else {
-                    pending.push(holder.name().equalsIgnoreCase("my") ? new Expression.Reference(selection.name()) : holder);
+                    pending.push(
+                            holder.name().equalsIgnoreCase("my") ? new Expression.Reference(selection.name()) : holder);
                 }
             } else if (next instanceof Expression.Reference reference) {
                 Expression definition = ad.expression(reference.name());

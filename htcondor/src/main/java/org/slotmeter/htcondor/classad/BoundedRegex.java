@@ -1,13 +1,13 @@
 package org.slotmeter.htcondor.classad;
 
 import static java.util.Objects.requireNonNullElse;
-import org.jspecify.annotations.Nullable;
 import static org.slotmeter.htcondor.classad.Value.Special.ERROR;
 
 import com.google.re2j.Matcher;
 import com.google.re2j.Pattern;
 import com.google.re2j.PatternSyntaxException;
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Searches with a pattern that a job may have written to take for ever. RE2 never backtracks, so the cost is known

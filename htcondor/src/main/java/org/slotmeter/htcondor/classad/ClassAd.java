@@ -131,7 +131,8 @@ public final class ClassAd {
         return (expression instanceof Expression.Call call && call.function().equalsIgnoreCase("eval"))
                 || (expression instanceof Expression.Subscript subscript
                         && subscript.container() instanceof Expression.Reference holder
-                        && (holder.name().equalsIgnoreCase("my") || holder.name().equalsIgnoreCase("target")));
+                        && (holder.name().equalsIgnoreCase("my")
+                                || holder.name().equalsIgnoreCase("target")));
     }
 
     /** A copy with one attribute set. */

@@ -2,12 +2,14 @@ package org.slotmeter.htcondor.classad;
 
 import static org.slotmeter.htcondor.classad.Value.Special.ERROR;
 import static org.slotmeter.htcondor.classad.Value.Special.UNDEFINED;
-import java.util.TreeMap;
-import java.util.Map;
-import java.util.stream.Stream;
+
 import java.util.ArrayList;
-import java.util.regex.Pattern;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
 /** The functions on environments. The old syntax parts them by semicolons, and the new by spaces, with single quotes. */
 final class Environments {
     private static final Pattern ENTRY = Pattern.compile("(?:[^\\s']++|'[^']*+')++");
@@ -19,7 +21,10 @@ final class Environments {
         if (!(value instanceof Value.Str old)) {
             return value == UNDEFINED ? UNDEFINED : ERROR;
         }
-        return joined(Stream.of(old.value().split(";")).map(String::stripLeading).filter(entry -> !entry.isEmpty()).toList());
+        return joined(Stream.of(old.value().split(";"))
+                .map(String::stripLeading)
+                .filter(entry -> !entry.isEmpty())
+                .toList());
     }
 
     static Value merge(List<Value> arguments) {

@@ -1,7 +1,6 @@
 package org.slotmeter.htcondor.classad;
 
 import static java.util.Objects.requireNonNullElse;
-import org.jspecify.annotations.Nullable;
 import static org.slotmeter.htcondor.classad.Value.Special.ERROR;
 import static org.slotmeter.htcondor.classad.Value.Special.UNDEFINED;
 
@@ -9,6 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** One evaluation in a pair of ads. Whichever of them holds an expression is its {@code MY}. */
 final class Evaluator {
@@ -187,7 +187,9 @@ final class Evaluator {
                 && value(selection.ad(), scope) instanceof Value.Ad holder) {
             found = holder.ad().expression(selection.name());
         } else if (expression instanceof Expression.Reference reference) {
-            found = (scope.ad().has(reference.name()) ? scope : other(scope)).ad().expression(reference.name());
+            found = (scope.ad().has(reference.name()) ? scope : other(scope))
+                    .ad()
+                    .expression(reference.name());
         }
         return requireNonNullElse(found, expression);
     }

@@ -43,7 +43,9 @@ public sealed interface Expression {
     }
 
     default Value evaluate(ClassAd my, ClassAd target) {
-        return this instanceof Literal literal ? literal.value() : answer(my, target).value();
+        return this instanceof Literal literal
+                ? literal.value()
+                : answer(my, target).value();
     }
 
     /** The same, for a caller that must not take our own limits for HTCondor's {@code error}. */

@@ -1,7 +1,5 @@
 package org.slotmeter.htcondor.classad;
 
-import java.util.Set;
-import java.util.Map;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.slotmeter.htcondor.classad.Value.Special.ERROR;
 import static org.slotmeter.htcondor.classad.Value.Special.UNDEFINED;
@@ -9,6 +7,8 @@ import static org.slotmeter.htcondor.classad.Value.Special.UNDEFINED;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
 
 /** The functions of HTCondor's manual, by name. A wrong number of arguments gives {@code error}. */
 final class Functions {
@@ -21,7 +21,23 @@ final class Functions {
                     + " versiongt ifthenelse eval")
             .split(" "));
 
-    private static final Map<String, Operator> COMPARISONS = Map.of("<", Operator.LESS, "<=", Operator.AT_MOST, "==", Operator.EQUAL, "!=", Operator.NOT_EQUAL, ">=", Operator.AT_LEAST, ">", Operator.GREATER, "is", Operator.IS, "isnt", Operator.IS_NOT);
+    private static final Map<String, Operator> COMPARISONS = Map.of(
+            "<",
+            Operator.LESS,
+            "<=",
+            Operator.AT_MOST,
+            "==",
+            Operator.EQUAL,
+            "!=",
+            Operator.NOT_EQUAL,
+            ">=",
+            Operator.AT_LEAST,
+            ">",
+            Operator.GREATER,
+            "is",
+            Operator.IS,
+            "isnt",
+            Operator.IS_NOT);
 
     private Functions() {}
 
@@ -138,8 +154,10 @@ final class Functions {
         if (arguments.size() != 3 || arguments.stream().anyMatch(Value.Special.class::isInstance)) {
             return ERROR;
         }
-        return new Value.Bool(versions(arguments.get(1), Operator.AT_MOST, arguments.get(0)).isTrue()
-                && versions(arguments.get(0), Operator.AT_MOST, arguments.get(2)).isTrue());
+        return new Value.Bool(
+                versions(arguments.get(1), Operator.AT_MOST, arguments.get(0)).isTrue()
+                        && versions(arguments.get(0), Operator.AT_MOST, arguments.get(2))
+                                .isTrue());
     }
 
     /** Like HTCondor, this stops with false at the first comparison that is undefined. */

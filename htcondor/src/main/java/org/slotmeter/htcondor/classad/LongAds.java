@@ -36,7 +36,10 @@ public final class LongAds {
     public static @Nullable String assignedName(String line) {
         int start = line.startsWith("\uFEFF") ? 1 : 0;
         int equals = line.indexOf('=');
-        String name = equals < 0 ? "" : line.substring(start, equals).strip();
+        boolean compares =
+                line.startsWith("==", equals) || line.startsWith("=?=", equals) || line.startsWith("=!=", equals);
+        String name =
+                equals < 0 || compares ? "" : line.substring(start, equals).strip();
         for (int i = 0; i < name.length(); i++) {
             if (!Scanner.isNamePart(name.charAt(i))) {
                 return null;

@@ -28,7 +28,7 @@ final class NumberFunctions {
             return new Value.Real(Double.parseDouble(number.group(1) + digits));
         }
         Double number = value.asNumber() == null ? Times.seconds(value) : value.asNumber();
- return number != null ? new Value.Real(number) : value == UNDEFINED ? UNDEFINED : ERROR;
+        return number != null ? new Value.Real(number) : value == UNDEFINED ? UNDEFINED : ERROR;
     }
 
     static Value integer(Value value) {

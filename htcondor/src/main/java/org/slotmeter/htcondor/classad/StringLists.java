@@ -2,15 +2,17 @@ package org.slotmeter.htcondor.classad;
 
 import static org.slotmeter.htcondor.classad.Value.Special.ERROR;
 import static org.slotmeter.htcondor.classad.Value.Special.UNDEFINED;
-import java.util.stream.Stream;
-import java.util.function.Function;
-import java.util.regex.Pattern;
+
 import java.util.ArrayList;
+import java.util.DoubleSummaryStatistics;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.TreeSet;
-import java.util.DoubleSummaryStatistics;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
 /** The functions on lists that are written as one string, such as {@code "a, b"}. */
 final class StringLists {
     private static final Pattern WHOLE = Pattern.compile("[-+\\d]++");
@@ -45,7 +47,9 @@ final class StringLists {
 
     Value size(List<Value> arguments) {
         List<String> strings = TextFunctions.strings(arguments, 1);
-        return strings == null ? ERROR : new Value.Int(members(strings.get(0), separators(strings, 1)).count());
+        return strings == null
+                ? ERROR
+                : new Value.Int(members(strings.get(0), separators(strings, 1)).count());
     }
 
     Value member(List<Value> arguments, boolean ignoringCase) {
@@ -57,12 +61,16 @@ final class StringLists {
     }
 
     /** Whether all that the first argument stands for is in the list that is the second. Undefined counts as empty. */
-    private Value againstAList(List<Value> arguments, boolean ignoringCase, Function<List<String>, Stream<String>> wanted) {
+    private Value againstAList(
+            List<Value> arguments, boolean ignoringCase, Function<List<String>, Stream<String>> wanted) {
         if (arguments.size() >= 2 && arguments.get(0) == UNDEFINED && arguments.get(1) == UNDEFINED) {
             return UNDEFINED;
         }
         List<String> strings = TextFunctions.strings(
-                arguments.stream().map(value -> value == UNDEFINED ? new Value.Str("") : value).toList(), 2);
+                arguments.stream()
+                        .map(value -> value == UNDEFINED ? new Value.Str("") : value)
+                        .toList(),
+                2);
         if (strings == null) {
             return ERROR;
         }
@@ -110,13 +118,14 @@ final class StringLists {
         if (numbers.getCount() == 0) {
             return which.startsWith("m") ? UNDEFINED : new Value.Real(0);
         }
-        double result = switch (which) {
-            case "sum" -> numbers.getSum();
-            case "avg" -> numbers.getAverage();
-            case "min" -> numbers.getMin();
-            // HTCondor starts from the least positive float.
-            default -> Math.max(Float.MIN_NORMAL, numbers.getMax());
-        };
+        double result =
+                switch (which) {
+                    case "sum" -> numbers.getSum();
+                    case "avg" -> numbers.getAverage();
+                    case "min" -> numbers.getMin();
+                    // HTCondor starts from the least positive float.
+                    default -> Math.max(Float.MIN_NORMAL, numbers.getMax());
+                };
         return whole ? new Value.Int((long) result) : new Value.Real(result);
     }
 
@@ -140,5 +149,4 @@ final class StringLists {
         }
         return pieces;
     }
-
 }

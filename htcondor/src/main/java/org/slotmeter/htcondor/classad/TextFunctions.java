@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The functions on strings. Those that can do much work for a short argument pay for it from the budget. */
 final class TextFunctions {
-    
+
     private static final Pattern VERSION_PART = Pattern.compile("\\d++|\\D");
 
     private final Budget budget;
@@ -145,8 +145,10 @@ final class TextFunctions {
         if (!(value instanceof Value.Str name)) {
             return ERROR;
         }
-        String whole = name.value().contains("@") ? name.value() : aloneIsTheHost ? "@" + name.value() : name.value() + "@";
-        return new Value.Items(Stream.of(whole.split("@", 2)).<Value>map(Value.Str::new).toList());
+        String whole =
+                name.value().contains("@") ? name.value() : aloneIsTheHost ? "@" + name.value() : name.value() + "@";
+        return new Value.Items(
+                Stream.of(whole.split("@", 2)).<Value>map(Value.Str::new).toList());
     }
 
     /** The arguments of a function that takes some strings and an optional one more; null if they are not that. */

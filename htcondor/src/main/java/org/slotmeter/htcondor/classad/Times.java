@@ -3,20 +3,22 @@ package org.slotmeter.htcondor.classad;
 import static java.util.Objects.requireNonNullElse;
 import static org.slotmeter.htcondor.classad.Value.Special.ERROR;
 import static org.slotmeter.htcondor.classad.Value.Special.UNDEFINED;
-import java.time.ZoneId;
-import java.util.stream.Stream;
+
 import java.time.Instant;
-import java.util.regex.Pattern;
-import java.time.format.DateTimeFormatter;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.time.format.DateTimeParseException;
+import java.time.OffsetDateTime;
+import java.time.ZoneId;
 import java.time.ZonedDateTime;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeParseException;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.stream.Collectors;
 import java.util.regex.Matcher;
-import java.time.OffsetDateTime;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /** Instants and durations. This machine's time zone stands in for that of the one that would evaluate them. */
 final class Times {
     private static final long DAY = 86_400;
@@ -26,9 +28,11 @@ final class Times {
     private static final Pattern PLACEHOLDER = Pattern.compile("%(.)");
 
     /** From C's strftime to Java's patterns. */
-    private static final Map<String, String> PATTERNS = Stream.of(("a=EEE|A=EEEE|b=MMM|B=MMMM|c=EEE MMM ppd HH:mm:ss yyyy|d=dd|"
-                    + "e=ppd|F=yyyy-MM-dd|H=HH|I=hh|j=DDD|m=MM|M=mm|p=a|S=ss|T=HH:mm:ss|x=MM/dd/yy|X=HH:mm:ss|y=yy|Y=yyyy|"
-                    + "z=xx|Z=zzz|%='%'").split("\\|"))
+    private static final Map<String, String> PATTERNS = Stream.of(
+                    ("a=EEE|A=EEEE|b=MMM|B=MMMM|c=EEE MMM ppd HH:mm:ss yyyy|d=dd|"
+                                    + "e=ppd|F=yyyy-MM-dd|H=HH|I=hh|j=DDD|m=MM|M=mm|p=a|S=ss|T=HH:mm:ss|x=MM/dd/yy|X=HH:mm:ss|y=yy|Y=yyyy|"
+                                    + "z=xx|Z=zzz|%='%'")
+                            .split("\\|"))
             .collect(Collectors.toMap(pair -> pair.substring(0, 1), pair -> pair.substring(2)));
 
     private Times() {}
@@ -78,7 +82,8 @@ final class Times {
         }
         long total = (int) whole.value();
         long seconds = Math.abs(total);
-        String text = String.format(Locale.ROOT, "%d+%02d:%02d:%02d", seconds / DAY, seconds / 3600 % 24, seconds / 60 % 60, seconds % 60);
+        String text = String.format(
+                Locale.ROOT, "%d+%02d:%02d:%02d", seconds / DAY, seconds / 3600 % 24, seconds / 60 % 60, seconds % 60);
         return new Value.Str((total < 0 ? "-" : "") + text.replaceFirst("^[0+:]*(?=\\d)", ""));
     }
 
@@ -92,7 +97,9 @@ final class Times {
             return ERROR;
         }
         ZonedDateTime at = local(seconds.value());
-        return new Value.Str(PLACEHOLDER.matcher(text.value()).replaceAll(match -> Matcher.quoteReplacement(field(match.group(1), at))));
+        return new Value.Str(PLACEHOLDER
+                .matcher(text.value())
+                .replaceAll(match -> Matcher.quoteReplacement(field(match.group(1), at))));
     }
 
     private static String field(String letter, ZonedDateTime at) {

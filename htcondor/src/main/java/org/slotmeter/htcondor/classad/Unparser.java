@@ -105,7 +105,11 @@ final class Unparser {
                             .toList(),
                     " }");
         } else if (value instanceof Value.AbsTime instant) {
-            out.append("absTime(").append(instant.seconds()).append(',').append(instant.offset()).append(')');
+            out.append("absTime(")
+                    .append(instant.seconds())
+                    .append(',')
+                    .append(instant.offset())
+                    .append(')');
         } else if (value instanceof Value.RelTime duration) {
             out.append("relTime(").append(duration.seconds()).append(')');
         } else if (value instanceof Value.Ad nested) {

@@ -68,7 +68,7 @@ final class AdEvents {
                         : requireNonNullElse(ad.nested("structurednotes").text("dagnodename"), "");
             }
             case HELD -> requireNonNullElse(ad.text("holdreason"), "");
-            case INTERRUPTED -> requireNonNullElse(ad.text(ad.has("reason") ? "reason" : "message"), "");
+            case INTERRUPTED, REMOVED -> requireNonNullElse(ad.text(ad.has("reason") ? "reason" : "message"), "");
             default -> "";
         };
     }

@@ -2,6 +2,7 @@ package org.slotmeter.htcondor.files;
 
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.slotmeter.htcondor.ads.Hearsay;
 import org.slotmeter.htcondor.classad.ClassAd;
 import org.slotmeter.htcondor.classad.Expression;
 import org.slotmeter.htcondor.classad.Value;
@@ -12,8 +13,23 @@ final class ContentsRouter {
     static final int MAX_ATTRIBUTES = 20_000;
     static final int MAX_AD_LENGTH = 2 << 20;
 
-    private static final List<String> JOB_MARKS =
-            List.of("clusterid", "jobstatus", "requestmemory", "requestdisk", "holdreason");
+    private static final List<String> JOB_MARKS = List.of(
+            "clusterid",
+            "jobstatus",
+            "requestmemory",
+            "requestdisk",
+            "holdreason",
+            "holdreasoncode",
+            "lastholdreason",
+            "removereason",
+            "lastrejmatchreason",
+            Hearsay.UNMET,
+            Hearsay.REJECTED,
+            Hearsay.NODE_ERROR);
+
+    /** A slot's ad has these too, while it runs a job. */
+    private static final List<String> FIGURES =
+            List.of("memoryusage", "residentsetsize", "imagesize", "diskusage", "exitcode");
 
     private static final List<String> NUMBERS =
             List.of("ClusterId", "MemoryUsage", "ResidentSetSize", "RequestMemory", "DiskUsage", "RequestDisk");
@@ -27,7 +43,11 @@ final class ContentsRouter {
 
     static boolean isJob(ClassAd ad) {
         String type = ad.text("mytype");
-        return type == null ? JOB_MARKS.stream().anyMatch(ad::has) : type.equalsIgnoreCase("Job");
+        if (type != null) {
+            return type.equalsIgnoreCase("Job");
+        }
+        return JOB_MARKS.stream().anyMatch(ad::has)
+                || (!ad.has("memory") && !ad.has("disk") && FIGURES.stream().anyMatch(ad::has));
     }
 
     static boolean isSlot(ClassAd ad) {

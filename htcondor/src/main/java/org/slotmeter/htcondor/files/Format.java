@@ -10,7 +10,10 @@ enum Format {
     TEXT("^[>\\h]*+(\\d{3}\\h++\\(\\d++\\.-?\\d++\\.|[A-Za-z_]\\w*+\\h*+=)"),
     JSON("^\\h*+(\\[\\s*+)?\\{\\s*+\""),
     NEW_ADS("^\\h*+(\\{\\s*+)?\\[\\s*+\\w++\\s*+="),
-    XML("<(classads|c)\\s*+>");
+    XML("<(classads|c)\\s*+>"),
+
+    DAGMAN_OUTPUT(
+            "\\(CONDOR_DAGMAN\\) STARTING UP|ERROR: the following \\w++\\(s\\) failed|Node Name: .*+\\R.*\\b(Noop|NodeID):");
 
     record Found(Format format, int start) {}
 
@@ -43,6 +46,17 @@ enum Format {
             }
         }
         return Optional.ofNullable(first)
-                .filter(found -> HTCONDOR_WORD.matcher(head).find() && !WrongFileHints.isSubmitFile(head));
+                .filter(found -> found.format() == DAGMAN_OUTPUT
+                        || (HTCONDOR_WORD.matcher(head).find() && !WrongFileHints.isSubmitFile(head)));
+    }
+
+    /** The same, or else text that holds something which people paste. */
+    static Optional<Found> findEvenPasted(String head) {
+        if (WrongFileHints.isUnreadable(head)) {
+            return Optional.empty();
+        }
+        return find(head)
+                .or(() -> Optional.of(new Found(TEXT, 0))
+                        .filter(text -> !WrongFileHints.isDaemonsLog(head) && PastedText.knows(head)));
     }
 }

@@ -9,11 +9,15 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.nio.charset.Charset;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.zip.GZIPInputStream;
 
 /** Reads one file, telling its compression, encoding and format from its content. */
 public final class HtcondorFile {
     private static final int BUFFER_BYTES = 1 << 16;
+
+    private static final int FIRST_LINES = 300;
 
     private HtcondorFile() {}
 
@@ -23,25 +27,20 @@ public final class HtcondorFile {
      * @throws IOException also if the file is of another kind, with a message that says which
      */
     public static void read(InputStream file, Contents contents) throws IOException {
-        BufferedInputStream bytes = new BufferedInputStream(file, BUFFER_BYTES);
-        if (firstTwoBytes(bytes) == 0x1f8b) {
-            bytes = new BufferedInputStream(new Gunzip(bytes), BUFFER_BYTES);
-        }
-        int mark = firstTwoBytes(bytes);
-        Charset charset = mark == 0xfffe || mark == 0xfeff ? UTF_16 : UTF_8;
-        TextInput in = new TextInput(new InputStreamReader(bytes, charset));
+        TextInput in = text(file);
         String head = in.head();
         if (Format.holdsNothing(head)) {
             contents.problem(1, "it is empty");
             return;
         }
-        Format.Found found = Format.find(head).orElseThrow(() -> ofAnotherKind(head));
+        Format.Found found = Format.findEvenPasted(head).orElseThrow(() -> ofAnotherKind(head));
         ContentsRouter router = new ContentsRouter(contents);
         if (found.format() != Format.TEXT) {
             in.skip(found.start());
         }
         switch (found.format()) {
             case TEXT -> new TextReader(in, router).read();
+            case DAGMAN_OUTPUT -> DagmanOutput.read(in, router);
             case XML -> new XmlReader(in, router).read();
             case JSON -> new BracketedReader(in, router, '{', JsonAds::parse).read();
             case NEW_ADS -> new BracketedReader(in, router, '[', BracketedReader::parseNewAd).read();
@@ -51,8 +50,32 @@ public final class HtcondorFile {
             router.problem(in.line(), "the rest cannot be unpacked: " + cutShort);
         }
         if (!router.foundAny()) {
-            throw new IOException("it holds no whole event, job ad or slot ad");
+            throw new IOException("it holds no whole event, job ad or slot ad" + WrongFileHints.guess(head));
         }
+    }
+
+    /** Whether a file begins as a log or an ad that HTCondor wrote. It is for files that nobody named. */
+    public static boolean holdsEventsOrAds(Path file) throws IOException {
+        if (!Files.isRegularFile(file)) {
+            return false;
+        }
+        try (InputStream in = Files.newInputStream(file)) {
+            String head = text(in).head();
+            return Format.find(head)
+                            .filter(found -> found.start() < FIRST_LINES)
+                            .isPresent()
+                    && !WrongFileHints.isUnreadable(head);
+        }
+    }
+
+    private static TextInput text(InputStream file) throws IOException {
+        BufferedInputStream bytes = new BufferedInputStream(file, BUFFER_BYTES);
+        if (firstTwoBytes(bytes) == 0x1f8b) {
+            bytes = new BufferedInputStream(new Gunzip(bytes), BUFFER_BYTES);
+        }
+        int mark = firstTwoBytes(bytes);
+        Charset charset = mark == 0xfffe || mark == 0xfeff ? UTF_16 : UTF_8;
+        return new TextInput(new InputStreamReader(bytes, charset));
     }
 
     private static IOException ofAnotherKind(String head) {

@@ -1,7 +1,12 @@
 package org.slotmeter.htcondor.files;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.slotmeter.htcondor.classad.ClassAd;
 import org.slotmeter.htcondor.classad.Expression;
 import org.slotmeter.htcondor.classad.LongAds;
@@ -14,6 +19,14 @@ import org.slotmeter.htcondor.classad.SyntaxException;
 final class LongAdCollector {
     private static final int MOST_PARSED = 2000;
     private static final int LONGEST_PARSED = 1000;
+
+    /** As {@code condor_q -better-analyze} adds them. */
+    private static final Pattern UNIT = Pattern.compile("(?<=\\d) \\((?:kb|mb)\\)$");
+
+    /** {@code condor_q -af:jl} prints an id like this, and text without quotes. */
+    private static final Pattern LABELLED_ID = Pattern.compile("ID = (\\d{1,9})\\.(\\d{1,9})");
+
+    private static final Pattern BARE_TEXT = Pattern.compile(".*Reason|Cmd|Iwd", Pattern.CASE_INSENSITIVE);
 
     private final ContentsRouter router;
     private final Map<String, Expression> parsed = new HashMap<>();
@@ -52,7 +65,7 @@ final class LongAdCollector {
             return;
         }
         if (isOpen()) {
-            if (gap > smallestGap || (gap > 0 && block.has(name))) {
+            if (gap > smallestGap || ((gap > 0 || isIdentity(name)) && block.has(name))) {
                 endBlock();
             }
             smallestGap = Math.min(smallestGap, gap);
@@ -68,10 +81,59 @@ final class LongAdCollector {
             return;
         }
         try {
-            block.put(name, valueOf(line));
+            Matcher id = name.equals("ID") ? LABELLED_ID.matcher(line) : null;
+            if (id != null && id.matches()) {
+                block.put("ClusterId", Expression.of(Long.parseLong(id.group(1))));
+                block.put("ProcId", Expression.of(Long.parseLong(id.group(2))));
+            } else {
+                block.put(name, valueOf(line));
+            }
         } catch (SyntaxException damaged) {
+            mend(name, line, number, damaged);
+        }
+    }
+
+    /** A line of prose parts ads as a blank line does. */
+    void heading() {
+        if (isOpen()) {
+            endBlock();
+        }
+    }
+
+    /** Adds an attribute that was learnt from other text. One that the ad has already begins the next ad. */
+    void put(String name, Expression value, long number) {
+        if (block.has(name) || ad.has(name)) {
+            end();
+        }
+        replace(name, value, number);
+    }
+
+    void replace(String name, Expression value, long number) {
+        blockLine = isOpen() ? blockLine : number;
+        (ad.has(name) && !block.has(name) ? ad : block).put(name, value);
+    }
+
+    private static boolean isIdentity(String name) {
+        return name.equalsIgnoreCase("MyType") || name.equalsIgnoreCase("ClusterId");
+    }
+
+    /** Reads an assignment as HTCondor's other tools print it, or as a mail program or a web page left it. */
+    private void mend(String name, String line, long number, SyntaxException damage) {
+        String straight = UNIT.matcher(line.replace('“', '"').replace('”', '"')).replaceFirst("");
+        List<String> pieces = MangledLines.assignments(straight);
+        String value = straight.substring(straight.indexOf('=') + 1).strip();
+        if (pieces.size() > 1 || !straight.equals(line)) {
+            if (pieces.size() > 1 && block.has(name.equals("ID") ? "ClusterId" : name)) {
+                end();
+            }
+            blockLength -= line.length();
+            pieces.forEach(piece -> assignment(requireNonNullElse(LongAds.assignedName(piece), name), piece, number));
+        } else if (BARE_TEXT.matcher(name).matches() && !value.startsWith("\"")) {
+            block.put(name, Expression.of(value));
+        } else {
             // The value is not shown: it may be an environment or a claim id.
-            router.problem(number, "attribute " + name + " skipped: " + damaged.getMessage());
+            router.problem(number, "attribute " + name + " skipped: " + damage.getMessage());
+            block.put(name, Expression.unknown("the attribute " + name + " is damaged in these files"));
         }
     }
 

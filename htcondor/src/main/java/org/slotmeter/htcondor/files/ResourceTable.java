@@ -1,6 +1,7 @@
 package org.slotmeter.htcondor.files;
 
 import java.util.List;
+import java.util.regex.Pattern;
 
 /**
  * The table that ends a run. Its cells are right-aligned and may be blank:
@@ -15,6 +16,8 @@ final class ResourceTable {
             List.of(Field.MEMORY_MIB, Field.REQUEST_MEMORY_MIB, Field.SLOT_MEMORY_MIB);
     private static final List<Field> DISK = List.of(Field.DISK_KIB, Field.REQUEST_DISK_KIB, Field.SLOT_DISK_KIB);
     private static final List<String> TITLES = List.of("Usage", "Request", "Allocated");
+
+    private static final Pattern ROW = Pattern.compile("\\w++(\\h\\(\\w++\\))?\\h*+:\\h++[\\d\"]");
 
     /** Where each title ends, counted from the colon. */
     private final int[] ends = new int[TITLES.size()];
@@ -32,6 +35,10 @@ final class ResourceTable {
             throw new IllegalArgumentException("expected the titles Usage and Request");
         }
         aligned = header.startsWith("  ", colon + 1);
+    }
+
+    static boolean looksLikeRow(String line) {
+        return ROW.matcher(line).lookingAt();
     }
 
     /** Takes the memory or disk row, and passes over any other. */

@@ -1,7 +1,9 @@
 package org.slotmeter.htcondor.files;
 
+import java.util.Locale;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import org.slotmeter.htcondor.classad.LongAds;
 import org.slotmeter.protocol.model.Text;
 
 /** One event of a text log, read line by line. It begins like {@code 006 (041.000.000) 2026-03-02 10:15:08 ...}. */
@@ -20,6 +22,11 @@ final class TextEvent {
     private final Numbers numbers = new Numbers();
     private String text = "";
     private @Nullable ResourceTable table;
+
+    /** Whether the next line may be the rest of the reason, or of the first line, which a mail program wrapped. */
+    private boolean inReason;
+
+    private boolean awaitsImageSize;
 
     /**
      * Reads the first line.
@@ -42,10 +49,42 @@ final class TextEvent {
         seconds = in.timestamp();
         int code = kind == Event.Kind.INTERRUPTED ? header.indexOf("Code ") : -1;
         if (whole && kind == Event.Kind.UPDATED) {
-            numbers.set(Field.IMAGE_KIB, new LineScanner(header, header.lastIndexOf(':') + 1).amount());
-        } else if (whole && code >= 0) {
+            awaitsImageSize = !imageSize(header.substring(in.position()));
+        } else if (whole
+                && code >= 0
+                && Character.isDigit(header.charAt(header.length() - 1))
+                && header.contains("Subcode")) {
             holdCodes(new LineScanner(header, code));
+        } else if (kind == Event.Kind.HELD || kind == Event.Kind.REMOVED) {
+            // Where line breaks were lost, the reason follows the first sentence.
+            int end = header.indexOf(". ", in.position());
+            text = end < 0 ? "" : header.substring(end + 1).strip();
         }
+    }
+
+    boolean isInReason() {
+        return inReason;
+    }
+
+    /** False if the line ends before the number. */
+    private boolean imageSize(String words) {
+        LineScanner in = new LineScanner(words, words.lastIndexOf(':') + 1);
+        if (!in.hasMore() || (words.indexOf(':') < 0 && !Character.isDigit(words.charAt(in.position())))) {
+            return false;
+        }
+        numbers.set(Field.IMAGE_KIB, in.amount());
+        return true;
+    }
+
+    /** Whether a line that follows a blank one shows that the event was pasted without its closing dots. */
+    boolean isLeftFor(String next) {
+        return (kind != null
+                        && kind != Event.Kind.STARTED
+                        && kind != Event.Kind.SUBMITTED
+                        && LongAds.assignedName(next) != null)
+                || next.startsWith("MyType")
+                || next.startsWith("ClusterId")
+                || next.startsWith("-- Schedd");
     }
 
     static boolean looksLikeHeader(String line) {
@@ -66,11 +105,16 @@ final class TextEvent {
         return line;
     }
 
-    void add(String body, long number, boolean whole) {
+    void add(String body, long number, boolean whole, boolean afterBlank) {
+        inReason &= !afterBlank;
         try {
-            if (kind == Event.Kind.UPDATED) {
+            if (awaitsImageSize && !body.contains(" - ")) {
+                awaitsImageSize = !imageSize(body);
+            } else if (kind == Event.Kind.UPDATED) {
                 update(body);
-            } else if (kind == Event.Kind.TERMINATED || kind == Event.Kind.INTERRUPTED || kind == Event.Kind.HELD) {
+            } else if (kind == Event.Kind.HELD || kind == Event.Kind.REMOVED) {
+                reasonOrCodes(body);
+            } else if (kind == Event.Kind.TERMINATED || kind == Event.Kind.INTERRUPTED) {
                 ending(body, whole);
             } else if (kind == Event.Kind.STARTED && whole) {
                 slot(body);
@@ -88,7 +132,13 @@ final class TextEvent {
     Event finish() {
         return kind == null || process < 0 || cluster < 0
                 ? null
-                : new Event(kind, cluster, process, seconds, numbers, text.isEmpty() ? text : Text.printable(text));
+                : new Event(
+                        kind,
+                        cluster,
+                        process,
+                        seconds,
+                        numbers,
+                        text.equals("Reason unspecified") ? "" : Text.printable(text));
     }
 
     /** {@code 79 - MemoryUsage of job (MB)} */
@@ -123,27 +173,41 @@ final class TextEvent {
         }
     }
 
+    private void reasonOrCodes(String body) {
+        if (new LineScanner(body, 0).accept("Code ")
+                && !(inReason && !body.toLowerCase(Locale.ROOT).contains("subcode"))) {
+            inReason = false;
+            holdCodes(new LineScanner(body, 0));
+        } else if (text.isEmpty() || (inReason && text.length() < Text.MAX_LENGTH)) {
+            text = text.isEmpty() ? body : text + " " + body;
+            inReason = true;
+        }
+    }
+
     private void ending(String body, boolean whole) {
         LineScanner in = new LineScanner(body, 0);
         if (table != null) {
             table.row(body, whole, numbers);
         } else if (body.startsWith("Usr") || body.startsWith("usr")) {
+            inReason = false;
             if (!numbers.has(Field.CPU_SECONDS)) {
                 numbers.set(Field.CPU_SECONDS, in.cpuSeconds());
             }
-        } else if (Character.isDigit(body.charAt(0)) && kind != Event.Kind.HELD) {
+        } else if (Character.isDigit(body.charAt(0)) && (!inReason || body.contains(" Bytes "))) {
+            inReason = false;
             long count = in.amount();
             if (!numbers.has(Field.RECEIVED_BYTES) && in.accept("-") && in.accept("Run Bytes Received")) {
                 numbers.set(Field.RECEIVED_BYTES, count);
             }
-        } else if (body.charAt(0) == '(') {
+        } else if (body.charAt(0) == '(' && !inReason) {
             exit(new LineScanner(body, body.indexOf(')') + 1));
         } else if (in.accept("Partitionable")) {
             table = new ResourceTable(body);
-        } else if (new LineScanner(body, 0).accept("Code ")) {
-            holdCodes(in);
-        } else if (text.isEmpty() && kind != Event.Kind.TERMINATED) {
-            text = body.startsWith(REASON) ? body.substring(REASON.length()).strip() : body;
+        } else if (kind == Event.Kind.INTERRUPTED && body.startsWith(REASON)) {
+            text = "";
+            reasonOrCodes(body.substring(REASON.length()).strip());
+        } else if (kind == Event.Kind.INTERRUPTED && !body.endsWith("Usage")) {
+            reasonOrCodes(body);
         }
     }
 

@@ -1,57 +1,143 @@
 package org.slotmeter.htcondor.files;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.io.IOException;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.htcondor.classad.LongAds;
 
-/** Reads text events and long-form ads, which a mail may hold together. Indentation and quoting mean nothing. */
+/**
+ * Reads text events, long-form ads and what {@link PastedText} knows, which a mail may hold together. Indentation and
+ * quoting mean nothing.
+ */
 final class TextReader {
+    /** No mail program makes more lines than this of one. */
+    private static final int MOST_JOINED = 200;
+
     private final TextInput in;
     private final ContentsRouter router;
     private final LongAdCollector ads;
+    private final PastedText pasted;
     private @Nullable TextEvent event;
+    private boolean afterBlank;
 
     /** Whether the last line was already reported, so that a damaged event costs one message. */
     private boolean skipping;
+
+    private boolean inDamagedEvent;
+
+    /** An assignment waits for the next line, which may be the rest of it. */
+    private @Nullable String assignment;
+
+    private String assignedName = "";
+    private long assignedAt;
+
+    /** How deeply the line was quoted that the next may continue. */
+    private int quotesBefore;
+
+    private int blanksSince;
 
     TextReader(TextInput in, ContentsRouter router) {
         this.in = in;
         this.router = router;
         this.ads = new LongAdCollector(router);
+        this.pasted = new PastedText(ads);
     }
 
     void read() throws IOException {
         long number = in.line();
         for (String line; (line = in.readLine()) != null; number++) {
             if (line.length() > TextInput.MAX_LINE_LENGTH) {
+                endAssignment();
                 router.problem(number, "line skipped: it is longer than " + TextInput.MAX_LINE_LENGTH + " characters");
             } else {
-                accept(unquoted(line), number);
+                String text = unquoted(line, Integer.MAX_VALUE);
+                if (assignment == null || !continuesAssignment(assignment, line, text, number)) {
+                    endAssignment();
+                    boolean inReason = (event == null ? pasted.isInReason() : event.isInReason())
+                            && !text.isEmpty()
+                            && !text.startsWith("Code ")
+                            && !text.equals("...");
+                    accept(inReason && !TextEvent.looksLikeHeader(text) ? unquoted(line, quotesBefore) : text, number);
+                    quotesBefore = inReason ? quotesBefore : quotes(line);
+                }
             }
         }
+        endAssignment();
         endEvent();
         ads.end();
     }
 
-    private void accept(String line, long number) {
-        if (line.isEmpty()) {
-            ads.blankLine();
-        } else if (line.equals("...") || line.equals("…")) {
-            endEvent();
-            if (skipping) {
-                ads.discard(); // They were the body of an event whose first line is damaged.
+    /** Nearly every line is a plain assignment, and is told by that alone. */
+    private boolean continuesAssignment(String start, String line, String text, long number) {
+        if (text.isEmpty()) {
+            blanksSince++;
+            return true;
+        }
+        int equals = text.indexOf('=');
+        boolean plain = equals > 0
+                && text.startsWith(" = ", equals - 1)
+                && text.indexOf(' ') == equals - 1
+                && !start.endsWith(";")
+                && !start.endsWith("[");
+        if (plain
+                || number - assignedAt > MOST_JOINED
+                || blanksSince > 1
+                || TextEvent.looksLikeHeader(text)
+                || text.startsWith("***")
+                || text.startsWith("```")) {
+            return false;
+        }
+        String rest = unquoted(line, quotesBefore);
+        boolean continues = start.length() < TextInput.MAX_LINE_LENGTH
+                && (MangledLines.isUnfinished(start) || (blanksSince == 0 && MangledLines.beginsWithOperator(rest)));
+        if (continues) {
+            assignment = start + " " + rest;
+            blanksSince = 0;
+        }
+        return continues;
+    }
+
+    private void endAssignment() {
+        if (assignment != null) {
+            ads.assignment(assignedName, assignment, assignedAt);
+            assignment = null;
+            for (; blanksSince > 0; blanksSince--) {
+                ads.blankLine();
             }
-            skipping = false;
-        } else if (TextEvent.looksLikeHeader(line)) {
-            beginEvent(line, number);
-        } else if (event != null) {
-            event.add(line, number, in.lineWasEnded());
-        } else {
-            outsideEvents(line, number);
         }
     }
 
-    private void beginEvent(String line, long number) {
+    private void accept(String line, long number) {
+        if (line.isEmpty() || line.startsWith("```")) {
+            ads.blankLine();
+            pasted.interrupt();
+        } else if (line.equals("...") || line.equals("…")) {
+            endEvent();
+            if (inDamagedEvent) {
+                ads.discard(); // They were its body.
+            }
+            skipping = false;
+            inDamagedEvent = false;
+        } else if (TextEvent.looksLikeHeader(line)) {
+            beginEvents(line, number);
+        } else if (event != null && !(afterBlank && event.isLeftFor(line))) {
+            event.add(line, number, in.lineWasEnded(), afterBlank);
+        } else {
+            endEvent();
+            outsideEvents(line, number);
+        }
+        afterBlank = line.isEmpty();
+    }
+
+    private void beginEvents(String line, long number) {
+        List<String> lines =
+                line.contains(" ... ") || line.contains("held. ") ? MangledLines.eventLines(line) : List.of(line);
+        if (lines.size() > 1) {
+            lines.forEach(piece -> accept(piece, number));
+            return;
+        }
         if (event != null) {
             router.problem(event.line(), "this event has no closing '...', so it may be incomplete");
         }
@@ -59,29 +145,42 @@ final class TextReader {
         ads.end();
         try {
             event = new TextEvent(line, number, in.lineWasEnded(), router);
-            skipping = false;
         } catch (IllegalArgumentException damaged) {
             if (in.lineWasEnded()) {
                 router.problem(number, "event skipped: " + damaged.getMessage());
             }
-            skipping = true;
         }
+        skipping = event == null;
+        inDamagedEvent = skipping;
     }
 
-    private void outsideEvents(String line, long number) {
+    private void outsideEvents(String given, long number) {
+        String line = given.regionMatches(true, 0, "request_", 0, 8)
+                ? requireNonNullElse(Fragments.asAttribute(given), given)
+                : given;
         String name = LongAds.assignedName(line);
         if (name != null) {
-            ads.assignment(name, line, number);
+            pasted.interrupt();
+            assignment = line;
+            assignedName = name;
+            assignedAt = number;
             // Indented or not, assignments go on a damaged event's body only until an ad's identity shows.
-            skipping &= !name.equalsIgnoreCase("ClusterId") && !name.equalsIgnoreCase("Name");
+            if (skipping && (name.equalsIgnoreCase("ClusterId") || name.equalsIgnoreCase("Name"))) {
+                skipping = false;
+                inDamagedEvent = false;
+            }
         } else if (line.startsWith("***")) {
             ads.end();
-        } else if (!line.startsWith("#") && !line.startsWith("--")) {
+        } else if (!line.startsWith("#")
+                && !line.startsWith("--")
+                && (inDamagedEvent || !pasted.accept(line, number))) {
             boolean beingWritten = !in.lineWasEnded() && Character.isDigit(line.charAt(0));
             if (!beingWritten && (!skipping || ads.isOpen())) {
                 router.problem(number, "skipped, as neither an event nor an attribute: " + excerpt(line));
             }
             skipping = true;
+            inDamagedEvent |= line.contains(".000) ");
+            ads.heading();
         }
     }
 
@@ -96,11 +195,22 @@ final class TextReader {
         return "'" + (line.length() > 60 ? line.substring(0, 60) + "..." : line) + "'";
     }
 
-    private static String unquoted(String line) {
+    /** Takes off at most so many marks of quotation, since a wrapped expression can go on with one of its own. */
+    private static String unquoted(String line, int marks) {
         int start = 0;
-        while (start < line.length() && (line.charAt(start) <= ' ' || line.charAt(start) == '>')) {
-            start++;
+        for (int left = marks; start < line.length(); start++) {
+            if (line.charAt(start) == '>' ? left-- == 0 : line.charAt(start) > ' ') {
+                break;
+            }
         }
         return line.substring(start).stripTrailing();
+    }
+
+    private static int quotes(String line) {
+        int marks = 0;
+        for (int i = 0; i < line.length() && (line.charAt(i) <= ' ' || line.charAt(i) == '>'); i++) {
+            marks += line.charAt(i) == '>' ? 1 : 0;
+        }
+        return marks;
     }
 }

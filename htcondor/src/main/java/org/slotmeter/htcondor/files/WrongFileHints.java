@@ -8,32 +8,54 @@ final class WrongFileHints {
     private record Kind(Pattern sign, String description) {}
 
     private static final Pattern SUBMIT_FILE = pattern("^\\h*+(executable|universe)\\h*+=\\h*+[^\"\\d\\h]");
+    private static final Pattern DAEMONS_LOG = pattern("\\A\\d\\d/\\d\\d/\\d\\d \\d\\d:\\d\\d:\\d\\d");
+    private static final Pattern ENCODED_MAIL =
+            pattern("^\\w++ =3D |^Content-Transfer-Encoding: (base64|quoted-printable(?s:.*)=$)");
+    private static final String ASK = "condor_q -long JOB | slotmeter explain -";
+
     private static final List<Kind> KINDS = List.of(
             kind("\\A(PK\\x03|BZh|.7zXZ|\\(./.)", "an archive. Unpack it first: only gzip is read directly"),
             kind("\\x00", "a binary file"),
-            new Kind(SUBMIT_FILE, "a submit file. Give the file that its 'log' line names"),
+            new Kind(ENCODED_MAIL, "a mail that is still encoded. Copy its text from a mail program"),
+            new Kind(SUBMIT_FILE, "a submit file. Give the file that its 'log' line names, or run: " + ASK),
             kind("^\\h*+JOB\\h++\\S++\\h++\\S++", "a DAG file. Give its .nodes.log"),
-            kind("condor_dagman|CONDOR_DAGMAN", "DAGMan's own output. Give the .nodes.log beside it"),
-            kind("^\\d\\d/\\d\\d/\\d\\d \\d\\d:\\d\\d:\\d\\d", "a daemon's log. Give the job's event log"),
+            new Kind(DAEMONS_LOG, "a daemon's log. Give the job's event log, or run: " + ASK),
             kind(
-                    "^-- Schedd:|^\\h*+ID\\h++OWNER|^Name\\h++OpSys",
-                    "a table. Add -long to the command that printed it"));
+                    "^[>\\h]*+Name\\h++OpSys",
+                    "a table of slots. Add -long to the command that printed it: condor_status -long"),
+            kind(
+                    "-- Schedd:|^[>\\h]*+(ID\\h++OWNER|OWNER\\h++BATCH_NAME)",
+                    "a table of jobs. Add -long to the command that printed it: " + ASK),
+            kind(
+                    "\\A\\s*+((\\S++\\h++){0,20}?(\\d++(\\.\\d++)?|undefined)\\h*+(\\R++|\\z)){1,20}+\\s*+\\z",
+                    "the values of condor_q -af, without their names. Run: " + ASK),
+            kind("condor|\\b(held|idle)\\b", "a message that quotes too little of the job. Run: " + ASK));
 
     private WrongFileHints() {}
 
     static boolean isSubmitFile(String head) {
         // A mail may quote the submit file above the log.
         return SUBMIT_FILE.matcher(head).find()
-                && !pattern("\\d{3}\\h++\\(\\d++\\.|\\b(ClusterId|MyType)\\h*+=")
+                && !pattern("\\d{3}\\h++\\(\\d++\\.|\\b(ClusterId|MyType|HoldReason)\\h*+=")
                         .matcher(head)
                         .find();
+    }
+
+    static boolean isDaemonsLog(String head) {
+        return DAEMONS_LOG.matcher(head).find();
+    }
+
+    /** Whether reading it as text could only mislead. A crash leaves zeros in a log too, but not at its start. */
+    static boolean isUnreadable(String head) {
+        return ENCODED_MAIL.matcher(head).find()
+                || head.substring(0, Math.min(head.length(), 16)).indexOf(0) >= 0;
     }
 
     /** Words to follow the refusal; empty if the kind is unknown. */
     static String guess(String head) {
         return KINDS.stream()
                 .filter(kind -> kind.sign().matcher(head).find())
-                .map(kind -> ": it looks like " + kind.description())
+                .map(kind -> ": it looks like " + kind.description().replace("JOB", PastedText.idIn(head)))
                 .findFirst()
                 .orElse("");
     }

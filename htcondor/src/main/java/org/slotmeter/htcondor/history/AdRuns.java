@@ -12,6 +12,8 @@ import org.slotmeter.protocol.model.Sizes;
 
 /** The runs that a job's ad tells of: its latest, and before that those that were held or retried. */
 final class AdRuns {
+    private static final int FIRST_VACATE_CODE = 1000;
+
     private AdRuns() {}
 
     static List<Run> of(ClassAd ad, State state) {
@@ -20,7 +22,7 @@ final class AdRuns {
                 || ad.number("MemoryUsage") != null
                 || ad.has("ResidentSetSize")
                 || Sizes.orZero(ad.number("NumJobStarts")) > 0
-                || (state == State.HELD && !ad.has("NumJobStarts"));
+                || (!ad.has("NumJobStarts") && mayHaveRun(ad, state));
         if (!ran) {
             return List.of();
         }
@@ -36,9 +38,7 @@ final class AdRuns {
                 ? withCodes(new Run(Event.Kind.INTERRUPTED, seconds(ad), ad.text("VacateReason")), ad, "Vacate")
                 : state == State.HELD || (state == State.REMOVED && ad.has("HoldReasonCode"))
                         ? held(ad, "Hold")
-                        : lastRunWasHeld
-                                ? held(ad, "LastHold")
-                                : new Run(state == State.COMPLETED ? Event.Kind.TERMINATED : null, seconds(ad), null);
+                        : lastRunWasHeld ? held(ad, "LastHold") : unheld(ad, state);
         addFigures(ad, state, latest.numbers());
         for (Resource resource : Resource.values()) {
             // A request that follows usage, or that a retry has raised, has changed since the run began.
@@ -54,6 +54,23 @@ final class AdRuns {
         }
         runs.add(latest);
         return runs;
+    }
+
+    /** For part of an ad, which does not count its starts. */
+    private static boolean mayHaveRun(ClassAd ad, State state) {
+        return state == State.HELD
+                || ad.has("RemoveReason")
+                || (state == State.UNKNOWN && (ad.has("DiskUsage") || ad.has("ImageSize")));
+    }
+
+    private static Run unheld(ClassAd ad, State state) {
+        if (state == State.REMOVED && ad.has("RemoveReason")) {
+            return new Run(Event.Kind.REMOVED, seconds(ad), ad.text("RemoveReason"));
+        }
+        if (state == State.IDLE && Sizes.orZero(ad.number("VacateReasonCode")) >= FIRST_VACATE_CODE) {
+            return withCodes(new Run(Event.Kind.INTERRUPTED, seconds(ad), ad.text("VacateReason")), ad, "Vacate");
+        }
+        return new Run(state == State.COMPLETED ? Event.Kind.TERMINATED : null, seconds(ad), null);
     }
 
     private static Run earlierHold(ClassAd ad) {
@@ -91,7 +108,7 @@ final class AdRuns {
         numbers.set(Field.CPU_SECONDS, Sizes.sum(ad.number("RemoteUserCpu"), ad.number("RemoteSysCpu")));
         numbers.set(Field.RECEIVED_BYTES, ad.number("BytesRecvd"));
         if (state == State.COMPLETED) {
-            boolean signalled = ad.isTrue("ExitBySignal");
+            boolean signalled = ad.isTrue("ExitBySignal") || (!ad.has("ExitBySignal") && ad.has("ExitSignal"));
             numbers.set(signalled ? Field.SIGNAL : Field.EXIT_CODE, ad.number(signalled ? "ExitSignal" : "ExitCode"));
         }
     }

@@ -12,6 +12,7 @@ import org.slotmeter.protocol.model.Sizes;
  * A job's history, checked.
  *
  * @param runs from its log, or failing that from its ad
+ * @param blames one for each run
  * @param hiddenContainer why it seems to have run a container that HTCondor did not measure; null if it does not
  */
 public record Evidence(
@@ -19,20 +20,33 @@ public record Evidence(
         List<Run> runs,
         Usage memory,
         Usage disk,
+        List<Blame> blames,
         @Nullable String hiddenContainer) {
     /** A container engine's client, with its shell, stays below this. */
     private static final long CLIENT_MIB = 128;
 
     public static Evidence of(Job job) {
         List<Run> runs = runs(job);
-        Usage memory = Usage.of(job, runs, Resource.MEMORY);
+        List<Blame> blames = new ArrayList<>(runs.size());
+        for (Run run : runs) {
+            // The latest request can stand for a run's own only if nothing has run since, or raised it.
+            boolean last = blames.size() == runs.size() - 1;
+            blames.add(Blame.of(
+                    run,
+                    job.ad(),
+                    resource -> last && !Usage.followsUsage(job.ad(), resource) && !new Retries(job.ad()).awaitsRetry()
+                            ? Reported.request(job, resource)
+                            : null));
+        }
+        Usage memory = Usage.of(job, runs, blames, Resource.MEMORY);
         Long most = memory.most();
         boolean onlyAClient = most != null && most < CLIENT_MIB && most < Sizes.orZero(memory.request()) / 4;
         return new Evidence(
                 job,
                 runs,
                 memory,
-                Usage.of(job, runs, Resource.DISK),
+                Usage.of(job, runs, blames, Resource.DISK),
+                blames,
                 onlyAClient ? ContainerSigns.in(job.ad()) : null);
     }
 
@@ -57,6 +71,13 @@ public record Evidence(
 
     public @Nullable Run lastRun() {
         return runs.isEmpty() ? null : runs.get(runs.size() - 1);
+    }
+
+    /** Whether its latest run was stopped for something about its size. */
+    public boolean stoppedForSize() {
+        Blame last = blames.isEmpty() ? null : blames.get(blames.size() - 1);
+        return last != null
+                && (last.memory() != null || last.disk() != null || last.forAddressSpace() || last.forWaste());
     }
 
     public boolean succeeded() {

@@ -8,6 +8,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slotmeter.htcondor.ads.Stop;
 import org.slotmeter.htcondor.classad.ClassAd;
 import org.slotmeter.htcondor.files.Numbers;
 import org.slotmeter.protocol.model.Identity;
@@ -33,7 +34,9 @@ public record Job(
         List<Run> runs,
         Numbers logged,
         ClassAd ad,
-        List<JobRecord> measured) {
+        List<JobRecord> measured,
+        @Nullable Stop loggedHold,
+        @Nullable Stop loggedRemoval) {
     private static final long QUARTER_HOUR = 900;
     private static final Pattern LEADING_ZEROS = Pattern.compile("\\b0+(?=\\d)");
     private static final Pattern QUEUE_DATE = Pattern.compile(".*#(\\d{1,12})");
@@ -56,6 +59,21 @@ public record Job(
         return (id + ".0.").startsWith(LEADING_ZEROS.matcher(jobOrCluster).replaceAll("") + ".");
     }
 
+    /** Its latest hold, though it may have been released or removed since. Null if it has had none. */
+    public @Nullable Stop hold() {
+        for (String prefix : state == State.HELD ? List.of("Hold") : List.of("Hold", "LastHold")) {
+            if (ad.has(prefix + "Reason") || ad.has(prefix + "ReasonCode")) {
+                return Stop.of(Stop.Kind.HOLD, ad, prefix);
+            }
+        }
+        return loggedHold;
+    }
+
+    /** Null unless the files say why it was removed. */
+    public @Nullable Stop removal() {
+        return ad.has("RemoveReason") ? Stop.of(Stop.Kind.REMOVAL, ad, "Remove") : loggedRemoval;
+    }
+
     /** This job with those records that are its own. Another schedd's job can have the same id. */
     public Job joinedWith(List<JobRecord> records) {
         List<JobRecord> own = records.stream()
@@ -67,7 +85,18 @@ public record Job(
                         .distinct()
                         .count()
                 > 1;
-        return new Job(id, file, dagNode, submitted, state, runs, logged, ad, ambiguous ? List.of() : own);
+        return new Job(
+                id,
+                file,
+                dagNode,
+                submitted,
+                state,
+                runs,
+                logged,
+                ad,
+                ambiguous ? List.of() : own,
+                loggedHold,
+                loggedRemoval);
     }
 
     private boolean mayBe(Identity other) {

@@ -9,6 +9,7 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.slotmeter.htcondor.ads.Hearsay;
 import org.slotmeter.htcondor.ads.SlotAd;
 import org.slotmeter.htcondor.classad.ClassAd;
 import org.slotmeter.htcondor.classad.Expression;
@@ -25,11 +26,12 @@ final class JobAds {
                                     + " residentsetsize_raw proportionalsetsizekb proportionalsetsizekb_raw imagesize imagesize_raw"
                                     + " diskusage diskusage_raw requestmemory requestdisk memoryprovisioned diskprovisioned"
                                     + " remotewallclocktime lastremotewallclocktime remoteusercpu remotesyscpu bytesrecvd"
-                                    + " transferinputsizemb requestedcatalogs slotmetersizing")
+                                    + " transferinputsizemb requestedcatalogs slotmetersizing removereason")
                             .split(" ")))
             .toList();
-    private static final List<String> KEPT_WHILE_WAITING =
-            Stream.concat(KEPT.stream(), Stream.of("requirements")).toList();
+    private static final List<String> KEPT_TO_EXPLAIN = Stream.concat(
+                    KEPT.stream(), Stream.of("iwd", "err", Hearsay.NODE_ERROR))
+            .toList();
     private static final Pattern SECRET =
             Pattern.compile("(.*claimid.*|capability|transferkey|_condor_priv.*|env|environment|args|arguments)");
     private static final Pattern JOB_ID = Pattern.compile("(\\d{1,9})\\.(\\d{1,9})");
@@ -45,21 +47,21 @@ final class JobAds {
             "memoryprovisioned", "memory",
             "diskprovisioned", "disk");
 
+    private static final Expression DISCARDED = Expression.unknown("it reads an attribute that may be secret");
+
     private JobAds() {}
 
     static ClassAd essentials(ClassAd job) {
-        // A finished job's requirements matter only as a sign that it ran a container.
-        boolean matters = State.of(job).waits() || ContainerSigns.inRequirements(job);
-        ClassAd kept = job.project(matters ? KEPT_WHILE_WAITING : KEPT);
-        return matters ? withoutSecrets(kept) : kept;
+        // A slot or a policy can test any attribute. A finished job's requirements matter as a sign of a container.
+        boolean whole = State.of(job).waits() || State.of(job) == State.REMOVED || ContainerSigns.inRequirements(job);
+        return whole ? withoutSecrets(job) : job.project(KEPT_TO_EXPLAIN);
     }
 
+    /** Keeps the names of the secrets, so that an expression which reads one is known to be beyond us. */
     static ClassAd withoutSecrets(ClassAd ad) {
         ClassAd.Builder kept = new ClassAd.Builder();
         for (String name : ad.names()) {
-            if (!SECRET.matcher(name).matches()) {
-                kept.put(name, requireNonNull(ad.expression(name)));
-            }
+            kept.put(name, SECRET.matcher(name).matches() ? DISCARDED : requireNonNull(ad.expression(name)));
         }
         return kept.build();
     }
@@ -73,8 +75,8 @@ final class JobAds {
             return Optional.empty();
         }
         ClassAd.Builder job = new ClassAd.Builder()
-                .put("ClusterId", whole(Long.parseLong(id.group(1))))
-                .put("ProcId", whole(Long.parseLong(id.group(2))));
+                .put("ClusterId", Expression.of(Long.parseLong(id.group(1))))
+                .put("ProcId", Expression.of(Long.parseLong(id.group(2))));
         IN_SLOT.forEach((name, inSlot) -> {
             if (slot.has(inSlot)) {
                 job.put(name, new Expression.Literal(slot.evaluate(inSlot, ClassAd.EMPTY)));
@@ -84,10 +86,6 @@ final class JobAds {
         if (owner != null) {
             job.put("Owner", new Expression.Literal(new Value.Str(owner)));
         }
-        return Optional.of(job.put("JobStatus", whole(2)).build());
-    }
-
-    private static Expression whole(long number) {
-        return new Expression.Literal(new Value.Int(number));
+        return Optional.of(job.put("JobStatus", Expression.of(2)).build());
     }
 }

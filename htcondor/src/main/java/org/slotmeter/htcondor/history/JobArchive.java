@@ -10,6 +10,8 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slotmeter.htcondor.ads.Hearsay;
 import org.slotmeter.htcondor.classad.ClassAd;
 import org.slotmeter.htcondor.classad.Expression;
 import org.slotmeter.htcondor.files.Contents;
@@ -34,7 +36,7 @@ public final class JobArchive implements Closeable {
     private final List<String> files = new ArrayList<>();
     private final List<Problem> problems = new ArrayList<>();
 
-    /** The names that the requirements of waiting jobs use, and so all that must be kept of a slot. */
+    /** The names that waiting jobs use, and so all that must be kept of a slot. */
     private final Set<String> namesAsked = new HashSet<>();
 
     private long problemCount;
@@ -42,9 +44,15 @@ public final class JobArchive implements Closeable {
 
     /** Adds a file. One that is of another kind is refused with an exception, and leaves no problems behind. */
     public void read(String name, InputStream file) throws IOException {
+        read(name, file, ad -> {});
+    }
+
+    /** The same, showing each job's whole ad to a caller that looks for more files. */
+    public void read(String name, InputStream file, Consumer<ClassAd> jobAds) throws IOException {
         files.add(Text.printable(name));
-        Reading reading = new Reading(files.size() - 1);
+        Reading reading = new Reading(files.size() - 1, jobAds);
         HtcondorFile.read(file, reading);
+        reading.finish();
         problems.addAll(reading.firstProblems);
         problemCount += reading.count;
     }
@@ -95,26 +103,65 @@ public final class JobArchive implements Closeable {
         private final List<Problem> firstProblems = new ArrayList<>();
         private long count;
 
-        Reading(int file) {
+        private final Consumer<ClassAd> jobAds;
+
+        /** Up to two of the jobs that the file names. */
+        private final Set<Long> named = new HashSet<>();
+
+        /** In a mail about one job, some attributes or a reason without an id are that job's. */
+        private @Nullable ClassAd loneFragment;
+
+        private int fragments;
+
+        Reading(int file, Consumer<ClassAd> jobAds) {
             this.file = file;
+            this.jobAds = jobAds;
         }
 
         @Override
         public void event(Event event) {
-            chains.append(id(event.cluster(), event.process()), packing.pack(event, file));
+            chains.append(noted(id(event.cluster(), event.process())), packing.pack(event, file));
         }
 
         @Override
         public void jobAd(ClassAd ad) {
+            jobAds.accept(ad);
             long cluster = requireNonNullElse(ad.number("ClusterId"), -1L);
             long process = requireNonNullElse(ad.number("ProcId"), 0L);
-            long id = isIdPart(cluster) && isIdPart(process) ? id(cluster, process) : id(NO_CLUSTER, adsWithoutId++);
+            if (isIdPart(cluster) && isIdPart(process)) {
+                keep(noted(id(cluster, process)), ad);
+            } else if (++fragments == 1 && !ad.has(Hearsay.NODE_ERROR)) {
+                loneFragment = ad;
+            } else {
+                finish();
+                keep(id(NO_CLUSTER, adsWithoutId++), ad);
+            }
+        }
+
+        void finish() {
+            if (loneFragment != null) {
+                keep(
+                        fragments == 1 && named.size() == 1 ? named.iterator().next() : id(NO_CLUSTER, adsWithoutId++),
+                        loneFragment);
+                loneFragment = null;
+            }
+        }
+
+        private long noted(long id) {
+            if (named.size() < 2) {
+                named.add(id);
+            }
+            return id;
+        }
+
+        private void keep(long id, ClassAd ad) {
             ClassAd kept = JobAds.essentials(ad);
-            Expression requirements = kept.expression("Requirements");
-            if (requirements != null
-                    && namesAsked.addAll(kept.namesBehind(requirements))
-                    && namesAsked.size() > MAX_NAMES_ASKED) {
-                throw new TooMuchInput("the jobs' requirements use over " + MAX_NAMES_ASKED + " different names");
+            if (State.of(kept).waits()) {
+                // A slot's own requirements can lead through any of the job's attributes back to the slot.
+                namesAsked.addAll(kept.namesBehind(new Expression.Nested(kept)));
+                if (namesAsked.size() > MAX_NAMES_ASKED) {
+                    throw new TooMuchInput("the jobs' expressions use over " + MAX_NAMES_ASKED + " different names");
+                }
             }
             chains.append(id, packing.pack(kept, file));
         }

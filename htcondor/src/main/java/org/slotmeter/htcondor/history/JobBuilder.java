@@ -7,6 +7,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
+import org.slotmeter.htcondor.ads.Stop;
 import org.slotmeter.htcondor.classad.ClassAd;
 import org.slotmeter.htcondor.files.Event;
 import org.slotmeter.htcondor.files.Field;
@@ -24,6 +25,8 @@ final class JobBuilder {
     private @Nullable Long submitted;
     private @Nullable String dagNode;
     private State state = State.UNKNOWN;
+    private @Nullable Stop hold;
+    private @Nullable Stop removal;
     private long latest = Long.MIN_VALUE;
     private int latestFile;
 
@@ -68,6 +71,7 @@ final class JobBuilder {
             latest = event.seconds();
             latestFile = fileNumber;
             state = after(event.kind());
+            noteStop(event);
         }
         switch (event.kind()) {
             case SUBMITTED -> {
@@ -83,7 +87,29 @@ final class JobBuilder {
                     (current == null ? runStartedAt(null) : current).add(event);
                 }
             }
-            case RELEASED, REMOVED -> {}
+            case REMOVED -> {
+                if (current != null) {
+                    current.remove(event);
+                }
+            }
+            case RELEASED -> {}
+        }
+    }
+
+    private void noteStop(Event event) {
+        boolean held = event.kind() == Event.Kind.HELD;
+        if (held || event.kind() == Event.Kind.REMOVED) {
+            // A hold that follows an error of the shadow may give no reason of its own.
+            String reason = held && event.text().isEmpty() && current != null ? current.reason() : event.text();
+            Stop stop = Stop.of(
+                    held ? Stop.Kind.HOLD : Stop.Kind.REMOVAL,
+                    event.numbers().orZero(Field.HOLD_CODE),
+                    event.numbers().orZero(Field.HOLD_SUBCODE),
+                    reason);
+            hold = held ? stop : hold;
+            removal = held ? removal : stop;
+        } else if (event.kind() == Event.Kind.TERMINATED) {
+            hold = null;
         }
     }
 
@@ -128,6 +154,8 @@ final class JobBuilder {
                 runs,
                 logged,
                 ad,
-                List.of());
+                List.of(),
+                hold,
+                removal);
     }
 }

@@ -5,7 +5,11 @@ import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 
 /** Takes from a name the parts that number its instances, so that {@code tile_0007} is of the stage {@code tile}. */
-final class NameStems {
+public final class NameStems {
+    /** The words in which a number tells stages apart. The schedd is given the same pattern. */
+    public static final String STAGE_WORD = "(?i:stage|step|phase|pass|level|round|tier)[0-9]+";
+
+    private static final Pattern STAGE = Pattern.compile(STAGE_WORD);
     private static final Pattern UUID = Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
 
     /** A word, with the separators before it. */
@@ -22,14 +26,17 @@ final class NameStems {
                         name.length() < 36 ? name : UUID.matcher(name).replaceAll(""))
                 .results()
                 .toList();
-        // With a counter of its own, as in stage2_017, the other digits are part of the stage's name.
+        // With a counter of its own, as in fit_stage2_017, a word that says so numbers the stage.
         boolean counted =
                 words.stream().anyMatch(word -> COUNTER.matcher(word.group(1)).matches());
         StringBuilder stem = new StringBuilder();
         for (MatchResult word : words) {
+            boolean numbered =
+                    stem.length() > 0 && DIGITS.matcher(word.group(1)).find();
             boolean varies = counted
                     ? COUNTER.matcher(word.group(1)).matches()
-                    : stem.length() > 0 && DIGITS.matcher(word.group(1)).find();
+                            || (numbered && !STAGE.matcher(word.group(1)).matches())
+                    : numbered;
             stem.append(varies ? "" : word.group());
         }
         String kept = words.size() == 1 ? DIGITS.matcher(stem).replaceAll("") : stem.toString();

@@ -3,6 +3,8 @@ package org.slotmeter.htcondor.history;
 import static java.util.Objects.requireNonNullElse;
 
 import org.jspecify.annotations.Nullable;
+import org.slotmeter.htcondor.ads.Hold;
+import org.slotmeter.htcondor.ads.Stop;
 import org.slotmeter.htcondor.files.Event;
 import org.slotmeter.htcondor.files.Field;
 import org.slotmeter.htcondor.files.Numbers;
@@ -13,11 +15,17 @@ public final class Run {
     private static final long DAY_SECONDS = 86_400;
     private static final long YEAR_SECONDS = 365 * DAY_SECONDS;
 
+    /** A removal follows within this time the eviction that it caused. */
+    private static final long SAME_STOP_SECONDS = 120;
+
     private final Numbers numbers = new Numbers();
     private final @Nullable Long start;
     private @Nullable Long seconds;
     private Event.@Nullable Kind ending;
     private String reason = "";
+    private long lastEventAt;
+    private @Nullable Long lastSampleSeconds;
+    private int samples;
 
     Run(@Nullable Long start) {
         this.start = start;
@@ -55,6 +63,41 @@ public final class Run {
         return reason;
     }
 
+    /** Null if it ended by itself, or has not ended. */
+    public @Nullable Stop stop() {
+        if (ending == null || terminated()) {
+            return null;
+        }
+        Stop.Kind kind = ending == Event.Kind.HELD
+                ? Stop.Kind.HOLD
+                : ending == Event.Kind.REMOVED ? Stop.Kind.REMOVAL : Stop.Kind.EVICTION;
+        return Stop.of(kind, numbers.orZero(Field.HOLD_CODE), numbers.orZero(Field.HOLD_SUBCODE), reason);
+    }
+
+    /** How many samples of its memory the log has. */
+    public int samples() {
+        return samples;
+    }
+
+    /** How long it had run at the last of them. */
+    public @Nullable Long lastSampleSeconds() {
+        return lastSampleSeconds;
+    }
+
+    /** Takes a removal if that is what ended it, rather than something that befell the job later in the queue. */
+    void remove(Event removal) {
+        long code = numbers.orZero(Field.HOLD_CODE);
+        boolean evictedForIt = ending == Event.Kind.INTERRUPTED
+                && Hold.isEviction(code, 0)
+                && removal.seconds() - lastEventAt <= SAME_STOP_SECONDS;
+        if (ending == null || evictedForIt) {
+            add(removal);
+            ending = Event.Kind.REMOVED;
+            reason = removal.text();
+            numbers.set(Field.HOLD_CODE, 0L);
+        }
+    }
+
     @Nullable
     Long start() {
         return start;
@@ -76,6 +119,11 @@ public final class Run {
         if (ending == null && start != null) {
             seconds = elapsed(start, event.seconds());
         }
+        if (event.kind() == Event.Kind.UPDATED && event.numbers().has(Field.MEMORY_MIB)) {
+            samples++;
+            lastSampleSeconds = seconds;
+        }
+        lastEventAt = event.seconds();
         if (!event.text().isEmpty() && (event.kind() == Event.Kind.HELD || reason.isEmpty())) {
             reason = event.text();
         }
@@ -89,6 +137,8 @@ public final class Run {
     Run completedBy(Run other) {
         Run told = ending == null ? other : this;
         Run whole = new Run(told.ending, Sizes.max(seconds, told.seconds), told.reason);
+        whole.samples = samples;
+        whole.lastSampleSeconds = lastSampleSeconds;
         for (Field field : Field.ALL) {
             boolean ofTheEnding = field.compareTo(Field.HOLD_CODE) >= 0 && field.compareTo(Field.SIGNAL) <= 0;
             whole.numbers.set(field, (ofTheEnding ? told : numbers.has(field) ? this : other).numbers.get(field));

@@ -2,12 +2,14 @@ package org.slotmeter.htcondor.history;
 
 import static java.util.Objects.requireNonNullElse;
 
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
@@ -17,7 +19,7 @@ import org.slotmeter.htcondor.accounting.Version;
 import org.slotmeter.htcondor.ads.SlotAd;
 import org.slotmeter.htcondor.classad.ClassAd;
 import org.slotmeter.htcondor.classad.Expression;
-import org.slotmeter.htcondor.classad.Value;
+import org.slotmeter.protocol.model.Sizes;
 
 /**
  * The slots that a job could have once the pool is free: a partitionable slot at its full size, and a dynamic slot only
@@ -77,7 +79,7 @@ public record Slots(List<Kind> kinds, long count) {
 
         Builder(Set<String> namesAsked) {
             wanted = new TreeSet<>(namesAsked);
-            wanted.addAll(List.of("memory", "disk"));
+            wanted.addAll(List.of("memory", "disk", "cpus", "gpus", "requirements", "start"));
         }
 
         void add(ClassAd slot) {
@@ -117,14 +119,32 @@ public record Slots(List<Kind> kinds, long count) {
 
         private static ClassAd atFullSize(ClassAd slot) {
             ClassAd.Builder whole = new ClassAd.Builder().putAll(slot);
-            for (String resource : RESOURCES) {
+            List<String> resources = new ArrayList<>(RESOURCES);
+            resources.addAll(List.of(
+                    requireNonNullElse(slot.text("MachineResources"), "Cpus").split(" ")));
+            for (String resource : resources) {
                 Long total = slot.number("TotalSlot" + resource);
                 total = total == null ? slot.number("Total" + resource) : total;
                 if (total != null) {
-                    whole.put(resource, new Expression.Literal(new Value.Int(total)));
+                    whole.put(resource, Expression.of(total));
+                }
+                if (total != null && slot.has("Available" + resource) && total > Sizes.orZero(slot.number(resource))) {
+                    whole.put("Available" + resource, allDevices(slot, resource, total));
                 }
             }
             return whole.build();
+        }
+
+        /** The list in the ad has only those that are free. Each is described in an attribute such as {@code GPUs_GPU_1a2b}. */
+        private static Expression allDevices(ClassAd slot, String resource, long total) {
+            List<Expression> devices = slot.names().stream()
+                    .filter(name -> name.startsWith(resource.toLowerCase(Locale.ROOT) + "_")
+                            && slot.expression(name) instanceof Expression.Nested)
+                    .<Expression>map(Expression.Reference::new)
+                    .toList();
+            return devices.size() == total
+                    ? new Expression.Items(devices)
+                    : Expression.unknown("a slot does not describe the " + resource + " that are in use");
         }
     }
 }

@@ -2,6 +2,7 @@ package org.slotmeter.htcondor.history;
 
 import static java.util.Objects.requireNonNullElse;
 
+import org.slotmeter.htcondor.ads.Hearsay;
 import org.slotmeter.htcondor.classad.ClassAd;
 import org.slotmeter.protocol.model.Labelled;
 
@@ -21,8 +22,22 @@ public enum State implements Labelled {
             case 3 -> REMOVED;
             case 4 -> COMPLETED;
             case 5 -> HELD;
-            default -> UNKNOWN;
+            default -> ofPart(job);
         };
+    }
+
+    /** Part of an ad may lack its status. A release renames the attributes of a hold. */
+    private static State ofPart(ClassAd job) {
+        if (job.has("RemoveReason")) {
+            return REMOVED;
+        }
+        if (job.has("HoldReason") || job.has("HoldReasonCode")) {
+            return HELD;
+        }
+        if (job.has(Hearsay.UNMET) || job.has(Hearsay.REJECTED)) {
+            return IDLE;
+        }
+        return job.has("ExitCode") || job.has("ExitSignal") ? COMPLETED : UNKNOWN;
     }
 
     /** Whether the job may still have to find a slot. */

@@ -1,9 +1,13 @@
 package org.slotmeter.htcondor.history;
 
+import static org.slotmeter.protocol.model.Sizes.KIB;
+
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.htcondor.accounting.Rounding;
 import org.slotmeter.htcondor.classad.ClassAd;
@@ -18,6 +22,7 @@ import org.slotmeter.protocol.model.Sizes;
  * @param slot what its last run was given
  * @param least the least that HTCondor can have measured, which differs from {@code most} where only a rounded figure
  *     is left; both are null where it measured nothing that can be true
+ * @param carriedOver above {@code most} where a rerun began with that figure rounded up, which hid any lower peak
  * @param impossibility why a figure was thrown out, in words that follow its name
  */
 public record Usage(
@@ -26,6 +31,7 @@ public record Usage(
         @Nullable Long slot,
         @Nullable Long least,
         @Nullable Long most,
+        @Nullable Long carriedOver,
         @Nullable String impossibility,
         List<Kill> kills) {
     private static final Set<String> MEASUREMENTS =
@@ -48,13 +54,14 @@ public record Usage(
         return highest;
     }
 
-    static Usage of(Job job, List<Run> runs, Resource resource) {
+    static Usage of(Job job, List<Run> runs, List<Blame> blames, Resource resource) {
         ClassAd ad = job.ad();
         Long request = Reported.request(job, resource);
         Long slot = null;
         Long most = null;
         String impossibility = objection(resource, job.logged().get(resource.usage));
-        List<Kill> kills = new ArrayList<>(0);
+        Long carriedOver = null;
+        long mostKib = 0;
         for (Run run : runs) {
             Long figure = run.numbers().get(resource.usage);
             String objection = objection(resource, figure);
@@ -62,20 +69,17 @@ public record Usage(
                 objection = Plausibility.objectionInSlot(run.numbers());
             }
             impossibility = impossibility == null ? objection : impossibility;
-            if (objection == null && figure != null && figure > 0 && !isCarriedOver(run, resource, most)) {
-                most = Sizes.max(most, figure);
+            if (objection == null && figure != null && figure > Sizes.orZero(most)) {
+                long kib = run.numbers().orZero(resource == Resource.MEMORY ? Field.RESIDENT_KIB : Field.DISK_KIB);
+                boolean carried = most != null && isRoundedFrom(resource, figure, kib, most, mostKib);
+                carriedOver = carried ? figure : null;
+                most = carried ? most : figure;
+                mostKib = carried ? mostKib : kib;
             }
             slot = run.numbers().has(resource.slot) ? run.numbers().get(resource.slot) : slot;
-            // The latest request can stand for a run's own only if nothing has run since.
-            boolean last = run.equals(runs.get(runs.size() - 1));
-            Kill kill = Kill.of(
-                    run,
-                    resource,
-                    last && !followsUsage(ad, resource) && !new Retries(ad).awaitsRetry() ? request : null);
-            if (kill != null) {
-                kills.add(kill);
-            }
         }
+        List<Kill> kills = new ArrayList<>(0);
+        blames.forEach(blame -> Optional.ofNullable(blame.of(resource)).ifPresent(kills::add));
         Long least = most;
         AdFigure inAd = runs.isEmpty() || ad.names().isEmpty() ? null : AdFigure.of(ad, resource);
         if (inAd != null && impossibility == null && inAd.most() > 0 && objection(resource, inAd.most()) == null) {
@@ -83,22 +87,22 @@ public record Usage(
             if (job.runs().isEmpty() || most == null || inAd.least() > most) {
                 least = inAd.least();
                 most = inAd.most();
+                carriedOver = null;
             }
         }
         if (resource == Resource.DISK && "NO".equalsIgnoreCase(ad.text("ShouldTransferFiles"))) {
-            return new Usage(resource, request, slot, null, null, impossibility, kills);
+            return new Usage(resource, request, slot, null, null, null, impossibility, kills);
         }
-        return new Usage(resource, request, slot, least, most, impossibility, kills);
+        return new Usage(resource, request, slot, least, most, carriedOver, impossibility, kills);
     }
 
     /** A rerun starts with the queue's figure, which is the earlier peak rounded up. */
-    private static boolean isCarriedOver(Run run, Resource resource, @Nullable Long earlierMib) {
-        long resident = run.numbers().orZero(Field.RESIDENT_KIB);
-        return resource == Resource.MEMORY
-                && earlierMib != null
-                && AdFigure.mib(resident) == run.numbers().orZero(Field.MEMORY_MIB)
-                && (resident == Rounding.roundUp(earlierMib * 1024)
-                        || resident == Rounding.roundUp(earlierMib * 1024 - 1023));
+    private static boolean isRoundedFrom(Resource resource, long figure, long kib, long earlier, long earlierKib) {
+        long highest = earlierKib > 0 ? earlierKib : earlier * (resource.unitBytes / KIB);
+        long lowest = earlierKib > 0 ? earlierKib : highest - resource.unitBytes / KIB + 1;
+        return LongStream.of(lowest, highest)
+                .map(Rounding::roundUp)
+                .anyMatch(rounded -> figure == resource.ofBytes(rounded * KIB) && (kib == 0 || kib == rounded));
     }
 
     private static @Nullable String objection(Resource resource, @Nullable Long figure) {

@@ -121,6 +121,8 @@ class JobArchiveTest {
         "1267647_DS, DS",
         "stage2_017, stage2",
         "B12, B",
+        "run_data0_1200000000-4_fit_AB_par1, run_fit_AB",
+        "fit_step2_chr7_003, fit_step2",
         "align_chr1, align",
         "fit:12, fit",
         "label1_val1a_val2b, label1",

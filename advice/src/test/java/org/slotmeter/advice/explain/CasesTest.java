@@ -1,0 +1,118 @@
+package org.slotmeter.advice.explain;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.slotmeter.advice.explain.Explained.causes;
+import static org.slotmeter.advice.explain.Explained.explain;
+import static org.slotmeter.advice.explain.Explained.told;
+import static org.slotmeter.htcondor.Samples.archive;
+import static org.slotmeter.htcondor.Samples.resource;
+import static org.slotmeter.protocol.model.Sizes.MIB;
+
+import java.util.function.UnaryOperator;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.slotmeter.advice.request.AdviceQuery;
+import org.slotmeter.advice.request.AdviceReport;
+import org.slotmeter.advice.request.Adviser;
+import org.slotmeter.htcondor.classad.ClassAd;
+import org.slotmeter.htcondor.classad.LongAds;
+import org.slotmeter.htcondor.history.State;
+
+/** Inputs like those of public requests for help, each of which once got a wrong answer. */
+class CasesTest {
+    private static Explanation job(String file) {
+        return explain(resource("cases/explain/" + file)).get(0);
+    }
+
+    private static AdviceReport advice(String file) {
+        return Adviser.advise(
+                archive(resource("cases/explain/" + file)), UnaryOperator.identity(), AdviceQuery.DEFAULT);
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = ';',
+            value = {
+                "held-input-missing.ad; input-failed; code 13, subcode 2 ~ No such file ~ memory and disk requests are not the cause",
+                "removed-for-memory.log; killed-at-limit?; memory, by a policy ~ job exceeded its memory request",
+                "held-imagesize-is-real.log; killed-at-limit?; ImageSize is above the memory of the slot ~ RequestMemory 1280",
+                "idle-no-match.ad; no-match; no match found ~ no slots were given ~ <(condor_status -long)",
+                "idle-after-retry.ad; killed-at-limit; limit of 4096 MiB ~ already retries with 8192 MiB",
+                "ended-by-signal-9.log; ended-by-signal; ended by signal 9 ~ only sample, taken at 8 s ~ cannot rule out a memory kill",
+                "ad-part.txt; killed-at-limit; limit of 4096 MiB",
+                "held-for-waste.log; over-request?; under a fifth ~ RequestMemory 3712",
+                "held-for-cpu.log; stopped-by-policy; more cores than it requested",
+                "held-by-compound-policy.log; killed-at-limit; for its disk ~ RequestDisk",
+                "worker-out-of-memory.log; ''; worker as a whole ran out of memory",
+                "held-for-signal-11.log; stopped-by-policy; 1200 of 4096 MiB",
+                "held-for-memory.ad; killed-at-limit; condor_qedit 121.0 RequestMemory 6144 ~ condor_release 121.0",
+                "held-by-site-policy.ad; killed-at-limit; NumHoldsByReason.SystemPolicy",
+                "own-retry-expression.ad; killed-at-limit; own expression has already raised the request to 5860 MiB",
+                "oom-limit-unknown.log; killed-at-limit; condor_q -long 124.0 | slotmeter explain -",
+                "disk-limit-in-reason.log; killed-at-limit; limit of 20971520 KiB ~ request_disk = 38400MB",
+                "gpu-fits.ads; ''; It matches slot1@gpu1",
+                "gpu-none.ads; slot-too-small; No slot has a GPU ~ request_gpus",
+                "restart-rounded.log; ''; completed",
+                "condor_q-hold.txt; killed-at-limit; condor_qedit 151.0 RequestMemory 6144",
+                "better-analyze.txt; slot-too-small?; TARGET.Memory >= RequestMemory ~ 131072 MiB",
+                "ads-with-headings.txt; slot-too-small; 65536 MiB short",
+                "wrapped-ad.txt; virtual-size; 1905 MiB resident",
+                "ad-on-one-line.txt; killed-at-limit; condor_qedit 155.0 RequestMemory 6144",
+                "mail-imagesize.txt; virtual-size?; rounded up from 6100000 KiB",
+                "table-only.txt; under-request; recorded 2600 MiB",
+                "tiny-job.log; ''; completed",
+                "small-image.log; ''; via condor_rm"
+            })
+    void getsTheRightAnswer(String file, String causes, String phrases) {
+        Explanation job = job(file);
+
+        assertThat(causes(job)).isEqualTo(causes);
+        assertThat(told(job)).contains(phrases.split(" ~ "));
+        assertThat(job.nothingWrong()).isEqualTo(causes.isEmpty() && job.state() != State.REMOVED);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "removed-for-memory.log, 2197,",
+        "idle-after-retry.ad, 4096,",
+        "worker-out-of-memory.log, 9100, 9100",
+        "restart-rounded.log, 5897, 7325"
+    })
+    void believesWhatWasShown(String file, long leastMib, Long mostMib) {
+        assertThat(job(file).believedMemory())
+                .extracting(PeakBounds::atLeastBytes, PeakBounds::atMostBytes)
+                .containsExactly(leastMib * MIB, mostMib == null ? null : mostMib * MIB);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "removed-for-memory.log, 2198, 4400",
+        "held-for-waste.log, 3162, 15809",
+        "held-by-compound-policy.log, 900, 4096",
+        "worker-out-of-memory.log, 9100, 16383",
+        "restart-rounded.log, 5897, 7324",
+        "idle-after-retry.ad, 8192, 8192",
+        "fit.dag.nodes.log, 1500, 4096"
+    })
+    void adviceLearnsFromTheSameJudgement(String file, long least, long most) {
+        assertThat(advice(file).groups())
+                .singleElement()
+                .satisfies(group -> assertThat(group.requestMemoryMib()).isBetween(least, most));
+    }
+
+    @Test
+    void anEarlySampleBeforeAnUnknownLimitGivesNoAdvice() {
+        assertThat(advice("oom-limit-unknown.log").groups()).isEmpty();
+    }
+
+    @Test
+    void theReleaseLineIsTrueOfTheHoldThatTheJobHad() {
+        String lines = job("held-by-site-policy.ad").findings().get(0).fix().replace("MY.MemoryHolds", "MemoryHolds");
+        ClassAd held = LongAds.parseOne(
+                resource("cases/explain/held-by-site-policy.ad") + lines + "\nNumHoldsByReason = [ SystemPolicy = 1 ]");
+
+        assertThat(held.isTrue("periodic_release")).isTrue();
+        assertThat(held.number("request_memory")).isGreaterThan(4224);
+    }
+}

@@ -1,0 +1,123 @@
+package org.slotmeter.advice.explain;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.tuple;
+import static org.slotmeter.advice.explain.Explained.causes;
+import static org.slotmeter.advice.explain.Explained.explain;
+import static org.slotmeter.advice.explain.Explained.told;
+import static org.slotmeter.htcondor.Samples.archive;
+import static org.slotmeter.htcondor.Samples.resource;
+
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class PastesTest {
+    private static final String KILLED =
+            "Error from slot1_1@node7.example.org: Job has gone over cgroup memory limit of 2048 megabytes. Last measured usage: 2040 megabytes.";
+
+    /** As a mail program does: it wraps between words, and then quotes. */
+    private static String mailed(String text, int width) {
+        String wrapped = text.replaceAll("(?m)(?=.{" + (width + 1) + "})(.{20," + width + "}) (?=\\S)", "$1\n");
+        return "Dear all,\n\nwhat is wrong here?\n\n" + wrapped.replaceAll("(?m)^", "> ") + "\n\nThanks,\nAda\n";
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "held-for-memory.ad",
+                "gpu-fits.ads",
+                "gpu-none.ads",
+                "held-by-compound-policy.log",
+                "held-for-waste.log",
+                "disk-limit-in-reason.log",
+                "worker-out-of-memory.log",
+                "removed-for-memory.log",
+                "ended-by-signal-9.log",
+                "condor_q-hold.txt",
+                "better-analyze.txt",
+                "idle-after-retry.ad"
+            })
+    void aMailThatQuotesAndWrapsGivesTheSameAnswer(String file) {
+        String text = resource("cases/explain/" + file);
+
+        for (int width = 60; width <= 80; width++) {
+            assertThat(explain(mailed(text, width)))
+                    .as(mailed(text, width))
+                    .singleElement()
+                    .satisfies(job -> assertThat(told(job).replaceAll(" +", " "))
+                            .isEqualTo(told(explain(text).get(0)).replaceAll(" +", " ")));
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "held-for-waste.log",
+                "disk-limit-in-reason.log",
+                "ended-by-signal-9.log",
+                "removed-for-memory.log"
+            })
+    void aLogThatLostItsLineBreaksGivesTheSameAnswer(String file) {
+        String text = resource("cases/explain/" + file);
+
+        assertThat(told(explain(text.replaceAll("\\s+", " ") + "\n").get(0)))
+                .isEqualTo(told(explain(text).get(0)));
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = ';',
+            value = {
+                "41.0 ada 4/7 09:00 KILLED; 41.0; killed-at-limit",
+                "$ condor_q 41.0 -af HoldReasonCode HoldReason RequestMemory~34 KILLED 2048; 41.0; killed-at-limit",
+                "$ condor_q -af:j RequestMemory MemoryUsage~41.0 2048 3000; 41.0; under-request",
+                "ClusterId ProcId HoldReasonCode HoldReason~41 0 26 Ran for too long; 41.0; stopped-by-policy",
+                "ID = 41.0 HoldReasonCode = 13 HoldReason = No such input RequestMemory = 128; 41.0; input-failed",
+                "41.0 KILLED; 41.0; killed-at-limit",
+                "KILLED; ?; killed-at-limit",
+                "$ condor_q -l 41.0 | grep Hold~HoldReason = “KILLED”; 41.0; killed-at-limit",
+                "Subject: [HTCondor] Condor Job 41.0 put on hold~~Condor job 41.0~\t/home/ada/fit.sh~is being put on hold.~~KILLED~~-=-=-=-; 41.0; killed-at-limit",
+                "Condor job 41.0~\t/home/ada/fit.sh~died on signal 11~~Submitted at: Tue Apr 7; 41.0; ended-by-signal",
+                "Condor job 41.0~\t/home/ada/fit.sh~exited normally with status 127; 41.0; exited-with-error",
+                "041.000:  Job is held.~~Hold reason: Cannot access initial working directory /a: No such file; 41.0; missing-directory",
+                "executable = fit.sh~request_memory = 2GB~queue~~HoldReason = \"Job exceeded its memory\"~MemoryUsage = 3000; ?; killed-at-limit",
+                "012 (041.000.000) 04/07 09:15:00 Job was held.~\tOver its memory~\tCode 26 Subcode 0~~RequestMemory = 9000~MemoryUsage = 100; 41.0; stopped-by-policy",
+                "041.000:  Run analysis summary~ 0 are rejected by your job's requirements~ 3 reject your job because of their own requirements; 41.0; refused-by-slots?"
+            })
+    void readsWhatIsThere(String text, String id, String causes) {
+        assertThat(explain(text.replace("~", "\n").replace("KILLED", KILLED) + "\n"))
+                .singleElement()
+                .satisfies(job -> {
+                    assertThat(job.id()).isEqualTo(id);
+                    assertThat(causes(job)).isEqualTo(causes);
+                });
+    }
+
+    @Test
+    void eachRowOfATableIsAJob() {
+        assertThat(explain((KILLED + "\n").repeat(3))).hasSize(3);
+        assertThat(explain(
+                        "41.0 ada 4/7 09:00 0+00:00:06 H 0 0.0 fit.sh\n42.0 ada 4/7 09:00 0+00:00:00 I 0 0.0 fit.sh\n"))
+                .extracting(
+                        Explanation::standing,
+                        Explanation::nothingWrong,
+                        job -> job.notChecked().size())
+                .containsExactly(tuple("held", false, 1), tuple("idle", false, 1));
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = ';',
+            value = {
+                "-- Schedd: a : <192.0.2.1:9618?... @ 04/07/26~OWNER BATCH_NAME SUBMITTED~ada ID: 41 4/7 09:00 _ _ 1 41.0; condor_q -long 41.0 | slotmeter explain -",
+                "2048 3000~2048 1000; condor_q -af, without their names",
+                "My job 41.0 is held, why?; condor_q -long 41.0 | slotmeter explain -",
+                "ClusterId =3D 41~JobStatus =3D 5; still encoded"
+            })
+    void saysWhatTooLittleIs(String text, String words) {
+        assertThatThrownBy(() -> archive(text.replace("~", "\n"))).hasMessageContaining(words);
+    }
+}
