@@ -20,11 +20,13 @@
 
 #define START_MILLIS 60000
 #define REPORT_MILLIS 300000 /* the last walk of a large scratch directory takes a while */
+#define IO_COUNTS 5
 
 enum { ANSWERS = 3, SCRATCH };
 
 static int orders = -1, answers = -1, complaints = -1, summary = -1;
-static bool measuring;
+static bool measuring, counts_io;
+static long long io_at_start[IO_COUNTS];
 
 static bool private_pipe(int *reading, int *writing) {
     int ends[2];
@@ -36,14 +38,18 @@ static bool private_pipe(int *reading, int *writing) {
 
 /* The job's variables are not for our JVM, nor for the shell that starts it. */
 static char **own_environment(void) {
-    static const char *const PASSED[] = {"PATH=", "JAVA_HOME=", "TMPDIR=", "HOME=", "DOCKER_HOST=", "SLOTMETER_JAVA_OPTS="};
-    static char *kept[2 + sizeof PASSED / sizeof *PASSED] = {"LC_ALL=C.UTF-8"};
+    static const char *const PASSED[] = {
+        "PATH=", "JAVA_HOME=", "TMPDIR=", "HOME=", "DOCKER_HOST=", "SLOTMETER_JAVA_OPTS=", "_CONDOR_JOB_AD="};
+    static char *kept[3 + sizeof PASSED / sizeof *PASSED] = {"LC_ALL=C.UTF-8"};
     int count = 1;
     for (size_t i = 0; i < sizeof PASSED / sizeof *PASSED; i++) {
         char **variable = environ;
         while (*variable && strncmp(*variable, PASSED[i], strlen(PASSED[i]))) variable++;
         if (*variable) kept[count++] = *variable;
     }
+    /* Under another name, it is only searched for NVIDIA's library. */
+    const char *libraries = getenv("LD_LIBRARY_PATH");
+    if (libraries && asprintf(&kept[count], "SLOTMETER_NVML_PATH=%s", libraries) < 0) kept[count] = NULL;
     return kept;
 }
 
@@ -113,7 +119,19 @@ pid_t start_measurer(const struct request *request, pid_t job, pid_t witness) {
     return measurer;
 }
 
-void tell_measurer_of_start(void) { dprintf(orders, "started\n"); }
+/* Ours, which grow by those of each child that we wait for. */
+static bool read_io(long long io[IO_COUNTS]) {
+    FILE *file = fopen("/proc/self/io", "re");
+    if (!file) return false;
+    int found = fscanf(file, "%*s %lld %*s %lld %*s %*s %*s %*s %*s %lld %*s %lld %*s %lld", io, io + 1, io + 2, io + 3, io + 4);
+    fclose(file);
+    return found == IO_COUNTS;
+}
+
+void tell_measurer_of_start(void) {
+    dprintf(orders, "started\n");
+    counts_io = read_io(io_at_start);
+}
 
 /* Whoever reads a pipe of the job's must see its end when the job closes it. */
 void close_inherited_descriptors(void) {
@@ -142,11 +160,17 @@ static void write_summary(const char *path, const char *json) {
         warn("cannot write --summary %s: %s", path, strerror(errno));
 }
 
+static long millis(struct timeval time) { return time.tv_sec * 1000 + time.tv_usec / 1000; }
+
 void report(const struct request *request, int wait_status, const struct rusage *usage) {
     static char answer[4 << 20];
     if (!measuring) return;
-    long cpu_millis = usage->ru_utime.tv_sec * 1000 + usage->ru_utime.tv_usec / 1000;
-    dprintf(orders, "%d %ld %ld %ld\n", wait_status, cpu_millis, usage->ru_majflt, usage->ru_maxrss);
+    long long io[IO_COUNTS];
+    counts_io = counts_io && read_io(io);
+    dprintf(orders, "%d %ld %ld %ld %ld", wait_status, millis(usage->ru_utime), millis(usage->ru_stime), usage->ru_majflt,
+            usage->ru_maxrss);
+    for (int i = 0; counts_io && i < IO_COUNTS; i++) dprintf(orders, " %lld", io[i] - io_at_start[i]);
+    dprintf(orders, "\n");
     size_t length = read_answer(answer, sizeof answer - 1);
     const char *json = answer + strlen(answer) + 1;
     if (json >= answer + length || answer[length - 1]) {

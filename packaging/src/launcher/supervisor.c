@@ -7,6 +7,7 @@
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -38,8 +39,8 @@ static bool open_gate(int gate) {
 }
 
 static void add_usage(struct rusage *total, const struct rusage *more) {
-    total->ru_utime.tv_sec += more->ru_utime.tv_sec + more->ru_stime.tv_sec;
-    total->ru_utime.tv_usec += more->ru_utime.tv_usec + more->ru_stime.tv_usec;
+    timeradd(&total->ru_utime, &more->ru_utime, &total->ru_utime);
+    timeradd(&total->ru_stime, &more->ru_stime, &total->ru_stime);
     total->ru_majflt += more->ru_majflt;
     if (more->ru_maxrss > total->ru_maxrss) total->ru_maxrss = more->ru_maxrss;
 }

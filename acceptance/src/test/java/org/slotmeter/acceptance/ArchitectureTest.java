@@ -35,9 +35,10 @@ class ArchitectureTest {
         "agent.kernel, protocol htcondor daemon",
         "agent.docker, protocol htcondor daemon agent.kernel agent.work",
         "agent.discover, protocol htcondor agent.kernel agent.work agent.docker",
-        "agent.sample, protocol htcondor agent.kernel agent.work agent.docker agent.discover",
+        "agent.gpu, protocol agent.kernel agent.work",
+        "agent.sample, protocol htcondor agent.gpu agent.kernel agent.work agent.docker agent.discover",
         "agent.correct, protocol.model htcondor advice agent.kernel agent.work agent.discover agent.sample",
-        "agent.detect, protocol htcondor advice agent.kernel agent.work agent.discover agent.correct",
+        "agent.detect, protocol htcondor advice agent.gpu agent.kernel agent.work agent.discover agent.correct",
         "agent.publish, protocol htcondor advice daemon web agent.work agent.correct agent.detect"
     })
     void eachPartUsesOnlyThoseBeforeIt(String part, String allowed) {

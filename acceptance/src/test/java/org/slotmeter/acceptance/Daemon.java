@@ -58,6 +58,14 @@ public final class Daemon implements AutoCloseable {
         return new Daemon(directory, Stream.of("nohup", Shipped.LAUNCHER), List.of(arguments));
     }
 
+    /** Takes one setting of the environment, such as {@code NAME=value}. */
+    static Daemon agentWith(String variable, Path directory, String... arguments) throws IOException {
+        String state = Files.createDirectories(directory.resolve("state")).toString();
+        return new Daemon(directory,
+                Stream.of("env", variable, Shipped.LAUNCHER, "agent", "--listen", "127.0.0.1:0", "--state-dir", state, "--startd-ads", state + "/startd.ads"),
+                List.of(arguments));
+    }
+
     static Daemon demo(Path directory) throws IOException {
         return new Daemon(directory, Stream.of(Shipped.LAUNCHER), List.of("demo"));
     }

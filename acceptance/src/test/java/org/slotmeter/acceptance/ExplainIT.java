@@ -55,7 +55,7 @@ class ExplainIT {
                 .containsPattern("impossible-value +10000")
                 .hasSizeLessThan(2000);
         assertThat(piped(many, "explain", "--job", "041.000", "-").out())
-                .startsWith("41.0 (tile_0000) completed")
+                .startsWith("41.0 (tile_0000) ended by signal 1")
                 .containsOnlyOnce("impossible-value");
     }
 

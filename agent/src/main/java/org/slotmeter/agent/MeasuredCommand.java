@@ -1,5 +1,6 @@
 package org.slotmeter.agent;
 
+import org.slotmeter.agent.sample.Reaped;
 import static java.util.Objects.requireNonNull;
 
 import java.nio.file.Path;
@@ -23,11 +24,11 @@ public final class MeasuredCommand {
     private static final Duration INTERVAL = Duration.ofMillis(500);
 
     /**
-     * How it ended, with the counters of all the descendants that were waited for.
+     * How it ended.
      *
-     * @param highWaterBytes the most RSS of any one of them
+     * @param highWaterBytes the most RSS of any one descendant that was waited for
      */
-    public record Exit(int waitStatus, long cpuMillis, long majorFaults, long highWaterBytes) {}
+    public record Exit(int waitStatus, Reaped counters, long highWaterBytes) {}
 
     private final Ticker ticker = new Ticker();
     private final Monitor monitor;

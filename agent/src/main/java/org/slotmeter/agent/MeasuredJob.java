@@ -93,14 +93,8 @@ final class MeasuredJob implements AutoCloseable {
 
     /** For a command whose scratch outlives it, and whose reaped children left a high-water mark. */
     void takeLastLook(MeasuredCommand.Exit exit, Moment now) {
-        meter.takeLastLook(
-                job.shape(now),
-                Figures.builder()
-                        .set(CPU_TIME, exit.cpuMillis())
-                        .set(MAJOR_FAULTS, exit.majorFaults())
-                        .build(),
-                now);
-        history.allowPeakOf(exit.highWaterBytes());
+        meter.takeLastLook(job.shape(now), exit.counters(), now);
+history.allowPeakOf(exit.highWaterBytes());
     }
 
     Report finish(EndEvidence evidence, Moment endedAt, boolean isReport) {

@@ -107,13 +107,14 @@ final class Monitor implements AutoCloseable {
         sources.allowWaiting(wait);
         Round round = new Round(new ArrayList<>(), new ArrayList<>(), isIntervalOver(now));
         if (round.intervalIsOver()) {
-            context.rereadCapacity();
+            context.rereadMachine();
             context.updateHealth(
                     running.values().stream().map(MeasuredJob::meter).toList());
         }
         ReadDepth depth = depthOf(now, round.intervalIsOver());
         guard.run(() -> discover(now, depth));
         closeUnclaimed(now, round);
+guard.run(() -> context.cards().update(now, () -> running.values().stream().anyMatch(job -> job.meter().holdsCards())));
         guard.forEach(running.values(), job -> {
             Report report = depth != ReadDepth.GLANCE || job.needsEveryTick(now) ? job.tick(now, depth) : null;
             if (report != null) {
@@ -212,7 +213,7 @@ final class Monitor implements AutoCloseable {
                 node.vmstat(),
                 node.pressure(),
                 sources.health(),
-                finder.orphans(),
+                finder.orphans(), context.cards().strays(),
                 droppedReports);
     }
 

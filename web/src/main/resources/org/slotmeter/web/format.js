@@ -15,6 +15,10 @@ export function size(bytes) {
   return `${value.toFixed(unit > 0 && value < (unit > 2 ? 99.95 : 9.95) ? 1 : 0)} ${UNITS[unit]}`;
 }
 
+export const decimal = (number) => (number === null || number === undefined ? "\u2013" : number.toLocaleString("en", { maximumFractionDigits: 2 }));
+
+export const percent = (share) => (share === null || share === undefined ? "\u2013" : `${Math.round(share * 100)}%`);
+
 export function duration(millis) {
   const seconds = Math.round(millis / 1000);
   if (seconds < 120) {

@@ -3,6 +3,7 @@
 import { attempt, get } from "./api.js";
 import { element, jobLink, quiet, section, table, update } from "./dom.js";
 import { count, size, time } from "./format.js";
+import { paceName } from "./job-work.js";
 
 const PAGE = 50;
 const TYPING_MILLIS = 250;
@@ -10,8 +11,14 @@ const HINTS = { running: "Search by job, owner, name, batch or node", ended: "A 
 
 const unused = ({ request_bytes: request, peak_bytes: peak }) => (request === null || peak === null ? null : Math.max(0, request - peak));
 
-// Nearly every program maps more than it uses, and no request should follow that.
-const causes = (job) => [...new Set(job.corrections.map((each) => each.cause))].filter((cause) => cause !== "virtual-size").join(", ");
+// Nearly every program maps more than it uses, and HTCondor's rate of CPU and its I/O are nearly always off.
+const matters = ({ attribute, cause }) => !["virtual-size", "momentary-rate"].includes(cause) && !attribute.startsWith("Block");
+const causes = (job) => [...new Set(job.corrections.filter(matters).map((each) => each.cause))].join(", ");
+
+function cores({ cpu, ending }) {
+  const used = (ending ? cpu.cores_used : (cpu.cores_now ?? cpu.cores_used))?.toFixed(1) ?? "\u2013";
+  return cpu.request_cores === null ? used : `${used} of ${cpu.request_cores}`;
+}
 
 const COLUMNS = [
   { title: "Job", cell: (job) => jobLink(job.key, job.id) },
@@ -24,6 +31,8 @@ const COLUMNS = [
   { title: "Request", sort: "request", number: true, cell: (job) => size(job.memory.request_bytes) },
   { title: "Unused", sort: "unused", number: true, cell: (job) => size(unused(job.memory)) },
   { title: "Disk", sort: "disk", number: true, cell: (job) => size(job.disk.used_bytes) },
+  { title: "Cores", number: true, cell: cores },
+  { title: "Pace", cell: (job) => paceName(job.pace) },
   { title: "Corrections", cell: causes },
 ];
 

@@ -5,6 +5,7 @@ import { get } from "./api.js";
 import { chart } from "./chart.js";
 import { element, figures, quiet, section, update } from "./dom.js";
 import { count, duration, size, time } from "./format.js";
+import { workParts } from "./job-work.js";
 
 const MEMORY = [
   { label: "Used", colour: "used", value: (sample) => sample.memory.used_bytes },
@@ -91,10 +92,12 @@ export function jobView(key) {
   const memoryChart = chart("Memory over the run, against request, limit and HTCondor's figure", 280, MEMORY);
   const diskChart = chart("Disk over the run, against request and HTCondor's figure", 170, DISK);
   const link = element("input", { id: "link", readonly: "", value: location.href, focus: () => link.select() });
+  const work = workParts();
   const body = [
     section("memory", "Memory", memory, memoryChart.part),
     element("div", { class: "pair" }, findings, advised),
     alerts,
+    ...work.parts,
     section("disk", "Disk", disk, diskChart.part),
     element("div", { class: "controls" }, element("label", { for: "link" }, "Link for its owner"), link),
   ];
@@ -107,12 +110,14 @@ export function jobView(key) {
     update(memory, memoryFigures(job));
     update(disk, diskFigures(job));
     update(findings, corrections(job));
+    work.show(job);
     const [{ samples }, page] = await Promise.all([get(`v1/jobs/${key}/samples`), get(`v1/jobs/${key}/alerts`)]);
     memoryChart.part.hidden = samples.length === 0;
     diskChart.part.hidden = samples.length === 0 || job.disk.peak_bytes === null;
     // A starter outlives its job's processes by a moment, which is no fall in their use.
     memoryChart.show(samples.filter((sample) => sample.processes > 0 || sample.memory.used_bytes !== 0));
     diskChart.show(samples);
+    work.plot(samples);
     update(alerts, section("alerts", "Alerts", page.alerts.length ? alertList(page.alerts, { withPlace: false }) : quiet("None about this job.")));
     const peak = `${job.state} ${job.memory.peak_bytes} ${job.disk.peak_bytes}`;
     if (peak !== advisedAtPeak) {
@@ -133,6 +138,6 @@ export function jobView(key) {
   return {
     parts: [element("div", {}, heading, about), ...body],
     refresh: () => get(`v1/jobs/${key}`).then(show, showMissing),
-    close: () => [memoryChart, diskChart].forEach((each) => each.close()),
+    close: () => [memoryChart, diskChart, work].forEach((each) => each.close()),
   };
 }

@@ -3,7 +3,7 @@
 import { alertList } from "./alerts.js";
 import { get } from "./api.js";
 import { bar, element, figures, quiet, section, table, update } from "./dom.js";
-import { count, size } from "./format.js";
+import { count, percent, size } from "./format.js";
 import { jobList } from "./job-list.js";
 
 const ROWS = 8;
@@ -46,6 +46,19 @@ function savings({ days, total }) {
     : [];
 }
 
+function coresAndCards({ days, total }) {
+  const amount = (hours) => hours.toLocaleString("en", { maximumSignificantDigits: 3 });
+  const row = (name, hours) =>
+    hours.reserved_hours > 0 &&
+    figures({
+      [`${name}-hours reserved`]: amount(hours.reserved_hours),
+      "Not measured": amount(hours.unmeasured_hours),
+      Used: amount(hours.used_hours),
+      "Share of those measured": percent(hours.used_percent === null ? null : hours.used_percent / 100),
+    });
+  return total.cores.reserved_hours > 0 ? section("hours", `Cores and GPUs in ${count(days, "day")}`, row("Core", total.cores), row("GPU", total.gpus)) : [];
+}
+
 function alerts(page) {
   const firing = page.alerts.filter((alert) => alert.state === "firing");
   const cut = page.truncated && firing.length === page.alerts.length;
@@ -82,13 +95,14 @@ function nodes(summary) {
 export function poolView(parameters) {
   document.title = "slotmeter";
   const [top, firing, ranks] = [element("div", {}, quiet("Loading\u2026")), element("div", {}), element("div", { class: "pair" })];
-  const saved = element("div", { hidden: "" });
+  const saved = element("div", { class: "pair", hidden: "" });
   const jobs = jobList(parameters);
   let role;
   const showSavings = async () => {
     role ??= (await get("v1/status")).role;
     if (role === "collector") {
-      update(saved, savings(await get("v1/report")));
+      const report = await get("v1/report");
+      update(saved, savings(report), coresAndCards(report));
       saved.hidden = !saved.firstChild;
     }
   };

@@ -17,9 +17,11 @@ import org.slotmeter.protocol.model.Sizes;
 public final class Significance {
     private Significance() {}
 
-    /** Nearly every program maps more than it uses, and no request should follow that. */
+    /** Nearly every program maps more than it uses, and HTCondor's rate of CPU and its I/O are nearly always off. */
     public static boolean changesADecision(Correction correction) {
-        return correction.cause() != Cause.VIRTUAL_SIZE;
+        return correction.cause() != Cause.VIRTUAL_SIZE
+                && correction.cause() != Cause.MOMENTARY_RATE
+                && !correction.attribute().startsWith("Block");
     }
 
     /**

@@ -18,6 +18,7 @@ import org.slotmeter.htcondor.accounting.Version;
  * @param savings null where no finished job's request and run time are known
  * @param htcondorVersion null where it is not known, so that both forms of the submit lines may apply
  * @param submitLines for HTCondor 25.2 and later
+ * @param requestCpus null with nothing to go by; likewise the two for GPUs
  */
 public record Advice(
         @Nullable String owner,
@@ -35,7 +36,7 @@ public record Advice(
         @Nullable String htcondorVersion,
         List<String> submitLines,
         List<String> olderSubmitLines,
-        List<String> notes) {
+        List<String> notes, @Nullable Long requestCpus, @Nullable Long requestGpus, @Nullable Long gpusMinimumMemoryMib) {
 
     public Advice {
         // An older collector's answer has no such field.

@@ -29,7 +29,7 @@ public final class Adviser {
 
     private record Key(@Nullable String owner, String name) {}
 
-    private record Past(Labels labels, Outcome outcome) {}
+    private record Past(Labels labels, Outcome outcome, ComputeUse compute) {}
 
     private final AdviceQuery query;
     private final Map<Key, Group> groups = new HashMap<>();
@@ -47,7 +47,7 @@ public final class Adviser {
         files.forEachJob(found -> {
             Job job = measured.apply(found);
             Evidence evidence = Evidence.of(job);
-            adviser.add(Labels.of(job), Outcome.of(evidence), evidence.version());
+            adviser.add(Labels.of(job), Outcome.of(evidence), ComputeUse.of(evidence), evidence.version());
             adviser.noteStops(evidence);
         });
         return adviser.report(Pool.of(files.slots()));
@@ -58,10 +58,10 @@ public final class Adviser {
         Map<String, Past> jobs = new HashMap<>();
         runs.forEach(run -> jobs.merge(
                 requireNonNullElse(run.identity().globalId(), run.key()),
-                new Past(Labels.of(run.identity()), Outcome.of(run)),
-                (one, other) -> new Past(one.labels(), one.outcome().and(other.outcome()))));
+                new Past(Labels.of(run.identity()), Outcome.of(run), ComputeUse.of(run)),
+                (one, other) -> new Past(one.labels(), one.outcome().and(other.outcome()), one.compute().and(other.compute()))));
         Adviser adviser = new Adviser(query);
-        jobs.values().forEach(job -> adviser.add(job.labels(), job.outcome(), null));
+        jobs.values().forEach(job -> adviser.add(job.labels(), job.outcome(), job.compute(), null));
         return adviser.report(pool);
     }
 
@@ -74,7 +74,9 @@ public final class Adviser {
         return advise(Stream.concat(Stream.of(run), alike), pool, AdviceQuery.DEFAULT);
     }
 
-    void add(Labels labels, Outcome outcome, @Nullable Version version) {
+    void add(Labels labels, Outcome outcome, @Nullable Version version) { add(labels, outcome, ComputeUse.NONE, version); }
+
+private void add(Labels labels, Outcome outcome, ComputeUse compute, @Nullable Version version) {
         if (query.owner() != null && !query.owner().equals(labels.owner())) {
             return;
         }
@@ -85,7 +87,7 @@ public final class Adviser {
             }
         }
         Key key = keyOf(labels);
-        groups.computeIfAbsent(key, absent -> new Group()).add(outcome, version);
+        Group group = groups.computeIfAbsent(key, absent -> new Group()); group.add(outcome, version); group.compute = group.compute.and(compute);
         if (groups.size() > MAX_GROUPS) {
             throw new TooMuchInput("the jobs fall into over " + MAX_GROUPS + " groups: group them more broadly");
         }

@@ -15,8 +15,7 @@ final class Group {
     final Peaks killedOften = new Peaks();
     final Peaks nearLimit = new Peaks();
     final Peaks unfinished = new Peaks();
-    long killedRuns;
-    boolean sampled;
+    long killedRuns; boolean sampled; ComputeUse compute = ComputeUse.NONE;
 
     @Nullable
     Long diskKib;

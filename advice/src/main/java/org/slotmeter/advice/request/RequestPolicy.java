@@ -1,5 +1,6 @@
 package org.slotmeter.advice.request;
 
+import org.slotmeter.protocol.model.JobRecord;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -34,7 +35,15 @@ public record RequestPolicy(Pool pool) {
 
     /** Empty if the job has no memory figure. */
     public Optional<Advice> adviceFor(Outcome job) {
-        Group group = new Group();
+        return adviceFor(job, ComputeUse.NONE);
+    }
+
+    /** The same for a measured run, with its cores and cards. */
+    public Optional<Advice> adviceForRun(JobRecord run) {
+        return adviceFor(Outcome.of(run), ComputeUse.of(run));
+    }
+
+    private Optional<Advice> adviceFor(Outcome job, ComputeUse compute) { Group group = new Group(); group.compute = compute;
         group.add(job, null);
         if (group.runs() == 0) {
             return Optional.empty();

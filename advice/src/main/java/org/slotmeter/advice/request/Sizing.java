@@ -69,9 +69,8 @@ final class Sizing {
                 Advice.Bar.histogram(group.all()),
                 Advice.Savings.of(group.finished, ladder),
                 Advice.spelt(version),
-                withDisk(SubmitLines.current(ladder), disk, diskRetries),
-                withDisk(SubmitLines.older(ladder), disk, List.of()),
-                notes(ladder));
+                withTheRest(SubmitLines.current(ladder), disk, diskRetries), withTheRest(SubmitLines.older(ladder), disk, List.of()), notes(ladder),
+ group.compute.coresToRequest(), group.compute.cardsToRequest(), group.compute.cardMib());
     }
 
     /** Adds what the killed jobs are taken to need, and gives the highest limit among them. */
@@ -122,7 +121,7 @@ final class Sizing {
                     + " within 2%. For fewer retries in this group, request "
                     + choices.own().request() + " MiB.");
         }
-        all.addAll(notes);
+        all.addAll(notes); all.addAll(group.compute.notes());
         if (group.finished.isEmpty() && !group.unfinished.isEmpty()) {
             all.add("No run has finished successfully, so a whole job may need more.");
         }
@@ -146,11 +145,11 @@ final class Sizing {
         return all;
     }
 
-    private static List<String> withDisk(List<String> lines, @Nullable Long diskKib, List<Long> retries) {
-        return diskKib == null
-                ? lines
-                : Stream.concat(lines.stream(), SubmitLines.disk(diskKib, retries).stream())
-                        .toList();
+    private List<String> withTheRest(List<String> forMemory, @Nullable Long diskKib, List<Long> retries) {
+        List<String> lines = new ArrayList<>(forMemory);
+        lines.addAll(diskKib == null ? List.of() : SubmitLines.disk(diskKib, retries));
+        lines.addAll(group.compute.submitLines());
+        return lines;
     }
 
     private static String runs(long count) {

@@ -37,7 +37,7 @@ import org.slotmeter.protocol.model.Origin;
 /** Sets HTCondor's figures beside a job's own, and holds back the causes that only time can confirm. */
 final class Corrector {
     /** A figure that is merely behind is no fault until it has been so for this long. */
-    private static final Duration STALE_AFTER = Duration.ofMinutes(1);
+    static final Duration STALE_AFTER = Duration.ofMinutes(1);
 
     record Result(Origin origin, Figures figures, List<Correction> corrections) {}
 

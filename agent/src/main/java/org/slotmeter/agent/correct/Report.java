@@ -22,6 +22,7 @@ import org.slotmeter.protocol.model.JobRecord;
  * @param limited the memory that its limit applies to, which leaves out containers that it started itself
  * @param fileSystem the one that holds its scratch; null if that is a volume of its own, which fills no one else's
  * @param oomScope whose shortage caused its latest kill
+ * @param recent what it did in the last half minute
  */
 public record Report(
         JobRecord record,
@@ -30,12 +31,12 @@ public record Report(
         @Nullable Charge limited,
 
         @Nullable FileSystemStat fileSystem,
-        Ending.@Nullable OomScope oomScope) {
+        Ending.@Nullable OomScope oomScope, Stretch recent) {
     /** A size above this is a job's own writing in its ad, not something that a slot was cut for. */
     static final long LARGEST_REQUEST = 1L << 50;
 
     public static Report of(JobRecord record) {
-        return new Report(record, JobAd.NONE, null, null, null, null);
+        return new Report(record, JobAd.NONE, null, null, null, null, Stretch.NONE);
     }
 
     /** A request or a slot's size in bytes; null if it cannot be one. */

@@ -1,5 +1,8 @@
 package org.slotmeter.agent.correct;
 
+import org.slotmeter.htcondor.ads.ReportedWork;
+import java.util.stream.Stream;
+import static org.slotmeter.protocol.model.Figure.HTCONDOR_CORES;
 import static java.util.Objects.requireNonNullElse;
 import static org.slotmeter.protocol.model.Figure.DISK_PEAK;
 import static org.slotmeter.protocol.model.Figure.DISK_REQUEST;
@@ -53,7 +56,7 @@ public final class RunHistory {
     private final @Nullable Identity resumedIdentity;
     private final SizersEffect sizersEffect;
     private final Requests requests;
-    private final Corrector corrector;
+    private final Corrector corrector; private final WorkHistory work;
 
     private @Nullable MemoryHistory history;
     private @Nullable Long upperBound;
@@ -65,6 +68,8 @@ public final class RunHistory {
     private @Nullable OomKill kill;
     private boolean alive;
     private Moment lastAliveAt;
+/** Its first process comes after its input files, unless it was found running. */
+private @Nullable Moment firstAliveAt; private boolean seenWithoutProcess;
     private long samples;
     private @Nullable SlotOverrun overrun;
     private Moment overrunAt;
@@ -88,7 +93,8 @@ public final class RunHistory {
         sizersEffect = new SizersEffect(resumedIdentity == null ? null : resumedIdentity.sizing());
         requests = new Requests(resumed == null ? null : resumed.sample());
         corrector = new Corrector(resumed == null ? List.of() : resumed.corrections());
-        if (resumed != null) {
+        work = new WorkHistory(resumed);
+if (resumed != null) {
             samples = resumed.samples();
             prove(resumed.sample().get(MEMORY_PEAK));
             upperBound = resumed.sample().get(PEAK_UPPER);
@@ -119,6 +125,8 @@ public final class RunHistory {
             alive = reading.isAlive();
         }
         lastAliveAt = alive ? now : lastAliveAt;
+if (alive && firstAliveAt == null) { firstAliveAt = seenWithoutProcess ? now : started; }
+seenWithoutProcess |= !alive;
     }
 
     /** Takes in a high-water mark from outside, such as that of a command's reaped children. */
@@ -136,8 +144,8 @@ public final class RunHistory {
         if (alive || lastLive == null) {
             lastLive = measurement;
         }
-        samples++;
-        Report report = record(description, measurement, capacity, now, null, null);
+        if (alive) { work.add(measurement, now); } else if (firstAliveAt != null) { work.pause(); }
+samples++; Report report = record(description, measurement, capacity, now, null, null);
         DiskFootprint walked = measurement.disk().footprint();
         if (walked != null && walked.volume() != null && report.slotDiskBytes() != null) {
             volumeBytes = report.slotDiskBytes();
@@ -179,9 +187,11 @@ public final class RunHistory {
             diskPeak = Sizes.max(diskPeak, last.disk().mostUsed());
         }
         samples += isReport ? 1 : 0;
-        return record(
-                description,
-                lastLive == null ? last : lastLive.endedAs(last),
+Measurement whole = lastLive == null ? last : lastLive.endedAs(last);
+// A command's parent knows when it ended. A starter goes on after the job's last process.
+lastAliveAt = description.version() == null ? endedAt : lastAliveAt;
+if (firstAliveAt != null) { work.add(whole, lastAliveAt); }
+return record(description, whole,
                 capacity,
                 endedAt,
                 ending,
@@ -219,7 +229,10 @@ public final class RunHistory {
                         age,
                         run == null ? null : run.usage()),
                 now);
-        Figures figures = measurement.figures().toBuilder()
+        WorkCorrector workCorrector = new WorkCorrector(reportedWork(description, run, age), measurement,
+    work.whole().rate(Stretch.Amount.SHORT_LIVED) > work.whole().rate(Stretch.Amount.CPU) / 2);
+Figures figures = work.completing(workCorrector.withLastMoments(measurement.figures()), lastAliveAt.since(requireNonNullElse(firstAliveAt, started)))
+  .toBuilder().set(HTCONDOR_CORES, workCorrector.plausibleMillicores())
                 .set(MEMORY_PEAK, history == null ? null : history.peak())
                 .set(PEAK_UPPER, history == null ? null : Sizes.max(history.peak(), upperBound))
                 .set(MAPPED_PEAK, mostMapped)
@@ -251,15 +264,20 @@ public final class RunHistory {
                         node,
                         identity(description, run),
                         sample,
-                        result.corrections(),
-                        breakdown,
-                        ending,
-                        samples),
+                        Stream.concat(result.corrections().stream(), workCorrector.corrections(figures).stream()).toList(), breakdown, ending, samples,
+ work.completing(measurement.gpus()), ending == null ? work.lately() : work.forMostOfTheRun()),
                 description.ad(),
                 description.identity().verified() ? description.slot() : null,
                 footprint == null ? null : footprint.tracked(),
                 walked != null && walked.volume() != null ? null : fileSystem,
-                kill == null ? null : kill.scope());
+                kill == null ? null : kill.scope(), work.recent()); }
+
+    private static ReportedWork reportedWork(JobDescription job, @Nullable FinishedRun run, Duration age) {
+        if (run != null) {
+            return run.work();
+        }
+        // A slot that is reused shows its previous job's figure at first.
+        return job.slot() == null || age.compareTo(Corrector.STALE_AFTER) < 0 ? ReportedWork.NONE : job.slot().work();
     }
 
     private static Map<String, String> whyUnknown(Sample sample, Measurement measurement) {

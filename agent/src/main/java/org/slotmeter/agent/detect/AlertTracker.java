@@ -26,8 +26,12 @@ final class AlertTracker {
      * @param scope a job's key, or empty for the node
      */
     record Topic(String kind, String scope, String subject) {
-        boolean isAboutDisk() {
-            return subject.equals("disk") || subject.equals("DiskUsage");
+        String resource() {
+            return switch (subject) {
+                case "disk", "DiskUsage" -> "disk";
+                case "cpu", "gpu" -> subject;
+                default -> "memory";
+            };
         }
     }
 
@@ -90,11 +94,11 @@ final class AlertTracker {
         }
     }
 
-    /** A job has one alert at a time for its memory and one for its disk, except that a kill is always told. */
+    /** A job has one alert at a time for each of its memory, disk, cores and cards, except that a kill is always told. */
     private boolean outranks(Topic one, Topic other) {
         return !one.scope().isEmpty()
                 && one.scope().equals(other.scope())
-                && one.isAboutDisk() == other.isAboutDisk()
+                && one.resource().equals(other.resource())
                 && !other.kind().equals(OomKilledRule.RULE.kind())
                 && precedence.indexOf(one.kind()) < precedence.indexOf(other.kind());
     }

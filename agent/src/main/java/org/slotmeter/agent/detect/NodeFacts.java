@@ -1,5 +1,6 @@
 package org.slotmeter.agent.detect;
 
+import org.slotmeter.agent.gpu.Stray;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.agent.discover.Orphan;
@@ -12,6 +13,7 @@ import org.slotmeter.agent.work.Source;
  * The node at the end of an interval.
  *
  * @param pressure null where the kernel has no PSI
+ * @param strays null while the cards cannot be read
  * @param droppedReports all that the spool has ever dropped
  */
 public record NodeFacts(
@@ -20,7 +22,7 @@ public record NodeFacts(
         Counters vmstat,
         @Nullable Pressure pressure,
         List<Source.Status> sources,
-        List<Orphan> orphans,
+        List<Orphan> orphans, @Nullable List<Stray> strays,
         long droppedReports) {
 
     /** Kernels before 3.14 do not estimate it. */

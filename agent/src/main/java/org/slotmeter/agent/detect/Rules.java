@@ -7,6 +7,7 @@ import java.util.stream.Stream;
 public final class Rules {
     public static final String THRASHING = "thrashing";
     public static final String ORPHAN = "orphan";
+public static final String IDLE_GPU = "idle-gpu";
 
     /** In the order in which they matter to the job's owner. */
     static final List<Rule<JobView>> OF_JOBS = List.of(
@@ -17,12 +18,12 @@ public final class Rules {
             NearLimitRule.RULE,
             RatchetAlert.RULE,
             StartdWrongRule.RULE,
-            WastefulRule.RULE);
+            WastefulRule.RULE, StalledRule.RULE, ExceedsCoresRule.RULE, IdleCoresRule.RULE, IdleGpuRule.RULE);
 
     static final List<Rule<NodeView>> OF_NODE = List.of(
             NodePressureRule.RULE,
             ScratchFillingRule.RULE,
-            OrphanRule.RULE,
+            OrphanRule.RULE, UnassignedGpuRule.RULE,
             UnreadableSourceRule.RULE,
             SpoolDroppingRule.RULE);
 

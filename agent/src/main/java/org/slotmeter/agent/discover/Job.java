@@ -1,5 +1,6 @@
 package org.slotmeter.agent.discover;
 
+import org.slotmeter.htcondor.ads.Allotment;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -73,8 +74,9 @@ public abstract sealed class Job implements AutoCloseable permits StarterJob, Wa
         }
         containers.removeIf(Container::closeIfSpent);
         containers.forEach(container -> parts.add(container.asPart(tree, now)));
-        return new JobShape(key, started, parts, scratchDirectory(), isDockerUniverse(), canLoseDaemons());
-    }
+        return new JobShape(key, started, parts, scratchDirectory(), isDockerUniverse(), canLoseDaemons(), allotment()); }
+
+abstract Allotment allotment();
 
     /** Changes when it gains or loses a cgroup or a container, and is 0 while it has neither. */
     public int outline() {

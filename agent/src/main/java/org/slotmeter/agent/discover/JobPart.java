@@ -56,6 +56,9 @@ public record JobPart(
     /** Listing costs a read for each process, so it is done only for a reader that asks. */
     public interface Lister {
         Members list(Freshness freshness);
+
+        /** Those that have ended since this was last called, as they were last read. */
+        List<ProcStat> takeEnded();
     }
 
     /**

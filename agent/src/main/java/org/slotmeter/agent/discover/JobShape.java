@@ -1,5 +1,6 @@
 package org.slotmeter.agent.discover;
 
+import org.slotmeter.htcondor.ads.Allotment;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -19,13 +20,17 @@ public record JobShape(
         List<JobPart> parts,
         @Nullable Scratch scratch,
         boolean dockerUniverse,
-        boolean canLoseDaemons) {
+        boolean canLoseDaemons, Allotment allotment) {
     /** Of all its parts, as they were last listed. */
     public List<ProcStat> processes() {
+        return processes(JobPart.Freshness.LAST);
+    }
+
+    public List<ProcStat> processes(JobPart.Freshness freshness) {
         List<ProcStat> all = new ArrayList<>();
         for (JobPart part : parts) {
             if (!part.isCountedElsewhere()) {
-                all.addAll(part.members().list(JobPart.Freshness.LAST).processes());
+                all.addAll(part.members().list(freshness).processes());
             }
         }
         return all;
@@ -35,5 +40,15 @@ public record JobShape(
     public boolean hasUnmatchedContainerClient() {
         return parts.stream().allMatch(part -> part.container() == null)
                 && processes().stream().anyMatch(process -> ContainerClient.isClientName(process.name()));
+    }
+
+    /** Whether some of its work is done in a container whose processes cannot be listed. */
+    public boolean hasProcessesOutOfSight() {
+        for (JobPart part : parts) {
+            if (part.container() != null && part.isRunning() && part.cgroup() == null && !part.isCountedElsewhere()) {
+                return true;
+            }
+        }
+        return hasUnmatchedContainerClient();
     }
 }

@@ -16,7 +16,7 @@ import org.slotmeter.agent.kernel.ProcStat;
 import org.slotmeter.agent.kernel.TrackedProcess;
 
 /** The processes of a job or a container. One that has joined stays, whoever its parent becomes. */
-final class ProcessTree implements AutoCloseable {
+final class ProcessTree implements JobPart.Lister, AutoCloseable {
     private final ProcFs proc;
     private final Map<Integer, TrackedProcess> members = new LinkedHashMap<>();
 
@@ -26,7 +26,7 @@ final class ProcessTree implements AutoCloseable {
     private final Set<Long> layouts = new HashSet<>();
 
     private final Object identity = new Object();
-    private final JobPart.Lister lister = this::list;
+    private final List<ProcStat> ended = new ArrayList<>();
     private JobPart.Members listed = new JobPart.Members(List.of(), 0);
     private @Nullable OwnCgroup cgroup;
     private boolean definedByCgroup;
@@ -39,10 +39,10 @@ final class ProcessTree implements AutoCloseable {
     }
 
     JobPart asPart(JobPart.Role role, JobPart.@Nullable InContainer container) {
-        return new JobPart(identity, role, cgroup, cgroupChanges, definedByCgroup, lister, container);
+        return new JobPart(identity, role, cgroup, cgroupChanges, definedByCgroup, this, container);
     }
 
-    private JobPart.Members list(JobPart.Freshness freshness) {
+    @Override public JobPart.Members list(JobPart.Freshness freshness) {
         if (freshness != JobPart.Freshness.LAST) {
             refresh(freshness == JobPart.Freshness.ALL);
         }
@@ -50,6 +50,13 @@ final class ProcessTree implements AutoCloseable {
             listed = new JobPart.Members(Collections.unmodifiableList(processes()), changes);
         }
         return listed;
+    }
+
+    @Override
+    public List<ProcStat> takeEnded() {
+        List<ProcStat> taken = List.copyOf(ended);
+        ended.clear();
+        return taken;
     }
 
     @Nullable
@@ -188,8 +195,7 @@ final class ProcessTree implements AutoCloseable {
             groupsInUse.add(process.session());
             layoutsInUse.add(process.layout());
             if (!member.isRunning()) {
-                member.close();
-                each.remove();
+                member.close(); ended.add(process); each.remove();
                 changes++;
             }
         }

@@ -1,5 +1,6 @@
 package org.slotmeter.agent.discover;
 
+import org.slotmeter.htcondor.ads.Allotment;
 import static java.util.Objects.requireNonNullElse;
 
 import java.nio.file.Path;
@@ -254,4 +255,10 @@ final class StarterJob extends Job {
     boolean canLoseDaemons() {
         return false;
     }
+
+/** Until the startd has spoken, the job's own ad says how many cores it has, but is not believed about cards. */
+@Override Allotment allotment() {
+  return verifiedSlot != null ? verifiedSlot.allotment()
+    : new Allotment(requireNonNullElse(sandboxWatch.latest().job(), JobAd.NONE).allotment().cores(), null);
+}
 }

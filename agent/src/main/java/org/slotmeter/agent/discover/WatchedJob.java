@@ -1,5 +1,6 @@
 package org.slotmeter.agent.discover;
 
+import org.slotmeter.htcondor.ads.Allotment;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
@@ -155,4 +156,6 @@ final class WatchedJob extends Job {
     boolean canLoseDaemons() {
         return watch.supervisor() == null;
     }
+
+@Override Allotment allotment() { return watch.ad().allotment(); }
 }

@@ -1,12 +1,23 @@
 package org.slotmeter.agent.kernel;
 
+import java.util.regex.Pattern;
+import java.util.regex.Matcher;
+import org.slotmeter.protocol.model.Figures;
+import static java.util.Objects.requireNonNullElse;
+import static org.slotmeter.protocol.model.Figure.IO_WRITTEN;
+import static org.slotmeter.protocol.model.Figure.IO_READ;
+import static org.slotmeter.protocol.model.Figure.CPU_SYSTEM;
+import static org.slotmeter.protocol.model.Figure.CPU_USER;
+import static org.slotmeter.protocol.model.Figure.CPU_TIME;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.protocol.model.Sizes;
 
-/** A cgroup's memory files under the names of either version. Those that are read every tick stay open. */
+/** A cgroup's files under the names of either version. Those that are read every tick stay open. */
 public final class CgroupReader implements AutoCloseable {
-    private final Cgroup cgroup;
+    private static final Pattern DEVICE = Pattern.compile("rbytes=(\\d+) wbytes=(\\d+)");
+
+private final Cgroup cgroup;
     private final KernelFile current;
     private final KernelFile swap;
     private final KernelFile peak;
@@ -62,13 +73,31 @@ public final class CgroupReader implements AutoCloseable {
         return Counters.of(events.text()).orZero("oom_kill");
     }
 
-    public @Nullable Long cpuMillis() {
-        if (cgroup.unified()) {
-            Long micros = Counters.of(cgroup.read("cpu.stat")).get("usage_usec");
-            return micros == null ? null : micros / 1000;
+    /** Its processor time, and under v2 its I/O. */
+    public Figures work() {
+        Figures.Builder work = Figures.builder();
+        Counters cpu = Counters.of(cgroup.unified() ? cgroup.read("cpu.stat") : KernelFile.text(cgroup.cpuDirectory().resolve("cpuacct.stat")));
+        Long total = cgroup.unified() ? cpu.get("usage_usec") : Counters.parse(KernelFile.text(cgroup.cpuDirectory().resolve("cpuacct.usage")));
+        if (total != null) {
+            long millis = total / (cgroup.unified() ? 1000 : 1_000_000);
+            work.set(CPU_TIME, millis);
+            Long user = cpu.get(cgroup.unified() ? "user_usec" : "user");
+            Long system = cpu.get(cgroup.unified() ? "system_usec" : "system");
+            if (user != null && system != null) {
+                // Under v1 the total is exact, and its parts are only counts of timer ticks.
+                long inKernel = Math.round((double) millis * (double) system / (double) Math.max(1, user + system));
+                work.set(CPU_USER, millis - inKernel).set(CPU_SYSTEM, inKernel);
+            }
         }
-        Long nanos = Counters.parse(KernelFile.text(cgroup.cpuDirectory().resolve("cpuacct.usage")));
-        return nanos == null ? null : nanos / 1_000_000;
+        // Stacked devices each list the same bytes, so only the largest is certain.
+        Matcher device = DEVICE.matcher(cgroup.unified() ? requireNonNullElse(cgroup.read("io.stat"), "") : "");
+        Long read = null;
+        Long written = null;
+        while (device.find()) {
+            read = Sizes.max(read, Counters.parse(device.group(1)));
+            written = Sizes.max(written, Counters.parse(device.group(2)));
+        }
+        return work.set(IO_READ, read).set(IO_WRITTEN, written).build();
     }
 
     public @Nullable Pressure pressure() {

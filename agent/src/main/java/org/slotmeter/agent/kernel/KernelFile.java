@@ -20,6 +20,7 @@ public final class KernelFile implements AutoCloseable {
     private static final int MAX_REPEATED_BYTES = 16 * 1024;
     private static final int FIRST_READ_BYTES = 2048;
     private static final int MAX_BYTES = 4 * 1024 * 1024;
+private static final int MAX_DIGITS = 18;
 
     /** Further files are opened for each read. Each that stays open holds a page of kernel memory. */
     private static final Semaphore DESCRIPTORS = new Semaphore(descriptorsToSpare());
@@ -31,8 +32,13 @@ public final class KernelFile implements AutoCloseable {
     private @Nullable FileChannel channel;
 
     KernelFile(HostRoot root, Path path) {
+        this(path, root.isLive());
+    }
+
+    /** Takes one that is opened for each read unless it {@code staysOpen}. */
+    KernelFile(Path path, boolean staysOpen) {
         this.path = path;
-        if (root.isLive() && DESCRIPTORS.tryAcquire()) {
+        if (staysOpen && DESCRIPTORS.tryAcquire()) {
             try {
                 channel = FileChannel.open(path);
             } catch (IOException absent) {
@@ -82,6 +88,26 @@ public final class KernelFile implements AutoCloseable {
         ByteBuffer buffer = BUFFER.get().clear();
         open.read(buffer, 0);
         return buffer.flip();
+    }
+
+    /** The first numbers in it, whatever stands between them; null if it has too few, or one that cannot be a count. */
+    long @Nullable [] numbers(int count) {
+        byte[] content = TrackedProcess.LINE.get();
+        int length = readInto(content);
+        long[] numbers = new long[count];
+        int found = 0;
+        for (int at = 0, digits = 0; at < length && found < count; at++) {
+            if (content[at] >= '0' && content[at] <= '9') {
+                numbers[found] = numbers[found] * 10 + content[at] - '0';
+                if (++digits > MAX_DIGITS) {
+                    return null;
+                }
+            } else if (digits > 0) {
+                digits = 0;
+                found++;
+            }
+        }
+        return found == count ? numbers : null;
     }
 
     /** The file's one counter, or null if it is gone, unlimited or no size. */

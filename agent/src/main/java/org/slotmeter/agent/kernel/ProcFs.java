@@ -59,6 +59,26 @@ public final class ProcFs {
         return new TrackedProcess(process, root, directory(process.pid()));
     }
 
+    /** A number that changes whenever any of its threads runs; -1 if it has gone, or that cannot be told. */
+    public long cpuClock(ProcStat process) {
+        return root.isOwn() ? Syscalls.processCpuNanos(process.pid()) : -1;
+    }
+
+    public List<Integer> threadIds(ProcStat process) {
+        return process.threads() == 1 ? List.of(process.pid()) : numberedEntries(directory(process.pid()).resolve("task"));
+    }
+
+    public TrackedThread thread(ProcStat process, int id) {
+        boolean first = id == process.pid();
+        Path directory = directory(process.pid());
+        return new TrackedThread(first ? directory : directory.resolve("task/" + id), first && root.isLive());
+    }
+
+    /** Null where the kernel does not say. */
+    public @Nullable NodeLoad load() {
+        return NodeLoad.of(new KernelFile(proc.resolve("stat"), false).numbers(NodeLoad.COLUMNS), text("vmstat"));
+    }
+
     public @Nullable ProcStatus status(ProcStat process) {
         Path directory = liveDirectory(process);
         return ProcStatus.parse(
@@ -160,7 +180,7 @@ public final class ProcFs {
                 : List.of(text.replaceFirst("\0\\z", "").split("\0", -1));
     }
 
-    static List<Integer> numberedEntries(Path directory) {
+    public static List<Integer> numberedEntries(Path directory) {
         List<Integer> numbers = new ArrayList<>();
         for (String name : requireNonNullElse(directory.toFile().list(), new String[0])) {
             Long number = Counters.parse(name);

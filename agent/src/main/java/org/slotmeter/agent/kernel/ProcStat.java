@@ -12,6 +12,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param forkedOnly it has not called exec, so its pages may be its parent's
  * @param cpuTicks its own, and those of the children that it has waited for; likewise {@code majorFaults}
+ * @param systemTicks the part of those that was spent in the kernel
+ * @param ignoresChildren it ignores SIGCHLD, so that the counters of its children end with them
  * @param rssPages only ever compared with itself, so the page size does not matter
  * @param layout where exec put its stack and heap, which a fork keeps and a new exec randomises; 0 if hidden
  * @param waitStatus how a zombie ended
@@ -26,8 +28,7 @@ public record ProcStat(
         boolean forkedOnly,
         long minorFaults,
         long majorFaults,
-        long cpuTicks,
-        int threads,
+        long cpuTicks, long systemTicks, boolean ignoresChildren, int threads,
         long startTicks,
         long virtualBytes,
         long rssPages,
@@ -41,6 +42,7 @@ public record ProcStat(
             Comparator.comparingLong(ProcStat::startTicks).thenComparingInt(ProcStat::pid);
 
     private static final int PF_FORKNOEXEC = 0x40;
+private static final int SIGCHLD_BIT = 1 << 16;
     private static final int LAST_FIELD = 52;
     static final int FIELDS = LAST_FIELD + 1;
 
@@ -76,7 +78,7 @@ public record ProcStat(
                 (field[9] & PF_FORKNOEXEC) != 0,
                 field[10],
                 field[12] + field[13],
-                field[14] + field[15] + field[16] + field[17],
+                field[14] + field[15] + field[16] + field[17], field[15] + field[17], (field[33] & SIGCHLD_BIT) != 0,
                 (int) field[20],
                 field[22],
                 field[23] < 0 || field[23] >= Counters.BEYOND_ANY_SIZE ? 0 : field[23],
@@ -86,7 +88,7 @@ public record ProcStat(
                 (int) field[52]);
     }
 
-    /** A hash of the fields up to RSS, without those that change merely because it runs; 0 if it must be parsed anyway. */
+    /** A hash of the fields up to RSS, with its processor time only to within 2%; 0 if it must be parsed anyway. */
     static long fingerprint(byte[] line, int length) {
         // A name has at most 15 bytes, but for those of the kernel's own threads.
         int close = Math.min(length, 32) - 1;
@@ -100,11 +102,21 @@ public record ProcStat(
         for (int at = 0; at < close; at++) {
             hash = hash * 1_000_003 + line[at];
         }
+        long ticks = 0;
+        long number = 0;
         for (int at = close + 4, field = 4; at < length && field <= 24; at++) {
-            field += line[at] == ' ' ? 1 : 0;
-            hash = field == 14 || field == 15 ? hash : hash * 1_000_003 + line[at];
+            if (line[at] == ' ') {
+                field++;
+                ticks += number;
+                number = 0;
+            } else if (field == 14 || field == 15) {
+                number = number * 10 + line[at] - '0';
+                continue;
+            }
+            hash = hash * 1_000_003 + line[at];
         }
-        return hash;
+        long step = Math.max(8, Long.highestOneBit(ticks) / 64);
+        return hash * 1_000_003 + ticks / step * step;
     }
 
     /** Fills fields 4 and up, and returns the number of the last one. */

@@ -27,7 +27,7 @@ public final class NameHiding {
             "oom-killed",
             "startd-wrong",
             "request-ratchet",
-            "wasteful",
+            "wasteful", "stalled", "idle-cores", "exceeds-cores", "idle-gpu",
             "source-unreadable",
             "spool-dropping");
 
@@ -68,7 +68,7 @@ public final class NameHiding {
                         parts.blindSpots(),
                         parts.unknown()),
                 ending(job.ending()),
-                job.samples());
+                job.samples(), job.gpus(), job.pace());
     }
 
     /** HTCondor's hold reasons quote paths. */

@@ -1,5 +1,10 @@
 package org.slotmeter.agent.publish;
 
+import org.slotmeter.protocol.model.GpuUse;
+import static org.slotmeter.protocol.model.Figure.GPU_BUSY;
+import static org.slotmeter.protocol.model.Figure.CORES_NOW;
+import static org.slotmeter.protocol.model.Figure.CORES_USED;
+import java.util.LongSummaryStatistics;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.slotmeter.protocol.model.Figure.DISK_PEAK;
 import static org.slotmeter.protocol.model.Figure.DISK_USED;
@@ -112,12 +117,30 @@ public final class StartdFeed {
         attributes.put("SlotmeterHoldSubcode", overrun == null ? 0 : overrun.subcode());
         attributes.put("SlotmeterHoldReason", quoted(overrun == null ? "" : overrun.reason()));
         attributes.put("SlotmeterWouldHoldUsage", audited == null ? null : quoted(audited.reason()));
+addCoresAndCards(attributes, job, kinds.contains(Rules.IDLE_GPU));
         StringBuilder ad = new StringBuilder();
         attributes.forEach((name, value) -> ad.append(name)
                 .append(" = ")
                 .append(value == null ? "undefined" : value)
                 .append('\n'));
         return ad.toString();
+    }
+
+    private static void addCoresAndCards(Map<String, @Nullable Object> attributes, JobRecord job, boolean warned) {
+        attributes.put("SlotmeterCoresUsage", job.sample().decimal(CORES_USED));
+        attributes.put("SlotmeterCurrentCores", job.sample().decimal(CORES_NOW));
+        attributes.put("SlotmeterPaceUsage", quoted(job.pace().verdict().label()));
+        List<GpuUse> held = job.gpus().stream().filter(GpuUse::wasAssigned).toList();
+        // A card that cannot be measured is never idle, and none is while the job has no process.
+        LongSummaryStatistics idle = held.stream()
+                .mapToLong(card -> job.sample().processes() == 0 ? 0 : Sizes.orZero(card.idleSeconds()))
+                .summaryStatistics();
+        boolean measured = held.stream().anyMatch(card -> card.idleSeconds() != null);
+        attributes.put("SlotmeterGPUsBusy", job.sample().decimal(GPU_BUSY));
+        attributes.put("SlotmeterGPUMemoryUsage", inUnits(held.stream().map(GpuUse::peakMemoryBytes).reduce(null, Sizes::max), MIB));
+        attributes.put("SlotmeterAllGPUsIdleSeconds", measured ? Long.valueOf(idle.getMin()) : null);
+        attributes.put("SlotmeterAnyGPUIdleSeconds", measured ? Long.valueOf(idle.getMax()) : null);
+        attributes.put("SlotmeterGPUWarningUsage", held.isEmpty() ? null : quoted(warned ? "A GPU of this job has had no work for " + idle.getMax() / 60 + " minutes. The job may be held for that." : ""));
     }
 
     private static String constraint(String slot, Identity id) {

@@ -97,14 +97,25 @@ final class CgroupMeter implements AutoCloseable {
         if (stat != null && reportDue) {
             Limit read = reader.limit();
             limit = read.equals(Limit.UNKNOWN) ? limit : read;
-            counters = readCounters(stat)
-                    .combine(
-                            inheritedCounters,
-                            (all, inherited) -> all == null || inherited == null
-                                    ? all
-                                    : Long.valueOf(Math.max(0, all - inherited)));
+            takeIn(readCounters(stat));
         }
         return noticeKills(now) || changed;
+    }
+
+    /** Between reports. A cgroup goes with its job, and what was not read by then is lost. */
+    void countWork() {
+        if (stat != null) {
+            counters = counters.combine(ownShareOf(reader.work()), Sizes::max);
+        }
+    }
+
+    private void takeIn(Figures read) {
+        Figures latest = ownShareOf(read);
+        counters = counters.combine(latest, Sizes::max).taking(figure -> figure == STALL_SOME || figure == STALL_FULL, latest);
+    }
+
+    private Figures ownShareOf(Figures read) {
+        return read.combine(inheritedCounters, (all, inherited) -> all == null || inherited == null ? all : Long.valueOf(Math.max(0, all - inherited)));
     }
 
     private boolean noticeKills(Moment now) {
@@ -126,7 +137,7 @@ final class CgroupMeter implements AutoCloseable {
     }
 
     private Figures readCounters(@Nullable MemoryStat from) {
-        Figures.Builder read = Figures.builder().set(CPU_TIME, reader.cpuMillis());
+        Figures.Builder read = reader.work().toBuilder();
         if (from != null) {
             read.set(MAJOR_FAULTS, from.majorFaults()).set(REFAULTS, from.refaults());
         }

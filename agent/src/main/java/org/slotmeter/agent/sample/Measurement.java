@@ -1,5 +1,6 @@
 package org.slotmeter.agent.sample;
 
+import org.slotmeter.protocol.model.GpuUse;
 import static org.slotmeter.protocol.model.Figure.DISK_USED;
 
 import java.util.ArrayList;
@@ -32,7 +33,7 @@ public record Measurement(
         Mode mode,
         List<ProcessUse> largestProcesses,
         List<ContainerUse> containers,
-        List<Payload> payloads) {
+        List<Payload> payloads, Waits waits, List<GpuUse> gpus) {
     /** What the probes fill in. */
     static final class Builder {
         final Set<BlindSpot> blindSpots = EnumSet.noneOf(BlindSpot.class);
@@ -42,6 +43,8 @@ public record Measurement(
         List<ProcessUse> largestProcesses = List.of();
         final List<ContainerUse> containers = new ArrayList<>();
         List<Payload> payloads = List.of();
+Waits waits = Waits.NONE;
+List<GpuUse> gpus = List.of();
         private final Figures.Builder figures = Figures.builder();
         private final Map<Figure, String> whyUnknown = new EnumMap<>(Figure.class);
 
@@ -73,8 +76,7 @@ public record Measurement(
                     disk,
                     mode,
                     largestProcesses,
-                    containers,
-                    payloads);
+                    containers, payloads, waits, gpus);
         }
     }
 
@@ -94,7 +96,6 @@ public record Measurement(
                 laterWalk ? last.disk : disk,
                 mode,
                 largestProcesses,
-                containers,
-                payloads);
+                containers, payloads, last.waits, last.gpus);
     }
 }

@@ -1,5 +1,10 @@
 package org.slotmeter.agent.sample;
 
+import java.util.List;
+import java.time.Duration;
+import org.slotmeter.agent.kernel.ProcStat;
+import static org.slotmeter.protocol.model.Figure.CPU_SYSTEM;
+import static org.slotmeter.protocol.model.Figure.CPU_USER;
 import static java.util.Objects.requireNonNullElse;
 import static org.slotmeter.protocol.model.Figure.CPU_TIME;
 import static org.slotmeter.protocol.model.Figure.MAJOR_FAULTS;
@@ -25,8 +30,16 @@ import org.slotmeter.protocol.model.Sizes;
 
 /** Measures one part of a job from the best source that it has: its cgroup, else the engine's API, else /proc. */
 final class PartMeter implements AutoCloseable {
+    /** Counters end with their process, so they are read often enough that no more than this share of a run is lost. */
+    private static final int READINGS_PER_AGE = 50;
+    /** A job that is older, and did no I/O lately, has its I/O read only for reports. */
+    private static final Duration SETTLED = Duration.ofMinutes(1);
+
     private final SamplingContext context;
     private final ProcessMeter processes;
+    private final ProcessLedger ledger;
+    private final Moment jobStarted;
+    private Moment countedAt;
     private JobPart part;
     private @Nullable CgroupMeter cgroup;
     private @Nullable ContainerStats apiStats;
@@ -35,8 +48,7 @@ final class PartMeter implements AutoCloseable {
     private long openTmpfsBytes;
     private int cgroupChanges;
 
-    PartMeter(SamplingContext context, JobPart part) {
-        this.context = context;
+    PartMeter(SamplingContext context, JobPart part, Moment jobStarted) { this.context = context; this.jobStarted = jobStarted; this.countedAt = jobStarted; this.ledger = new ProcessLedger(context.machine.proc());
         this.part = part;
         this.processes = new ProcessMeter(context);
     }
@@ -50,7 +62,9 @@ final class PartMeter implements AutoCloseable {
         return processes;
     }
 
-    boolean hasCgroup() {
+    ProcessLedger ledger() { return ledger; }
+
+boolean hasCgroup() {
         return cgroup != null;
     }
 
@@ -87,9 +101,20 @@ final class PartMeter implements AutoCloseable {
         boolean lags = changed && cgroup != null && cgroup.unaccounted() > 0;
         boolean cgroupSuffices = part.definedByCgroup() && stat != null && (stat.seesSwap() || !changed) && !lags;
         boolean justRemoved = before != null && stat == null;
-        if (!cgroupSuffices || reportDue || fresh || justRemoved || processes.isAwaitingShares()) {
+        boolean countDue = reportDue || (now.nanos() - countedAt.nanos()) * READINGS_PER_AGE >= now.nanos() - jobStarted.nanos();
+        countedAt = countDue ? now : countedAt;
+        if (countDue && !reportDue && cgroup != null) {
+            cgroup.countWork();
+        }
+        boolean ioDue = reportDue || (countDue && (ledger.doesIo() || !now.isAtLeast(SETTLED, jobStarted)));
+        boolean memoryDue = !cgroupSuffices || reportDue || fresh || justRemoved || processes.isAwaitingShares();
+        if (memoryDue || ioDue) {
             JobPart.Members members = part.members().list(reportDue ? JobPart.Freshness.ALL : JobPart.Freshness.AWAKE);
-            changed |= processes.update(members, now, reportDue, stat == null || !part.definedByCgroup());
+            List<ProcStat> ended = part.members().takeEnded();
+            if (ioDue || !ended.isEmpty()) {
+                ledger.update(members.processes(), ended, ioDue);
+            }
+            changed |= memoryDue && processes.update(members, now, reportDue, stat == null || !part.definedByCgroup());
         }
         return changed;
     }
@@ -184,15 +209,17 @@ final class PartMeter implements AutoCloseable {
     Figures counters() {
         if (cgroup == null && part.container() != null) {
             MemoryStat stat = apiStats == null ? null : apiStats.stat();
-            return Figures.builder()
-                    .set(CPU_TIME, apiStats == null ? null : apiStats.cpuMillis())
+            Long cpu = apiStats == null ? null : apiStats.cpuMillis();
+            Long system = apiStats == null ? null : apiStats.systemMillis();
+            return Figures.builder().set(CPU_TIME, cpu).set(CPU_SYSTEM, system)
+                    .set(CPU_USER, cpu == null || system == null ? null : Long.valueOf(Math.max(0, cpu - system)))
                     .set(MAJOR_FAULTS, stat == null ? null : stat.majorFaults())
                     .set(OOM_KILLS, kill == null ? null : 1L)
                     .build();
         }
         return fromEarlierCgroups
                 .combine(cgroup == null ? Figures.NONE : cgroup.counters(), Sizes::sum)
-                .combine(processes.counters(), Sizes::max);
+                .combine(ledger.counters(), Sizes::max);
     }
 
     /** To the job, the limit of a container that it started itself is a child's. */
@@ -205,7 +232,7 @@ final class PartMeter implements AutoCloseable {
 
     @Override
     public void close() {
-        processes.close();
+        processes.close(); ledger.close();
         if (cgroup != null) {
             cgroup.close();
         }

@@ -24,7 +24,7 @@ import org.slotmeter.protocol.model.ProcessUse;
 import org.slotmeter.protocol.model.Sizes;
 import org.slotmeter.protocol.model.Text;
 
-/** Measures a set of processes through {@code /proc}. It reads shares only when the cheap counters leave doubt. */
+/** Measures the memory of a set of processes through {@code /proc}. It reads shares only when the cheap counters leave doubt. */
 final class ProcessMeter implements AutoCloseable {
     private final SamplingContext context;
     private final ProcFs proc;
@@ -41,10 +41,8 @@ final class ProcessMeter implements AutoCloseable {
     private @Nullable Moment pssReadAt;
     private boolean overdue;
     private boolean denied;
-    private long departedCpuTicks;
-    private long departedFaults;
-
-    ProcessMeter(SamplingContext context) {
+    
+ProcessMeter(SamplingContext context) {
         this.context = context;
         this.planner = new PassPlanner(context);
         this.proc = context.machine.proc();
@@ -159,18 +157,9 @@ final class ProcessMeter implements AutoCloseable {
 
     /** Returns the doubt that their going leaves. */
     private long depart(List<ProcessShare> departed) {
-        // A member that waits for them takes over their counters, however many generations went at once.
-        Set<Integer> inherited = new HashSet<>(shares.keySet());
-        departed.sort(Comparator.comparing(share -> share.stat, ProcStat.OLDEST_FIRST));
         long doubt = 0;
         for (ProcessShare share : departed) {
             share.close();
-            if (inherited.contains(share.stat.parent())) {
-                inherited.add(share.stat.pid());
-            } else {
-                departedCpuTicks += share.stat.cpuTicks();
-                departedFaults += share.stat.majorFaults();
-            }
             doubt += share.status.anonymousOrSwapped() + share.status.shared();
         }
         return doubt;
@@ -240,19 +229,6 @@ final class ProcessMeter implements AutoCloseable {
                 highWater,
                 shares.isEmpty() ? Long.valueOf(0) : pss,
                 pssReadAt);
-    }
-
-    Figures counters() {
-        long ticks = departedCpuTicks;
-        long faults = departedFaults;
-        for (ProcessShare share : shares.values()) {
-            ticks += share.stat.cpuTicks();
-            faults += share.stat.majorFaults();
-        }
-        return Figures.builder()
-                .set(CPU_TIME, ticks * ProcStat.MILLIS_PER_TICK)
-                .set(MAJOR_FAULTS, faults)
-                .build();
     }
 
     long usedBy(ProcStat process) {

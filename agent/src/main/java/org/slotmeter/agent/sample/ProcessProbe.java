@@ -1,5 +1,7 @@
 package org.slotmeter.agent.sample;
 
+import static org.slotmeter.protocol.model.Figure.IO_WRITTEN;
+import static org.slotmeter.protocol.model.Figure.IO_READ;
 import static org.slotmeter.protocol.model.Figure.STALL_FULL;
 import static org.slotmeter.protocol.model.Figure.STALL_SOME;
 import static org.slotmeter.protocol.model.Figure.THREADS;
@@ -46,11 +48,11 @@ final class ProcessProbe implements JobProbe {
     private boolean hasHadCgroup;
     private boolean hasHadContainer;
 
-    ProcessProbe(SamplingContext context, JobPart ownProcesses, LongSupplier openTmpfsBytes) {
+    ProcessProbe(SamplingContext context, JobShape job, LongSupplier openTmpfsBytes) { JobPart ownProcesses = job.parts().get(0);
         this.context = context;
         this.openTmpfsBytes = openTmpfsBytes;
         pilots = new Pilots(context.machine);
-        own = new PartMeter(context, ownProcesses);
+        own = new PartMeter(context, ownProcesses, job.started());
         meters.put(ownProcesses.id(), own);
     }
 
@@ -65,7 +67,7 @@ final class ProcessProbe implements JobProbe {
         for (JobPart part : job.parts()) {
             PartMeter meter = meters.get(part.id());
             if (meter == null) {
-                meter = new PartMeter(context, part);
+                meter = new PartMeter(context, part, job.started());
                 meters.put(part.id(), meter);
                 changed = true;
             }
@@ -123,9 +125,12 @@ final class ProcessProbe implements JobProbe {
         return changed ? memory : null;
     }
 
-    /** Takes in totals from outside, such as those that a parent gets of its child. */
-    void raiseCountersTo(Figures totals) {
-        counters = counters.combine(totals, Sizes::max);
+    void takeIn(Reaped reaped) {
+        own.ledger().raiseTo(reaped);
+    }
+
+    boolean doesIo() {
+        return meters.values().stream().anyMatch(meter -> meter.ledger().doesIo());
     }
 
     @Override
@@ -142,7 +147,8 @@ final class ProcessProbe implements JobProbe {
                 report.containers.add(container.using(meter.reading().charge()));
             }
         }
-        raiseCountersTo(sum);
+        // What is written falls when a file is deleted before it has reached storage.
+        counters = counters.combine(sum, Sizes::max).taking(figure -> figure == IO_WRITTEN, sum);
         if (sum.get(STALL_SOME) == null) {
             // Pressure can be turned off, and a frozen total would read as no stalls.
             counters = counters.toBuilder()
@@ -151,6 +157,7 @@ final class ProcessProbe implements JobProbe {
                     .build();
         }
         report.setKnown(counters);
+report.set(IO_READ, counters.get(IO_READ), "the I/O of its processes could not be read");
         long threads = job.processes().stream().mapToLong(ProcStat::threads).sum();
         report.set(THREADS, threads == 0 ? null : threads);
         processes.sort(LARGEST_FIRST);

@@ -1,5 +1,7 @@
 package org.slotmeter.agent.sample;
 
+import org.slotmeter.agent.kernel.NodeLoad;
+import org.slotmeter.agent.gpu.GpuWatch;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -20,7 +22,7 @@ public final class SamplingContext implements AutoCloseable {
     final HostReaders machine;
     final Source kernel;
     final Source shares;
-    final Source disk;
+    final Source disk; final Source threads; final GpuWatch cards;
     final ReadPool shareReads;
     final ReadPool walks;
     final Duration walkPeriod;
@@ -35,7 +37,10 @@ public final class SamplingContext implements AutoCloseable {
     /** Whether pages may have gone to swap or come back since the last sample. */
     boolean swapMoves = true;
 
-    private @Nullable Long swapMark;
+    /** As of the last interval's end. */
+@Nullable NodeLoad load;
+
+private @Nullable Long swapMark;
     private Set<Source> failing = Set.of();
 
     public SamplingContext(HostReaders machine, Duration walkPeriod) {
@@ -45,10 +50,11 @@ public final class SamplingContext implements AutoCloseable {
         kernel = sources.add("proc").setHealth(Source.State.OK, "");
         shares = sources.add("smaps", ReadDepth.GLANCE, new Budget(0.005, Duration.ofSeconds(4)));
         disk = sources.add("disk", ReadDepth.GLANCE, new Budget(0.02, Duration.ofSeconds(20)));
-        shareReads = sources.pool(shares, "pss", 2, true);
+        threads = sources.add("threads", ReadDepth.SAMPLE, new Budget(0.003, Duration.ofSeconds(2)));
+cards = new GpuWatch(machine.proc(), sources, walkPeriod);
+shareReads = sources.pool(shares, "pss", 2, true);
         walks = sources.pool(disk, "disk", 2, true);
-        rereadCapacity();
-    }
+        rereadMachine(); }
 
     /** The source that is charged with the sampling thread's own time. */
     public Source kernel() {
@@ -66,9 +72,9 @@ public final class SamplingContext implements AutoCloseable {
         failing = problems.keySet();
     }
 
-    public void rereadCapacity() {
-        capacity = HostFacts.capacity(machine.proc());
-    }
+    public GpuWatch cards() { return cards; }
+
+public void rereadMachine() { capacity = HostFacts.capacity(machine.proc()); load = machine.proc().load(); }
 
     public void checkSwap() {
         Long mark = machine.proc().swapMark();
@@ -82,6 +88,6 @@ public final class SamplingContext implements AutoCloseable {
 
     @Override
     public void close() {
-        oomWatch.close();
+        oomWatch.close(); cards.close();
     }
 }

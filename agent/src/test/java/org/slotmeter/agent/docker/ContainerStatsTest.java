@@ -34,6 +34,6 @@ class ContainerStatsTest {
     @Test
     void podmansUnsignedMaximumIsNoPeak() throws IOException {
         assertThat(parse("{\"usage\":602112,\"max_usage\":18446744073709551615,\"limit\":18446744073709551615}"))
-                .isEqualTo(new ContainerStats(null, 602112, null, null));
+                .isEqualTo(new ContainerStats(null, 602112, null, null, null));
     }
 }

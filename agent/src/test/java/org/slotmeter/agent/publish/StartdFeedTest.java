@@ -1,5 +1,6 @@
 package org.slotmeter.agent.publish;
 
+import org.slotmeter.agent.correct.Stretch;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.slotmeter.protocol.model.Sizes.MIB;
 
@@ -82,10 +83,7 @@ class StartdFeedTest {
                 new JobRecord(key, "node7", identity, sample, List.of(), Breakdown.EMPTY, ending, 1),
                 JobAd.NONE,
                 SlotAd.of(LongAds.parseOne("Memory = 256\nDisk = 1024")),
-                null,
-                null,
-                null);
-    }
+                null, null, null, Stretch.NONE); }
 
     private String written(Report... reports) throws IOException {
         Path file = directory.resolve("run/startd.ads");
@@ -140,7 +138,7 @@ class StartdFeedTest {
     void aJobThatThrashesWithinItsSlotIsRememberedAsHeldForMemory() {
         Report fits = report("a", true, "slot1_1", "s#1", 250, null);
         Report atItsLimit =
-                new Report(fits.record(), fits.ad(), fits.slot(), new Charge(250 * MIB, 0, 0, 0, 0, 0, 0), null, null);
+                new Report(fits.record(), fits.ad(), fits.slot(), new Charge(250 * MIB, 0, 0, 0, 0, 0, 0), null, null, Stretch.NONE);
         Alert thrashing = new Alert(
                 "1",
                 "thrashing",

@@ -45,7 +45,7 @@ public final class AdviceSheet {
 
     /** For a command that {@code slotmeter run} has measured. */
     public static void printForRun(JobRecord run, PrintWriter out) {
-        RequestPolicy.ANY_POOL.adviceFor(Outcome.of(run)).ifPresent(advice -> {
+        RequestPolicy.ANY_POOL.adviceForRun(run).ifPresent(advice -> {
             printLines(advice, out);
             advice.notes().forEach(note -> Prose.print(out, "  ", "  ", note));
         });

@@ -1,5 +1,8 @@
 package org.slotmeter.cli.queries;
 
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.slotmeter.advice.request.Cores;
 import static org.slotmeter.protocol.model.Figure.CPU_TIME;
 import static org.slotmeter.protocol.model.Figure.DISK_FILES;
 import static org.slotmeter.protocol.model.Figure.HTCONDOR_MEMORY;
@@ -28,7 +31,7 @@ import org.slotmeter.protocol.model.Sample;
 import org.slotmeter.protocol.model.Sizes;
 import org.slotmeter.protocol.model.Text;
 
-/** One run in full: where its memory and disk are, and what HTCondor makes of them. */
+/** One run in full: its pace, its figures, and what HTCondor makes of them. */
 public final class JobSheet {
     private final JobRecord job;
     private final PrintWriter out;
@@ -40,19 +43,19 @@ public final class JobSheet {
 
     static void print(JobRecord job, PrintWriter out) {
         JobSheet sheet = new JobSheet(job, out);
-        sheet.heading();
+        sheet.heading(); WorkSheet.printPace(job, out);
         for (String group : inTables().map(Figure::group).distinct().toList()) {
             sheet.figures(group);
         }
-        sheet.parts();
+        WorkSheet.printCards(job, out); sheet.parts();
         printCorrections(job, out);
         sheet.blindSpots();
     }
 
-    /** HTCondor's figures have a table of their own, with their corrections. */
+    /** HTCondor's figures have a table of their own, with their corrections, and so have the cards. */
     private static Stream<Figure> inTables() {
         return Stream.of(Figure.values())
-                .filter(figure -> figure.isShownIn(Figure.Shown.TABLE) && !isHtcondors(figure));
+                .filter(figure -> figure.isShownIn(Figure.Shown.TABLE) && !isHtcondors(figure) && !figure.group().equals(Figure.GPU_BUSY.group()));
     }
 
     private static boolean isHtcondors(Figure figure) {
@@ -89,7 +92,7 @@ public final class JobSheet {
         return "ended after " + time + cpuTime + ", " + how;
     }
 
-    private static String duration(long millis) {
+    static String duration(long millis) {
         Duration time = Duration.ofMillis(millis);
         return time.toMinutes() == 0
                 ? String.format(Locale.ROOT, "%.1f s", millis / 1000.0)
@@ -100,7 +103,7 @@ public final class JobSheet {
 
     private void figures(String group) {
         Sample sample = job.sample();
-        String title = group.length() <= 3
+        String title = group.equals("io") ? "I/O" : group.length() <= 3
                 ? group.toUpperCase(Locale.ROOT)
                 : group.substring(0, 1).toUpperCase(Locale.ROOT) + group.substring(1);
         out.println("\n" + title
@@ -128,7 +131,7 @@ public final class JobSheet {
         return switch (figure.unit()) {
             case BYTES -> Sizes.format(value);
             case COUNT -> Long.toString(value);
-            case MILLIS -> duration(value);
+            case MILLIS, SECONDS -> duration(value); case THOUSANDTHS -> Cores.format(value / 1000.0);
             case MICROS -> duration(value / 1000);
         };
     }
@@ -195,21 +198,27 @@ public final class JobSheet {
     public static void printCorrections(JobRecord job, PrintWriter out) {
         out.println("\nHTCondor " + (job.sample().origin() == Origin.OBSERVED ? "says" : "would say (modelled)"));
         Table table = new Table().indented().rightAligned(1);
+        Map<String, @Nullable String> figures = new LinkedHashMap<>();
         Stream.of(Figure.values()).filter(JobSheet::isHtcondors).forEach(figure -> {
-            String attribute = figure.heading();
-            Long bytes = job.sample().get(figure);
+            Long value = job.sample().get(figure);
+            figures.put(figure.heading(), value == null ? null : amount(figure, value));
+        });
+        for (Correction correction : job.corrections()) {
+            Double seconds = correction.reportedValue();
+            if (!figures.containsKey(correction.attribute())) {
+                figures.put(correction.attribute(), seconds == null ? Table.size(correction.reportedBytes()) : duration(Math.round(seconds * 1000)));
+            }
+        }
+        figures.forEach((attribute, figure) -> {
             List<Correction> corrections = job.corrections().stream()
                     .filter(correction -> correction.attribute().equals(attribute))
                     .toList();
-            if (corrections.isEmpty() && bytes != null) {
-                table.row(attribute, Table.size(bytes));
+            if (corrections.isEmpty() && figure != null) {
+                table.row(attribute, figure);
             }
             for (int i = 0; i < corrections.size(); i++) {
-                table.row(
-                        i == 0 ? attribute : "",
-                        i == 0 ? Table.size(bytes) : "",
-                        corrections.get(i).cause().label() + ": "
-                                + corrections.get(i).explanation());
+                table.row(i == 0 ? attribute : "", i == 0 ? figure : "",
+                        corrections.get(i).cause().label() + ": " + corrections.get(i).explanation());
             }
         });
         table.print(out);

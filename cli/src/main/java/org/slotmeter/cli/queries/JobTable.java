@@ -1,5 +1,7 @@
 package org.slotmeter.cli.queries;
 
+import org.slotmeter.protocol.model.Pace;
+import org.slotmeter.protocol.model.Figure;
 import static org.slotmeter.protocol.model.Figure.DISK_PEAK;
 import static org.slotmeter.protocol.model.Figure.DISK_REQUEST;
 import static org.slotmeter.protocol.model.Figure.DISK_USED;
@@ -54,10 +56,14 @@ public final class JobTable {
         columns.put("REQUEST", job -> Table.size(job.sample().get(MEMORY_REQUEST)));
         columns.put("HTCONDOR", job -> htcondorsFigure(job.sample()));
         columns.put("DISK", job -> Table.size(job.sample().get(DISK_USED)));
-        Table table = new Table(Stream.concat(columns.keySet().stream(), Stream.of("WHY THEY DIFFER"))
+        columns.put("CORES", WorkSheet::coresOfRequest);
+if (jobs.stream().anyMatch(job -> !job.gpus().isEmpty())) { columns.put("GPU", WorkSheet::utilization); }
+int afterNumbers = columns.size();
+columns.put("PACE", job -> job.pace().verdict() == Pace.Verdict.UNKNOWN ? null : job.pace().verdict());
+Table table = new Table(Stream.concat(columns.keySet().stream(), Stream.of("WHY THEY DIFFER"))
                         .toArray(String[]::new))
-                .optional("DISK", "SLOT", "NAME", "NODE", "OWNER", "USED")
-                .rightAligned(IntStream.range(firstSize, columns.size()).toArray());
+                .optional("DISK", "SLOT", "NAME", "CORES", "NODE", "OWNER", "USED", "PACE", "GPU")
+                .rightAligned(IntStream.range(firstSize, afterNumbers).toArray());
         columns.put("", job -> causes(job.corrections().stream().filter(Significance::changesADecision)));
         jobs.forEach(job -> table.row(
                 columns.values().stream().map(column -> column.apply(job)).toArray()));
@@ -85,13 +91,12 @@ public final class JobTable {
                 .map(correction -> correction.cause().label()
                         + switch (correction.attribute()) {
                             case "DiskUsage" -> " (disk)";
-                            case "ImageSize" -> " (ImageSize)";
-                            default -> "";
+                            case "MemoryUsage" -> ""; default -> " (" + correction.attribute() + ")";
                         })
                 .collect(Collectors.joining(", "));
     }
 
-    static void printCsv(Stream<JobRecord> jobs, PrintWriter out) {
+    static void printCsv(Stream<JobRecord> jobs, boolean wide, PrintWriter out) {
         Map<String, Function<JobRecord, @Nullable Object>> columns = new LinkedHashMap<>();
         columns.put("key", JobRecord::key);
         columns.put("id", job -> job.identity().id());
@@ -116,7 +121,13 @@ public final class JobTable {
         columns.put("disk_peak_bytes", job -> job.sample().get(DISK_PEAK));
         columns.put("disk_request_bytes", job -> job.sample().get(DISK_REQUEST));
         columns.put("causes", job -> causes(job.corrections().stream()));
-        Csv csv = new Csv(out);
+        if (wide) {
+  for (Figure figure : List.of(Figure.CORES_USED, Figure.REQUEST_CORES, Figure.CPU_USER, Figure.CPU_SYSTEM, Figure.IO_READ, Figure.IO_WRITTEN, Figure.GPU_REQUEST, Figure.GPU_TIME)) {
+    columns.put(figure.path().replace('.', '_'), job -> figure.unit().isDecimal() ? (Object) job.sample().decimal(figure) : job.sample().get(figure));
+  }
+  columns.put("pace", job -> job.pace().verdict());
+}
+Csv csv = new Csv(out);
         csv.row(columns.keySet().toArray());
         jobs.forEach(job -> csv.row(
                 columns.values().stream().map(column -> column.apply(job)).toArray()));

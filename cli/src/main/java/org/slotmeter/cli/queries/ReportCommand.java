@@ -1,5 +1,10 @@
 package org.slotmeter.cli.queries;
 
+import java.util.function.BiConsumer;
+import java.util.LinkedHashMap;
+import java.util.Comparator;
+import java.util.Map;
+import java.util.function.Function;
 import static java.util.Objects.requireNonNullElse;
 
 import java.io.PrintWriter;
@@ -20,7 +25,7 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
 
-@Command(name = "report", description = "Sets memory reserved against memory used, for a period, by owner or group.")
+@Command(name = "report", description = "Sets memory, cores and GPUs reserved against those used, for a period, by owner or group.")
 public final class ReportCommand implements Runnable {
 
     @Spec
@@ -44,7 +49,10 @@ public final class ReportCommand implements Runnable {
     @Option(names = "--csv", description = "Write CSV, with no total row.")
     private boolean csv;
 
-    @Option(names = "--json", description = "Write JSON, as /v1/report does.")
+    @Option(names = "--wide", description = "Add columns for cores and GPUs to the CSV.")
+private boolean wide;
+
+@Option(names = "--json", description = "Write JSON, as /v1/report does.")
     private boolean json;
 
     @Override
@@ -68,33 +76,46 @@ public final class ReportCommand implements Runnable {
         }
     }
 
-    private static void writeCsv(UsageReport report, Csv out) {
-        out.row(
-                "from",
-                "to",
-                report.by(),
-                "runs",
-                "job_hours",
-                "reserved_gib_hours",
-                "used_gib_hours",
-                "used_percent",
-                "memory_kills",
-                "lost_hours",
-                "measured_percent");
-        for (UsageReport.Row row : report.rows()) {
-            out.row(
-                    report.from(),
-                    report.to(),
-                    row.name(),
-                    row.runs(),
-                    row.jobHours(),
-                    row.reservedGibHours(),
-                    row.usedGibHours(),
-                    row.usedPercent(),
-                    row.memoryKills(),
-                    row.lostHours(),
-                    row.measuredPercent());
+    private void writeCsv(UsageReport report, Csv out) {
+        Map<String, Function<UsageReport.Row, @Nullable Object>> columns = new LinkedHashMap<>();
+        columns.put("from", row -> report.from());
+        columns.put("to", row -> report.to());
+        columns.put(report.by().label(), UsageReport.Row::name);
+        columns.put("runs", UsageReport.Row::runs);
+        columns.put("job_hours", UsageReport.Row::jobHours);
+        columns.put("reserved_gib_hours", UsageReport.Row::reservedGibHours);
+        columns.put("used_gib_hours", UsageReport.Row::usedGibHours);
+        columns.put("used_percent", UsageReport.Row::usedPercent);
+        columns.put("memory_kills", UsageReport.Row::memoryKills);
+        columns.put("lost_hours", UsageReport.Row::lostHours);
+        columns.put("measured_percent", UsageReport.Row::measuredPercent);
+        if (wide) {
+            addColumns(columns, "core", UsageReport.Row::cores);
+            addColumns(columns, "gpu", UsageReport.Row::gpus);
         }
+        out.row(columns.keySet().toArray());
+        report.rows().forEach(row -> out.row(columns.values().stream().map(column -> column.apply(row)).toArray()));
+    }
+
+    private static void addColumns(Map<String, Function<UsageReport.Row, @Nullable Object>> columns, String name, Function<UsageReport.Row, UsageReport.Hours> hours) {
+        columns.put("reserved_" + name + "_hours", row -> hours.apply(row).reservedHours());
+        columns.put("used_" + name + "_hours", row -> hours.apply(row).usedHours());
+        columns.put("unmeasured_" + name + "_hours", row -> hours.apply(row).unmeasuredHours());
+    }
+
+    private static void printHours(UsageReport report, String title, Function<UsageReport.Row, UsageReport.Hours> of, PrintWriter out) {
+        if (of.apply(report.total()).reservedHours() == 0) {
+            return;
+        }
+        out.println("\n" + title + ":\n");
+        Table table = new Table(report.by().name(), "RESERVED", "NOT MEASURED", "USED", "USED OF MEASURED").rightAligned(1, 2, 3, 4);
+        BiConsumer<String, UsageReport.Hours> add = (name, each) -> table.row(name, hours(each.reservedHours()), hours(each.unmeasuredHours()), hours(each.usedHours()), percent(each.usedPercent()));
+        report.rows().stream()
+                .filter(row -> of.apply(row).reservedHours() > 0)
+                .sorted(Comparator.comparingDouble(row -> -of.apply(row).reservedHours()))
+                .forEach(row -> add.accept(requireNonNullElse(row.name(), "(none)"), of.apply(row)));
+        add.accept("(total)", of.apply(report.total()));
+        table.print(out);
     }
 
     private static void print(UsageReport report, PrintWriter out) {
@@ -120,7 +141,9 @@ public final class ReportCommand implements Runnable {
         report.rows().forEach(row -> addRow(table, requireNonNullElse(row.name(), "(none)"), row));
         addRow(table, "(total)", report.total());
         table.print(out);
-        List<UsageReport.Row> sized = report.rows().stream()
+        printHours(report, "Core-hours", UsageReport.Row::cores, out);
+printHours(report, "GPU-hours", UsageReport.Row::gpus, out);
+List<UsageReport.Row> sized = report.rows().stream()
                 .filter(row -> row.sizerSavedGibHours() != 0 || row.sizerRetries() > 0)
                 .toList();
         if (!sized.isEmpty()) {

@@ -1,5 +1,12 @@
 package org.slotmeter.cli.run;
 
+import java.util.List;
+import org.slotmeter.agent.kernel.IoCounts;
+import org.slotmeter.cli.queries.WorkSheet;
+import org.slotmeter.agent.kernel.KernelFile;
+import java.nio.file.Files;
+import org.slotmeter.htcondor.classad.LongAds;
+import org.slotmeter.agent.sample.Reaped;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.slotmeter.protocol.model.Figure.DISK_PEAK;
 import static org.slotmeter.protocol.model.Figure.MAPPED_PEAK;
@@ -43,7 +50,7 @@ public final class Measurer {
                 arguments[2].equals("-1") ? null : Path.of(DESCRIPTORS + arguments[2], "."),
                 new WatchRequest.Supervisor(
                         self.parent().orElseThrow().pid(), Set.of(self.pid(), Long.valueOf(arguments[1]))),
-                JobAd.NONE);
+                slotOfTheJob());
         BufferedReader orders = new BufferedReader(new InputStreamReader(System.in, UTF_8));
         try (PrintWriter answers = new PrintWriter(new FileOutputStream(DESCRIPTORS + 3), false, UTF_8)) {
             MeasuredCommand command = new MeasuredCommand(watch);
@@ -56,11 +63,19 @@ public final class Measurer {
         }
     }
 
+    /** Inside an HTCondor job, the command has that job's cores and cards. */
+    private static JobAd slotOfTheJob() {
+        String file = System.getenv("_CONDOR_JOB_AD");
+        String ad = file != null && Files.isRegularFile(Path.of(file)) ? KernelFile.text(Path.of(file)) : null;
+        return JobAd.of(LongAds.parseOne(ad == null ? "" : ad).project(List.of("requestcpus", "cpusprovisioned", "assignedgpus")));
+    }
+
     private static MeasuredCommand.Exit exitIn(BufferedReader orders) {
         long[] numbers = Stream.of(orders.lines().findFirst().orElseThrow().split(" "))
                 .mapToLong(Long::parseLong)
                 .toArray();
-        return new MeasuredCommand.Exit((int) numbers[0], numbers[1], numbers[2], numbers[3] * KIB);
+        IoCounts io = numbers.length > 5 ? new IoCounts(numbers[5], numbers[6], numbers[7], numbers[8], numbers[9]) : null;
+        return new MeasuredCommand.Exit((int) numbers[0], new Reaped(numbers[1], numbers[2], numbers[3], io), numbers[4] * KIB);
     }
 
     private static void printSummary(JobRecord job, PrintWriter err) {
@@ -77,7 +92,7 @@ public final class Measurer {
                 "peak disk",
                 Table.size(sample.get(DISK_PEAK)),
                 sample.get(DISK_PEAK) == null ? "give --scratch DIR to measure it" : "");
-        table.print(err);
+        WorkSheet.addSummary(job, table); table.print(err); WorkSheet.printPace(job, err);
         if (job.corrections().stream().anyMatch(Significance::changesADecision)) {
             JobSheet.printCorrections(job, err);
         }

@@ -1,5 +1,6 @@
 package org.slotmeter.collector.store;
 
+import java.util.function.ObjDoubleConsumer;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.LocalDate;
@@ -35,7 +36,27 @@ final class DailyTotals {
         LOST_HOURS,
         SAVED_GIB_HOURS,
         RETRY_GIB_HOURS,
-        RETRIES
+        RETRIES, RESERVED_CORE_HOURS, USED_CORE_HOURS, UNMEASURED_CORE_HOURS, RESERVED_GPU_HOURS, USED_GPU_HOURS, UNMEASURED_GPU_HOURS }
+
+    /** What is reserved by the piece, with its columns. */
+    enum Device {
+        CORE(Sum.RESERVED_CORE_HOURS, Sum.USED_CORE_HOURS, Sum.UNMEASURED_CORE_HOURS),
+        GPU(Sum.RESERVED_GPU_HOURS, Sum.USED_GPU_HOURS, Sum.UNMEASURED_GPU_HOURS);
+
+        private final Sum reserved;
+        private final Sum used;
+        private final Sum unmeasured;
+
+        Device(Sum reserved, Sum used, Sum unmeasured) {
+            this.reserved = reserved;
+            this.used = used;
+            this.unmeasured = unmeasured;
+        }
+
+        private UsageReport.Hours hoursIn(Sums sums) {
+            return new UsageReport.Hours(rounded(sums.get(reserved)), rounded(sums.get(used)), rounded(sums.get(unmeasured)),
+                percent(sums.get(used), rounded(sums.get(reserved) - sums.get(unmeasured))));
+        }
     }
 
     private static final String UPSERT = "insert into daily values (?, ?, ?, " + eachSum("?")
@@ -91,11 +112,7 @@ final class DailyTotals {
             long savedBytes) {
         double reserved = (double) Sizes.orZero(requestBytes) / Sizes.GIB;
         double used = (double) Sizes.orZero(usedBytes) / Sizes.GIB;
-        long from = endsAt - Math.min(millis, LONGEST_RUN_MILLIS);
-        while (from < endsAt) {
-            long to = Math.min(endsAt, (Math.floorDiv(from, DAY_MILLIS) + 1) * DAY_MILLIS);
-            double hours = (double) (to - from) / HOUR_MILLIS;
-            Sums sums = sumsAt(from, account);
+        byDay(account, endsAt, millis, (sums, hours) -> {
             sums.add(Sum.JOB_HOURS, hours);
             sums.add(Sum.RESERVED_GIB_HOURS, reserved * hours);
             sums.add(Sum.USED_GIB_HOURS, used * hours);
@@ -105,6 +122,28 @@ final class DailyTotals {
                 sums.add(Sum.COMPARED_RESERVED_GIB_HOURS, reserved * hours);
                 sums.add(Sum.COMPARED_USED_GIB_HOURS, used * hours);
             }
+        });
+    }
+
+    /** Adds a stretch in which a job held some cores or cards. Time with no {@code busyMillis} was not measured. */
+    void addUse(Device device, Account account, long endsAt, long millis, long held, @Nullable Long busyMillis) {
+        if (held > 0) {
+            byDay(account, endsAt, millis, (sums, hours) -> {
+                sums.add(device.reserved, hours * (double) held);
+                if (busyMillis == null) {
+                    sums.add(device.unmeasured, hours * (double) held);
+                } else {
+                    sums.add(device.used, hours * (double) Math.max(0, busyMillis) / (double) millis);
+                }
+            });
+        }
+    }
+
+    private void byDay(Account account, long endsAt, long millis, ObjDoubleConsumer<Sums> addHours) {
+        long from = endsAt - Math.min(millis, LONGEST_RUN_MILLIS);
+        while (from < endsAt) {
+            long to = Math.min(endsAt, (Math.floorDiv(from, DAY_MILLIS) + 1) * DAY_MILLIS);
+            addHours.accept(sumsAt(from, account), (double) (to - from) / HOUR_MILLIS);
             from = to;
         }
     }
@@ -167,8 +206,7 @@ final class DailyTotals {
                 rounded(sums.get(Sum.SAVED_GIB_HOURS)),
                 Math.round(sums.get(Sum.RETRIES)),
                 rounded(sums.get(Sum.RETRY_GIB_HOURS)),
-                rounded(sums.get(Sum.SAVED_GIB_HOURS) - sums.get(Sum.RETRY_GIB_HOURS)));
-    }
+                rounded(sums.get(Sum.SAVED_GIB_HOURS) - sums.get(Sum.RETRY_GIB_HOURS)), Device.CORE.hoursIn(sums), Device.GPU.hoursIn(sums)); }
 
     private static @Nullable Double percent(double part, double whole) {
         return whole > 0 ? Double.valueOf(rounded(100 * part / whole)) : null;

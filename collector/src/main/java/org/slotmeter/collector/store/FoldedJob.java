@@ -103,6 +103,7 @@ final class FoldedJob {
                 sample.get(MEMORY_REQUEST),
                 follows || elapsed <= BRIDGED_MILLIS ? sample.get(MEMORY_USED) : null,
                 progress.getSizing().getSaved());
+        addCoresAndCards(report.getSample(), account, at, elapsed, daily);
         if (report.hasEnding() && progress.getSizing().getSaved() > 0 && wasTooSmall(report.getEnding())) {
             long saved = progress.getSizing().getSaved();
             long unsized = Sizes.roundUp(progress.getSizing().getOriginalRequest(), Resource.MEMORY.step * MIB);
@@ -115,6 +116,15 @@ final class FoldedJob {
         series.add(sample);
         latest = sample;
         progress.setSample(report.getSample()).setStream(stream).setNumber(report.getNumber());
+    }
+
+    /** Totals bridge any gap between two reports, so their use is known even where memory's is not. */
+    private void addCoresAndCards(Wire.Sample now, DailyTotals.Account account, long at, long elapsed, DailyTotals daily) {
+        Wire.Sample before = progress.getSample();
+        daily.addUse(DailyTotals.Device.CORE, account, at, elapsed, now.getRequestCores(),
+                now.hasCpuMillis() ? Long.valueOf(now.getCpuMillis() - before.getCpuMillis()) : null);
+        daily.addUse(DailyTotals.Device.GPU, account, at, elapsed, now.getRequestCards(),
+                now.hasMillicardsBusy() ? Long.valueOf(now.getGpuBusyMillis() - before.getGpuBusyMillis()) : null);
     }
 
     /** Ends a job that nobody reports any more. A later report undoes it. */
@@ -155,7 +165,7 @@ final class FoldedJob {
         if (changes.hasIdentity()) {
             running.rename(node, key, JobCodec.decodeIdentity(changes.getIdentity()));
         }
-        if (changes.hasIdentity() || changes.hasCorrections() || changes.hasBreakdown()) {
+        if (!changes.build().equals(Wire.Job.getDefaultInstance())) {
             saveRecord(sql, change);
         }
     }
@@ -210,6 +220,8 @@ final class FoldedJob {
         if (from.hasBreakdown()) {
             to.setBreakdown(from.getBreakdown());
         }
+if (from.hasPace()) { to.setPace(from.getPace()); }
+if (from.hasGpus()) { to.setGpus(from.getGpus()); }
     }
 
     private static long believableTime(Sample sample, long receivedAt) {

@@ -28,7 +28,7 @@ public record SlotAd(
         @Nullable Long nodeMemoryMib,
         @Nullable Long nodeDiskKib,
         ReportedUsage usage,
-        boolean keepsCommonFiles) {
+        boolean keepsCommonFiles, Allotment allotment, ReportedWork work) {
 
     /** All that a query needs to ask for. With the opt-in snippet, MemoryUsage refers to the last two. */
     public static final List<String> ATTRIBUTES = List.of(
@@ -48,6 +48,7 @@ public record SlotAd(
             "DiskUsage",
             "TotalMemory",
             "TotalDisk",
+"Cpus", "CpusUsage", "AssignedGPUs",
             "IsDataSlot",
             "SlotmeterMemoryUsage",
             "SlotmeterFreshUsage");
@@ -71,6 +72,6 @@ public record SlotAd(
                 ad.number("TotalMemory"),
                 ad.number("TotalDisk"),
                 ReportedUsage.of(ad),
-                ad.isTrue("IsDataSlot"));
+                ad.isTrue("IsDataSlot"), Allotment.of(ad.number("Cpus"), ad.text("AssignedGPUs")), ReportedWork.of(ad));
     }
 }

@@ -84,6 +84,15 @@ public final class ClassAd {
         return value instanceof Value.Real real && !Double.isNaN(real.value()) ? (long) Math.ceil(real.value()) : null;
     }
 
+    /** The attribute with its fraction; null if it is no finite number. */
+    public @Nullable Double real(String name) {
+        Value value = evaluate(name, EMPTY);
+        if (value instanceof Value.Int whole) {
+            return (double) whole.value();
+        }
+        return value instanceof Value.Real real && Double.isFinite(real.value()) ? Double.valueOf(real.value()) : null;
+    }
+
     public boolean isTrue(String name) {
         return evaluate(name, EMPTY).isTrue();
     }

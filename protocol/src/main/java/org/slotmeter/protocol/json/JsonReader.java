@@ -1,5 +1,6 @@
 package org.slotmeter.protocol.json;
 
+import org.slotmeter.protocol.model.Pace;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonParser;
@@ -29,6 +30,7 @@ final class JsonReader {
     /** What a label from a newer release is read as. One of any other type is read as null. */
     private static final Map<Class<?>, Labelled> UNKNOWN_LABELS = Map.of(
             Cause.class, Cause.UNEXPLAINED,
+Pace.Verdict.class, Pace.Verdict.UNKNOWN,
             Ending.Kind.class, Ending.Kind.UNKNOWN,
             MemorySource.class, MemorySource.NONE,
             Alert.Severity.class, Alert.Severity.WARNING,

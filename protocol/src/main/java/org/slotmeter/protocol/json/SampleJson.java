@@ -1,5 +1,6 @@
 package org.slotmeter.protocol.json;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import java.time.Instant;
@@ -35,7 +36,7 @@ final class SampleJson {
             if (figure == Figure.HTCONDOR_MEMORY) {
                 group.put("origin", sample.origin());
             }
-            group.put(figure.field(), sample.get(figure));
+            group.put(figure.field(), figure.unit().isDecimal() ? (Object) sample.decimal(figure) : sample.get(figure));
             if (figure == Figure.MEMORY_LIMIT) {
                 group.put("unlimited", sample.unlimited());
                 group.put("source", sample.source());
@@ -53,7 +54,8 @@ final class SampleJson {
         Figures.Builder figures = Figures.builder();
         for (Figure figure : Figure.BY_WIRE_ID) {
             if (fields.get(figure.group()) instanceof Map<?, ?> group && group.get(figure.field()) != null) {
-                figures.set(figure, JsonReader.as(Long.class, group.get(figure.field())));
+                Object value = requireNonNull(group.get(figure.field()));
+ figures.set(figure, figure.unit().isDecimal() ? Math.round(JsonReader.as(Number.class, value).doubleValue() * 1000) : JsonReader.as(Long.class, value));
             }
         }
         OfMemory memory = requireNonNullElse(labels.memory, new OfMemory(false, null));

@@ -18,5 +18,7 @@ public enum Cause implements Labelled {
     DELETED_FILES,
     NOT_MEASURED,
     STALE,
-    UNEXPLAINED
+    UNEXPLAINED,
+    MOMENTARY_RATE,
+    PROCESSES_MISSED
 }

@@ -5,9 +5,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * One cause of the difference between HTCondor's figure and the true one.
  *
- * @param attribute {@code MemoryUsage}, {@code ImageSize} or {@code DiskUsage}
+ * @param attribute such as {@code MemoryUsage}, {@code DiskUsage} or {@code CpusUsage}
  * @param reportedBytes null where HTCondor has no figure, or one that cannot be a size
  * @param explainedBytes how much of the difference this cause accounts for, whatever its direction
+ * @param reportedValue for an attribute in cores or seconds, whose sizes are null or 0; likewise {@code correctedValue}
  */
 public record Correction(
         String attribute,
@@ -16,4 +17,9 @@ public record Correction(
         long correctedBytes,
         Cause cause,
         long explainedBytes,
-        String explanation) {}
+        String explanation, @Nullable Double reportedValue, @Nullable Double correctedValue) {
+    /** For a size. */
+    public Correction(String attribute, Origin origin, @Nullable Long reportedBytes, long correctedBytes, Cause cause, long explainedBytes, String explanation) {
+        this(attribute, origin, reportedBytes, correctedBytes, cause, explainedBytes, explanation, null, null);
+    }
+}

@@ -1,5 +1,7 @@
 package org.slotmeter.protocol.model;
 
+import static org.slotmeter.protocol.model.Figure.Unit.THOUSANDTHS;
+import static org.slotmeter.protocol.model.Figure.Unit.SECONDS;
 import static org.slotmeter.protocol.model.Figure.Fold.HIGHEST;
 import static org.slotmeter.protocol.model.Figure.Fold.LATEST;
 import static org.slotmeter.protocol.model.Figure.Fold.SUM;
@@ -48,7 +50,32 @@ public enum Figure {
     DISK_FILES("disk.files", COUNT, 25, HIGHEST, API, "", "files, directories and links in scratch"),
     DISK_AGE("disk.age", MILLIS, 29, HIGHEST, API, "", "the time since scratch was walked"),
 
+    
+    CORES_USED("cpu.cores_used", THOUSANDTHS, 45, LATEST, METRIC, "cores used", "the mean while it had processes"),
+    CORES_NOW("cpu.cores_now", THOUSANDTHS, 46, HIGHEST, METRIC, "  lately", "the mean over the last half minute"),
+    CORES_PEAK("cpu.cores_peak", THOUSANDTHS, 47, HIGHEST, TABLE, "  at most", "the highest such mean so far"),
+    REQUEST_CORES("cpu.request_cores", COUNT, 48, LATEST, METRIC, "request", "the cores of its slot"),
+    CPU_USER("cpu.user", SECONDS, 43, SUM, METRIC, "user", "processor time in its own code"),
+    CPU_SYSTEM("cpu.system", SECONDS, 44, SUM, METRIC, "system", "processor time in the kernel"),
     THREADS("cpu.threads", COUNT, 42, HIGHEST, TABLE, "threads", "the threads of all its processes"),
+
+    TIME_COMPUTING("time.computing", SECONDS, 53, SUM, TABLE, "computing", "run time spent computing"),
+    TIME_CORE("time.core_wait", SECONDS, 54, SUM, TABLE, "for a core", "run time spent waiting for a core"),
+    TIME_DISK("time.disk_wait", SECONDS, 55, SUM, TABLE, "for disk", "run time spent waiting for a local disk"),
+    TIME_MEMORY("time.memory_wait", SECONDS, 56, SUM, TABLE, "for memory", "run time spent paging"),
+    TIME_REMOTE(
+            "time.remote_wait", SECONDS, 57, SUM, TABLE, "for remote files", "run time spent waiting for NFS, FUSE or the like"),
+    TIME_ASLEEP("time.asleep", SECONDS, 58, SUM, TABLE, "asleep", "run time in which it had nothing to do"),
+
+    IO_READ("io.read", BYTES, 49, SUM, METRIC, "read", "fetched from storage"),
+    IO_WRITTEN("io.written", BYTES, 50, SUM, METRIC, "written", "bound for storage, less what was deleted on the way"),
+    CALL_READ("io.call_read", BYTES, 51, SUM, METRIC, "read by calls", "passed by read calls, from cache and pipes too"),
+    CALL_WRITTEN("io.call_written", BYTES, 52, SUM, METRIC, "written by calls", "passed to write calls, for pipes too"),
+
+    GPU_REQUEST("gpu.request_cards", COUNT, 60, LATEST, METRIC, "", "the cards that it was assigned"),
+    GPU_BUSY("gpu.cards_busy", THOUSANDTHS, 61, HIGHEST, METRIC, "", "its utilisation of each card, added up"),
+    GPU_TIME("gpu.busy", SECONDS, 62, SUM, API, "", "the time for which it kept its cards busy, added up"),
+    GPU_MEMORY("gpu.memory", BYTES, 63, HIGHEST, METRIC, "", "what its processes hold on all cards"),
     CPU_TIME("activity.cpu", MILLIS, 30, SUM, API, "", "processor time"),
     MAJOR_FAULTS("activity.major_faults", COUNT, 31, SUM, API, "", "page faults that had to read from disk"),
     REFAULTS("activity.refaults", COUNT, 32, SUM, API, "", "pages read back soon after they were reclaimed"),
@@ -58,13 +85,23 @@ public enum Figure {
 
     HTCONDOR_MEMORY("htcondor.memory_usage", BYTES, 37, HIGHEST, METRIC, "MemoryUsage", "HTCondor's MemoryUsage"),
     HTCONDOR_IMAGE("htcondor.image_size", BYTES, 38, HIGHEST, TABLE, "ImageSize", "HTCondor's ImageSize"),
-    HTCONDOR_DISK("htcondor.disk_usage", BYTES, 39, HIGHEST, TABLE, "DiskUsage", "HTCondor's DiskUsage");
+    HTCONDOR_DISK("htcondor.disk_usage", BYTES, 39, HIGHEST, TABLE, "DiskUsage", "HTCondor's DiskUsage"),
+    HTCONDOR_CORES("htcondor.cpus_usage", THOUSANDTHS, 59, HIGHEST, TABLE, "CpusUsage", "HTCondor's CpusUsage");
 
     public enum Unit implements Labelled {
         BYTES,
         COUNT,
         MILLIS,
-        MICROS
+        MICROS,
+        /** Held as milliseconds, and shown as a decimal number of seconds. */
+        SECONDS,
+        /** A plain decimal number, such as 1.5 cores, held in thousandths. */
+        THOUSANDTHS;
+
+        /** Whether JSON and metrics show a thousandth of what is held. */
+        public boolean isDecimal() {
+            return this == SECONDS || this == THOUSANDTHS;
+        }
     }
 
     /** What stands for several readings of one job, when a long series is thinned. */
@@ -73,7 +110,7 @@ public enum Figure {
         HIGHEST,
         /** A setting. */
         LATEST,
-        /** A total since the job's start. It never falls, and keeps what parts of the job did before they ended. */
+        /** A total since the job's start. It keeps what parts of the job did before they ended. */
         SUM
     }
 
@@ -99,7 +136,7 @@ public enum Figure {
 
     Figure(String name, Unit unit, int wireId, Fold fold, Shown shown, String heading, String meaning) {
         this.group = name.substring(0, name.indexOf('.'));
-        this.field = name.substring(group.length() + 1) + (unit == COUNT ? "" : "_" + unit.label());
+        this.field = name.substring(group.length() + 1) + (unit == COUNT || unit == THOUSANDTHS ? "" : "_" + unit.label());
         this.unit = unit;
         this.wireId = wireId;
         this.fold = fold;

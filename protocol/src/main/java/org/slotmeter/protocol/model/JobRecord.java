@@ -1,5 +1,6 @@
 package org.slotmeter.protocol.model;
 
+import static java.util.Objects.requireNonNullElse;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -18,9 +19,17 @@ public record JobRecord(
         List<Correction> corrections,
         Breakdown breakdown,
         @Nullable Ending ending,
-        long samples) {
+        long samples, List<GpuUse> gpus, Pace pace) {
     public JobRecord {
         corrections = List.copyOf(corrections);
+        // An older daemon's answer has neither.
+        gpus = gpus == null ? List.of() : List.copyOf(gpus);
+        pace = requireNonNullElse(pace, Pace.NOT_MEASURED);
+    }
+
+    /** For a run with no cards, whose pace was not measured. */
+    public JobRecord(String key, String node, Identity identity, Sample sample, List<Correction> corrections, Breakdown breakdown, @Nullable Ending ending, long samples) {
+        this(key, node, identity, sample, corrections, breakdown, ending, samples, List.of(), Pace.NOT_MEASURED);
     }
 
     public JobState state() {

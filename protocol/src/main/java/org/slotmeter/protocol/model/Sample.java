@@ -78,6 +78,12 @@ public record Sample(
         return figures.get(figure);
     }
 
+    /** A figure as JSON and metrics show it: seconds and cores with their fraction. Null if it is unknown. */
+    public @Nullable Double decimal(Figure figure) {
+        Long held = get(figure);
+        return held == null ? null : Double.valueOf(figure.unit().isDecimal() ? held / 1000.0 : (double) held);
+    }
+
     public Memory memory() {
         return new Memory(
                 get(Figure.MEMORY_USED),

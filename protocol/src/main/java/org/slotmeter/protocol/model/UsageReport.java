@@ -1,11 +1,12 @@
 package org.slotmeter.protocol.model;
 
+import static java.util.Objects.requireNonNullElse;
 import java.time.LocalDate;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Memory reserved against memory used, over whole days in UTC.
+ * Memory, cores and cards reserved against those used, over whole days in UTC.
  *
  * @param to the last day, included
  * @param daysWithData the days on which any job is known to have run
@@ -19,7 +20,16 @@ public record UsageReport(
 
     public enum By implements Labelled {
         OWNER,
-        GROUP
+        GROUP }
+
+    /**
+     * Core-hours or GPU-hours.
+     *
+     * @param unmeasuredHours the part of {@code reservedHours} whose use is not known
+     * @param usedPercent used against the rest of what was reserved
+     */
+    public record Hours(double reservedHours, double usedHours, double unmeasuredHours, @Nullable Double usedPercent) {
+        public static final Hours NONE = new Hours(0, 0, 0, null);
     }
 
     /**
@@ -48,7 +58,13 @@ public record UsageReport(
             double sizerSavedGibHours,
             long sizerRetries,
             double sizerRetryGibHours,
-            double sizerNetGibHours) {
+            double sizerNetGibHours, Hours cores, Hours gpus) {
+        public Row {
+            // An older collector's answer has neither.
+            cores = requireNonNullElse(cores, Hours.NONE);
+            gpus = requireNonNullElse(gpus, Hours.NONE);
+        }
+
         /** For jobs that the sizer did not change. */
         public Row(
                 @Nullable String name,
@@ -70,10 +86,7 @@ public record UsageReport(
                     memoryKills,
                     lostHours,
                     measuredPercent,
-                    0,
-                    0,
-                    0,
-                    0);
+                    0, 0, 0, 0, Hours.NONE, Hours.NONE);
         }
     }
 }

@@ -1,5 +1,6 @@
 package org.slotmeter.protocol.wire;
 
+import java.util.function.DoubleConsumer;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -71,5 +72,16 @@ final class Fields {
             }
         }
         return clean;
+    }
+
+    static void set(@Nullable Double amount, DoubleConsumer field) {
+        if (amount != null) {
+            field.accept(amount);
+        }
+    }
+
+    /** JSON has no way to write an infinity. */
+    static @Nullable Double amount(boolean present, double value) {
+        return present && value >= 0 && Double.isFinite(value) ? Double.valueOf(value) : null;
     }
 }

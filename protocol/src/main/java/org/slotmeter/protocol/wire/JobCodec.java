@@ -1,5 +1,7 @@
 package org.slotmeter.protocol.wire;
 
+import org.slotmeter.protocol.model.Pace;
+import org.slotmeter.protocol.wire.Wire;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -30,7 +32,9 @@ public final class JobCodec {
                 .setIdentity(encodeIdentity(job.identity()))
                 .setCorrections(Wire.Corrections.newBuilder()
                         .addAllItems(Fields.list(job.corrections(), JobCodec::encodeCorrection)))
-                .setBreakdown(BreakdownCodec.encode(job.breakdown()));
+                .setBreakdown(BreakdownCodec.encode(job.breakdown()))
+.setPace(PaceCodec.encode(job.pace()))
+.setGpus(Wire.Gpus.newBuilder().addAllCards(Fields.list(job.gpus(), PaceCodec::encode)));
         Ending ending = job.ending();
         if (ending != null) {
             out.setEnding(encodeEnding(ending));
@@ -47,7 +51,7 @@ public final class JobCodec {
                 decodeCorrections(in.getCorrections()),
                 BreakdownCodec.decode(in.getBreakdown()),
                 in.hasEnding() ? decodeEnding(in.getEnding()) : null,
-                in.getNumber());
+                in.getNumber(), Fields.list(in.getGpus().getCardsList(), PaceCodec::decode), in.hasPace() ? PaceCodec.decode(in.getPace()) : Pace.NOT_MEASURED);
     }
 
     private static Wire.Identity encodeIdentity(Identity identity) {
@@ -107,6 +111,8 @@ public final class JobCodec {
                 .setExplainedBytes(correction.explainedBytes())
                 .setExplanation(Text.printable(correction.explanation()));
         Fields.set(correction.reportedBytes(), out::setReportedBytes);
+Fields.set(correction.reportedValue(), out::setReportedValue);
+Fields.set(correction.correctedValue(), out::setCorrectedValue);
         return out.build();
     }
 
@@ -120,7 +126,7 @@ public final class JobCodec {
                         Math.max(0, in.getCorrectedBytes()),
                         decodeCause(in),
                         Math.max(0, in.getExplainedBytes()),
-                        Text.printable(in.getExplanation())));
+                        Text.printable(in.getExplanation()), Fields.amount(in.hasReportedValue(), in.getReportedValue()), Fields.amount(in.hasCorrectedValue(), in.getCorrectedValue())));
     }
 
     public static Cause decodeCause(Wire.Correction correction) {

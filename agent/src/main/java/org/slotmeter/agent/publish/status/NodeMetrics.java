@@ -1,5 +1,8 @@
 package org.slotmeter.agent.publish.status;
 
+import org.slotmeter.protocol.model.Pace;
+import org.slotmeter.protocol.model.GpuUse;
+import java.util.stream.Stream;
 import static java.util.Objects.requireNonNullElse;
 
 import java.util.List;
@@ -29,11 +32,29 @@ record NodeMetrics(NodeSource source, AlertView alerts, boolean jobLabels) {
             if (figure.isShownIn(Figure.Shown.METRIC)) {
                 Metrics.Family family =
                         metrics.gauge("slot_" + nameOf(figure), "Of the slot's job: " + figure.meaning() + ".");
-                running.forEach(job -> family.add(job.sample().get(figure), labels(job.identity())));
+                running.forEach(job -> family.add(job.sample().decimal(figure), labels(job.identity())));
             }
         }
-        addSources(metrics, status);
+        addPaceAndCards(metrics, running);
+addSources(metrics, status);
         addDelivery(metrics, status.delivery().stream());
+    }
+
+    private void addPaceAndCards(Metrics metrics, List<JobRecord> running) {
+        Metrics.Family paces = metrics.gauge("node_jobs_by_pace", "Running jobs, by what sets their speed.");
+        Stream.of(Pace.Verdict.values()).forEach(verdict -> paces.add(0, "verdict", verdict.label()));
+        Metrics.Family memory = metrics.gauge("card_memory_bytes", "What the slot's job holds on the card.");
+        Metrics.Family busy = metrics.gauge("card_utilization_ratio", "The share of the time in which the card ran the job's work.");
+        Metrics.Family idle = metrics.gauge("card_idle_seconds", "How long the job has left the card without work.");
+        for (JobRecord job : running) {
+            paces.add(1, "verdict", job.pace().verdict().label());
+            for (GpuUse card : job.gpus()) {
+                String[] labels = Stream.concat(Stream.of(labels(job.identity())), Stream.of("card", card.id())).toArray(String[]::new);
+                memory.add(card.memoryBytes(), labels);
+                busy.add(card.utilization(), labels);
+                idle.add(card.idleSeconds(), labels);
+            }
+        }
     }
 
     private static String nameOf(Figure figure) {

@@ -1,0 +1,40 @@
+package org.slotmeter.agent.detect;
+
+import org.slotmeter.protocol.model.Pace;
+import org.slotmeter.protocol.model.Alert;
+import java.util.List;
+import org.slotmeter.agent.correct.Stretch;
+import static org.slotmeter.protocol.model.Figure.CORES_NOW;
+import org.slotmeter.agent.correct.Stretch.Amount;
+import static java.util.Objects.requireNonNullElse;
+/** A job that neither computes nor moves data. */
+final class StalledRule {
+    private static final Threshold CORES = new Threshold("cpu", Threshold.Unit.PERCENT, "1%", "The share of one core below which it does not count as computing");
+    private static final Threshold BYTES = new Threshold("bytes-per-second", Threshold.Unit.SIZE, "4K", "The rate of reading and writing below which it does not count as moving data");
+
+    static final Rule<JobView> RULE = new Rule<>(
+            "stalled", Alert.Severity.WARNING, "15m", "1m",
+            "The job has processes, but neither computes, reads, writes nor uses a GPU",
+            List.of(CORES, BYTES), StalledRule::judge);
+
+    private StalledRule() {}
+
+    static Verdict judge(JobView job, AlertSettings settings) {
+        Stretch recent = job.report().recent();
+        Pace pace = job.record().pace();
+        // A look that cannot see everything restarts the wait, since the job may have worked meanwhile.
+        if (job.get(CORES_NOW) == null
+                || recent.rate(Amount.UNSEEN) > 0
+                || recent.rate(Amount.SUSPENDED) > 0
+                || recent.rate(Amount.CARD_BUSY) > 0
+                || recent.demand() >= settings.get(CORES)
+                || Math.max(recent.rate(Amount.CALL_BYTES), recent.rate(Amount.STORAGE_BYTES)) >= settings.get(BYTES)) {
+            return Verdict.QUIET;
+        }
+        return Verdict.of(Finding.of(
+                "cpu",
+                "The job has stopped making progress. " + pace.explanation(),
+                requireNonNullElse(pace.fix(), "Look at its output, and remove it if it is stuck."),
+                "verdict", pace.verdict().label()));
+    }
+}

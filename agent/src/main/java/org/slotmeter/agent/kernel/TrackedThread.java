@@ -1,0 +1,108 @@
+package org.slotmeter.agent.kernel;
+
+import java.nio.file.Path;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+import java.util.Set;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.regex.Matcher;
+import java.math.BigInteger;
+import static java.util.Objects.requireNonNullElse;
+/**
+ * One thread's {@code schedstat} ({@code 425906 1463312 2}: nanoseconds on a processor, nanoseconds in the queue for one,
+ * and turns), and what it waits for. None of these files needs the lock on the process's memory.
+ */
+public final class TrackedThread implements AutoCloseable {
+    /** The calls that read, write, list or flush the file whose descriptor they take first. */
+    private static final Set<String> CALLS_ON_A_FILE = Set.of(
+            (Syscalls.X86 ? "0 1 17 18 19 20 74 75 217 277 285 295 296 327 328" : "47 61 63 64 65 66 67 68 69 70 82 83 84 286 287").split(" ", -1));
+    private static final Pattern CALL = Pattern.compile("(\\d+) 0x(\\p{XDigit}{1,7}) ");
+    private static final Pattern ALLOWED = Pattern.compile("Cpus_allowed:\\s+([\\p{XDigit},]+)");
+
+    private final Path directory;
+    private final KernelFile schedule;
+    private long @Nullable [] times;
+    private Wait wait = Wait.RUNNING;
+    private @Nullable BigInteger allowed;
+
+    TrackedThread(Path directory, boolean staysOpen) {
+        this.directory = directory;
+        schedule = new KernelFile(directory.resolve("schedstat"), staysOpen);
+    }
+
+    /**
+     * Brings it up to date.
+     *
+     * @param justSeenRunning saves asking, for the only thread of a process whose state has just been read
+     */
+    public void refresh(boolean justSeenRunning, Mounts mounts) {
+        long[] now = schedule.numbers(3);
+        boolean hasSlept = now != null && Arrays.equals(now, times) && wait != Wait.RUNNING && wait != Wait.UNEXPLAINED;
+        times = now == null ? times : now;
+        if (!hasSlept) {
+            wait = justSeenRunning ? Wait.RUNNING : readWait(mounts);
+        }
+    }
+
+    private Wait readWait(Mounts mounts) {
+        String function = readFunction();
+        Optional<Wait> named = Wait.inFunction(function);
+        if (named.isPresent() && named.get() != Wait.PAGE) {
+            return named.get();
+        }
+        if (named.isPresent()) {
+            return waitForItsFile(mounts).orElse(Wait.PAGE);
+        }
+        ProcStat stat = ProcStat.parse(KernelFile.bytes(directory.resolve("stat")));
+        if (stat == null) {
+            return Wait.ASLEEP;
+        }
+        // The function is "0" both for a thread that runs and for one that is closed to us.
+        boolean hidden = function.equals("0");
+        if (hidden && stat.state() != 'R' && !readFunction().equals("0")) {
+            return Wait.RUNNING;
+        }
+        Wait byState = Wait.inState(stat.state(), hidden);
+        return stat.state() == 'D' ? waitForItsFile(mounts).orElse(byState) : byState;
+    }
+
+    private String readFunction() {
+        return requireNonNullElse(KernelFile.text(directory.resolve("wchan")), "0").strip();
+    }
+
+    private Optional<Wait> waitForItsFile(Mounts mounts) {
+        Matcher call = CALL.matcher(requireNonNullElse(KernelFile.text(directory.resolve("syscall")), ""));
+        if (!call.lookingAt() || !CALLS_ON_A_FILE.contains(call.group(1))) {
+            return Optional.empty();
+        }
+        Long mount = Counters.of(KernelFile.text(directory.resolve("fdinfo/" + Integer.parseInt(call.group(2), 16)))).get("mnt_id");
+        return mount == null ? Optional.empty() : mounts.waitAt(mount, directory);
+    }
+
+    public Wait waitsFor() {
+        return wait;
+    }
+
+    public long ranNanos() {
+        return times == null ? 0 : times[0];
+    }
+
+    public long queuedNanos() {
+        return times == null ? 0 : times[1];
+    }
+
+    /** A bit for each processor that it could use when this was first asked; none if that is unknown. */
+    public BigInteger allowedProcessors() {
+        if (allowed == null) {
+            Matcher mask = ALLOWED.matcher(requireNonNullElse(KernelFile.text(directory.resolve("status")), ""));
+            allowed = mask.find() ? new BigInteger("0" + mask.group(1).replace(",", ""), 16) : BigInteger.ZERO;
+        }
+        return allowed;
+    }
+
+    @Override
+    public void close() {
+        schedule.close();
+    }
+}

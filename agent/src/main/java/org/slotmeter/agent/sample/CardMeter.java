@@ -1,0 +1,85 @@
+package org.slotmeter.agent.sample;
+
+import org.slotmeter.agent.gpu.Survey;
+import org.slotmeter.protocol.model.Sizes;
+import org.jspecify.annotations.Nullable;
+import java.util.List;
+import org.slotmeter.protocol.model.GpuUse;
+import org.slotmeter.agent.gpu.Card;
+import static java.util.Objects.requireNonNullElse;
+/** One job's use of one card over time. */
+final class CardMeter {
+    /** A card that is busier than this has work that someone must have given it. */
+    private static final double NOISE = 0.05;
+
+    
+    private @Nullable Long memory;
+    private @Nullable Long peak;
+    private @Nullable Long total;
+    private @Nullable Double utilization;
+    private @Nullable Double busySeconds;
+    private @Nullable String whyUnknown;
+    private double idleSeconds;
+    private double secondsSinceReport;
+    private double busySinceReport;
+
+    
+
+    /**
+     * Takes in a reading that stands for some seconds.
+     *
+     * @param mine the job's own among the card's users
+     * @param hasNamelessUser whether another could not be found in {@code /proc}, and so may be the job's
+     */
+    void take(Card card, List<Card.User> mine, boolean hasNamelessUser, double seconds) {
+        total = card.totalBytes();
+        boolean counted = card.users() != null && !(mine.isEmpty() && (hasNamelessUser || Survey.MPS.equals(card.whyUnknown())))
+                && mine.stream().allMatch(user -> user.bytes() != null);
+        memory = counted ? mine.stream().map(Card.User::bytes).reduce(0L, Sizes::sum) : null;
+        peak = Sizes.max(peak, memory);
+
+        double own = Math.min(1, mine.stream().mapToDouble(Card.User::utilization).sum());
+        double unbooked = card.busy() != null && card.knownUsers().stream().allMatch(user -> user.utilization() == 0) ? card.busy() : 0;
+        if (card.whyUnknown() != null) {
+            lose(card.whyUnknown());
+        } else if (unbooked > 0 && !mine.isEmpty() && mine.size() == card.knownUsers().size()) {
+            book(unbooked, seconds);
+        } else if (own == 0 && (hasNamelessUser || (unbooked > NOISE && (!mine.isEmpty() || card.knownUsers().isEmpty())))) {
+            lose("the driver does not say whose work the card is doing");
+        } else {
+            book(own, seconds);
+        }
+    }
+
+    private void book(double share, double seconds) {
+        whyUnknown = memory == null ? "the driver does not say how much memory its processes hold" : null;
+        idleSeconds = share == 0 && utilization != null ? idleSeconds + seconds : 0;
+        busySeconds = requireNonNullElse(busySeconds, 0.0) + share * seconds;
+        busySinceReport += share * seconds;
+        secondsSinceReport += seconds;
+        utilization = secondsSinceReport > 0 ? busySinceReport / secondsSinceReport : share;
+    }
+
+    /** Idle time begins anew afterwards, since there may have been work meanwhile. */
+    private void lose(String why) {
+        whyUnknown = why;
+        utilization = null;
+    }
+
+    void miss(String why) {
+        lose(why);
+        memory = null;
+    }
+
+    /** Ends the stretch that the utilisation is the mean of. */
+    GpuUse report(String id, @Nullable Boolean assigned) {
+        busySinceReport = 0;
+        secondsSinceReport = 0;
+        return new GpuUse(id, assigned, memory, peak, total, thousandths(utilization),
+                utilization == null ? null : Long.valueOf((long) idleSeconds), thousandths(busySeconds), whyUnknown);
+    }
+
+    private static @Nullable Double thousandths(@Nullable Double amount) {
+        return amount == null ? null : Double.valueOf(Math.rint(amount * 1000) / 1000);
+    }
+}

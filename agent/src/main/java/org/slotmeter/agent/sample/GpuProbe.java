@@ -1,0 +1,135 @@
+package org.slotmeter.agent.sample;
+
+import org.slotmeter.agent.gpu.Survey;
+import java.util.ArrayList;
+import org.jspecify.annotations.Nullable;
+import org.slotmeter.agent.work.Source;
+import java.util.LinkedHashMap;
+import java.util.function.Predicate;
+import org.slotmeter.protocol.model.GpuUse;
+import java.util.Map;
+import org.slotmeter.agent.work.ReadDepth;
+import org.slotmeter.agent.discover.JobShape;
+import org.slotmeter.agent.kernel.ProcStat;
+import java.util.List;
+import java.util.Set;
+import java.util.HashSet;
+import java.util.stream.Collectors;
+import org.slotmeter.agent.work.Moment;
+import org.slotmeter.agent.discover.JobPart;
+import org.slotmeter.agent.gpu.GpuWatch;
+import org.slotmeter.agent.gpu.Card;
+import static org.slotmeter.protocol.model.Figure.GPU_TIME;
+import static org.slotmeter.protocol.model.Figure.GPU_BUSY;
+import static org.slotmeter.protocol.model.Figure.GPU_MEMORY;
+import static org.slotmeter.protocol.model.Figure.GPU_REQUEST;
+import java.util.function.Function;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+/** Finds a job's own processes in each reading of the cards, whichever cards it was given. */
+final class GpuProbe implements JobProbe {
+    private final GpuWatch watch;
+    /** By the id that the job was given, or else by the card's own. */
+    private final Map<String, CardMeter> meters = new LinkedHashMap<>();
+    private @Nullable List<String> assigned;
+    /** Whether a card that it was given cannot be found, so that any card may be that one. */
+private boolean unrecognised;
+private Set<Integer> pids = Set.of();
+    private @Nullable Survey taken;
+    private @Nullable Moment takenAt;
+
+    GpuProbe(GpuWatch watch) {
+        this.watch = watch;
+    }
+
+    @Override
+    public Source source() {
+        return watch.source();
+    }
+
+    boolean holdsCards() {
+        return assigned != null && !assigned.isEmpty();
+    }
+
+    @Override
+    @SuppressWarnings("ReferenceEquality") // Two readings in a row may be equal.
+    public void read(JobShape job, Moment now, ReadDepth depth) {
+        assigned = job.allotment().cards();
+        Survey survey = watch.latest();
+        boolean hasCards = holdsCards() || !meters.isEmpty();
+        if (depth == ReadDepth.REPORT ? !hasCards && !survey.hasUsers() : !hasCards || survey == taken) {
+            return;
+        }
+        Set<Integer> former = pids;
+        pids = job.processes(JobPart.Freshness.AWAKE).stream().map(ProcStat::pid).collect(Collectors.toSet());
+        Predicate<Card.User> isMine = user -> pids.contains(user.pid()) || former.contains(user.pid());
+        survey.cards().stream().flatMap(card -> card.knownUsers().stream()).filter(isMine).forEach(user -> watch.claim(user.pid()));
+        if (survey != taken || (holdsCards() && survey.cards().isEmpty())) {
+            // While files are transferred, the job has no process that could use a card.
+            if (!pids.isEmpty() || job.hasProcessesOutOfSight()) {
+                take(survey, isMine, job.hasProcessesOutOfSight(), takenAt == null ? 0 : (double) now.since(takenAt).toMillis() / 1000);
+            }
+            taken = survey;
+            takenAt = hasCards || !meters.isEmpty() ? now : null;
+        }
+    }
+
+    private void take(Survey survey, Predicate<Card.User> isMine, boolean someAreOutOfSight, double seconds) {
+        Set<String> missing = new HashSet<>(meters.keySet());
+        missing.addAll(requireNonNullElse(assigned, List.of()));
+        for (Card card : survey.cards()) {
+            String id = idOf(card, survey);
+            List<Card.User> mine = card.knownUsers().stream().filter(isMine).toList();
+            if (missing.remove(id) || !mine.isEmpty()) {
+                boolean nameless = card.knownUsers().stream()
+                        .anyMatch(user -> !isMine.test(user) && (someAreOutOfSight || !survey.names().containsKey(user.pid())));
+                meters.computeIfAbsent(id, each -> new CardMeter()).take(card, mine, nameless, seconds);
+            }
+        }
+        missing.stream().sorted().forEach(id -> meters.computeIfAbsent(id, each -> new CardMeter()).miss(watch.whyMissing()));
+        unrecognised = holdsCards() && requireNonNull(assigned).stream().anyMatch(missing::contains);
+    }
+
+    /** A number such as {@code CUDA1} need not follow the driver's order, so it names a card only where there is one. */
+    private String idOf(Card card, Survey survey) {
+        String id = requireNonNullElse(assigned, List.<String>of()).stream()
+                .filter(each -> card.isNamedBy(each) || (survey.cards().size() == 1 && survey.problem() == null && each.matches("(CUDA|OCL|HIP)0")))
+                .findFirst()
+                .orElse(card.id());
+        // It may have been measured under its own name before the startd said which were assigned.
+        CardMeter earlier = id.equals(card.id()) ? null : meters.remove(card.id());
+        if (earlier != null) {
+            meters.put(id, earlier);
+        }
+        return id;
+    }
+
+    @Override
+    public void addTo(Measurement.Builder report, JobShape job, Moment now) {
+        List<String> given = assigned;
+        report.set(GPU_REQUEST, holdsCards() ? Long.valueOf(requireNonNull(given).size()) : null);
+        if (meters.isEmpty()) {
+            return;
+        }
+        List<GpuUse> cards = new ArrayList<>();
+        meters.forEach((id, meter) -> cards.add(meter.report(
+                id, given != null && given.contains(id) ? Boolean.TRUE : given == null || unrecognised ? null : Boolean.FALSE)));
+        report.gpus = cards;
+        report.set(GPU_MEMORY, sum(cards, GpuUse::memoryBytes, 1));
+        report.set(GPU_BUSY, sum(cards, GpuUse::utilization, 1000));
+        report.set(GPU_TIME, sum(cards.stream().filter(card -> card.busySeconds() != null).toList(), GpuUse::busySeconds, 1000));
+    }
+
+    /** Null unless it is known of every card. */
+    private static @Nullable Long sum(List<GpuUse> cards, Function<GpuUse, @Nullable Number> figure, int scale) {
+        double sum = 0;
+        for (GpuUse card : cards) {
+            Number value = figure.apply(card);
+            if (value == null) {
+                return null;
+            }
+            sum += value.doubleValue();
+        }
+        return cards.isEmpty() ? null : Long.valueOf(Math.round(sum * scale));
+    }
+}

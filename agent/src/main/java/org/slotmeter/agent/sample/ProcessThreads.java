@@ -1,0 +1,69 @@
+package org.slotmeter.agent.sample;
+
+import org.slotmeter.agent.kernel.Wait;
+import java.util.List;
+import java.util.Set;
+import java.util.HashSet;
+import org.slotmeter.agent.kernel.Mounts;
+import java.util.Map;
+import org.slotmeter.agent.kernel.TrackedThread;
+import java.util.HashMap;
+import java.util.Collection;
+import org.slotmeter.agent.kernel.ProcStat;
+import org.slotmeter.agent.kernel.ProcFs;
+import static java.util.Objects.requireNonNull;
+/** The threads of one process. They are left alone while its clock shows that none of them has run. */
+final class ProcessThreads implements AutoCloseable {
+    private final ProcFs proc;
+    private final ProcStat process;
+    private final Map<Integer, TrackedThread> threads = new HashMap<>(2);
+    private long clock = -1;
+    private boolean isRestless;
+
+    /** The sums that looks add to. */
+    static final class Times {
+        long ranNanos;
+        long queuedNanos;
+    }
+
+    ProcessThreads(ProcFs proc, ProcStat process) {
+        this.proc = proc;
+        this.process = process;
+    }
+
+    boolean isOf(ProcStat other) {
+        return process.isSameProcess(other);
+    }
+
+    /** Returns them, brought up to date. {@code justRead} says that the state in {@code latest} is of this moment. */
+    Collection<TrackedThread> look(ProcStat latest, boolean justRead, Mounts mounts, Times times) {
+        boolean running = justRead && latest.threads() == 1 && latest.state() == 'R';
+        long now = running ? -1 : proc.cpuClock(latest);
+        if (now >= 0 && now == clock && !isRestless) {
+            return threads.values();
+        }
+        clock = now;
+        isRestless = false;
+        List<Integer> ids = proc.threadIds(latest);
+        for (int id : ids) {
+            TrackedThread thread = threads.computeIfAbsent(id, each -> proc.thread(latest, each));
+            long ran = thread.ranNanos();
+            long queued = thread.queuedNanos();
+            thread.refresh(running, mounts);
+            times.ranNanos += Math.max(0, thread.ranNanos() - ran);
+            times.queuedNanos += Math.max(0, thread.queuedNanos() - queued);
+            isRestless |= thread.waitsFor() == Wait.RUNNING;
+        }
+        if (threads.size() > ids.size()) {
+            Set<Integer> ended = new HashSet<>(threads.keySet());
+            ids.forEach(ended::remove);
+            ended.forEach(id -> requireNonNull(threads.remove(id)).close());
+        }
+        return threads.values();
+    }
+
+    @Override
+    public void close() {
+        threads.values().forEach(TrackedThread::close);
+    }
+}
