@@ -193,7 +193,7 @@ components:
     Cause:
       enum: [shared-pages, virtual-size, page-cache, shared-memory-missed, swap-missed, missed-peak,
         container-outside-job, impossible-value, wrong-unit, rounded-up, sparse-files, hard-links, small-files,
-        deleted-files, not-measured, stale, unexplained]
+        deleted-files, not-measured, stale, unexplained, momentary-rate, processes-missed]
     Samples:
       type: object
       required: [samples]
@@ -226,8 +226,13 @@ components:
         memory: {$ref: '#/components/schemas/Memory'}
         disk: {$ref: '#/components/schemas/Disk'}
         cpu: {$ref: '#/components/schemas/Cpu'}
+        io: {$ref: '#/components/schemas/Io'}
+        time: {$ref: '#/components/schemas/Time'}
+        gpu: {$ref: '#/components/schemas/GpuTotals'}
         activity: {$ref: '#/components/schemas/Activity'}
         htcondor: {$ref: '#/components/schemas/StartdFigures'}
+        gpus: {type: array, items: {$ref: '#/components/schemas/GpuUse'}}
+        pace: {$ref: '#/components/schemas/Pace'}
         corrections: {type: array, items: {$ref: '#/components/schemas/Correction'}}
         breakdown: {$ref: '#/components/schemas/Breakdown'}
         ending: {oneOf: [{$ref: '#/components/schemas/Ending'}, {type: 'null'}]}
@@ -243,6 +248,9 @@ components:
         memory: {$ref: '#/components/schemas/Memory'}
         disk: {$ref: '#/components/schemas/Disk'}
         cpu: {$ref: '#/components/schemas/Cpu'}
+        io: {$ref: '#/components/schemas/Io'}
+        time: {$ref: '#/components/schemas/Time'}
+        gpu: {$ref: '#/components/schemas/GpuTotals'}
         activity: {$ref: '#/components/schemas/Activity'}
         htcondor: {$ref: '#/components/schemas/StartdFigures'}
     JobPage:
@@ -293,6 +301,54 @@ components:
       type: object
       properties:
         threads: {type: [integer, 'null'], format: int64}
+        request_cores: {type: [integer, 'null'], format: int64}
+        user_seconds: {type: [number, 'null']}
+        system_seconds: {type: [number, 'null']}
+        cores_used: {type: [number, 'null']}
+        cores_now: {type: [number, 'null']}
+        cores_peak: {type: [number, 'null']}
+    Io:
+      type: object
+      properties:
+        read_bytes: {type: [integer, 'null'], format: int64}
+        written_bytes: {type: [integer, 'null'], format: int64}
+        call_read_bytes: {type: [integer, 'null'], format: int64}
+        call_written_bytes: {type: [integer, 'null'], format: int64}
+    Time:
+      type: object
+      properties:
+        computing_seconds: {type: [number, 'null']}
+        core_wait_seconds: {type: [number, 'null']}
+        disk_wait_seconds: {type: [number, 'null']}
+        memory_wait_seconds: {type: [number, 'null']}
+        remote_wait_seconds: {type: [number, 'null']}
+        asleep_seconds: {type: [number, 'null']}
+    GpuTotals:
+      type: object
+      properties:
+        request_cards: {type: [integer, 'null'], format: int64}
+        memory_bytes: {type: [integer, 'null'], format: int64}
+        cards_busy: {type: [number, 'null']}
+        busy_seconds: {type: [number, 'null']}
+    GpuUse:
+      type: object
+      properties:
+        id: {type: string}
+        assigned: {type: [boolean, 'null']}
+        memory_bytes: {type: [integer, 'null'], format: int64}
+        peak_memory_bytes: {type: [integer, 'null'], format: int64}
+        total_bytes: {type: [integer, 'null'], format: int64}
+        idle_seconds: {type: [integer, 'null'], format: int64}
+        utilization: {type: [number, 'null']}
+        busy_seconds: {type: [number, 'null']}
+        why_unknown: {type: [string, 'null']}
+    Pace:
+      type: object
+      properties:
+        verdict: {enum: [computing, idle-cores, too-many-threads, starved, disk-bound, paging, remote-file-system, asleep,
+          gpu-bound, unknown]}
+        explanation: {type: string}
+        fix: {type: [string, 'null']}
     Activity:
       type: object
       required: [cpu_millis, major_faults, refaults, stall_some_micros, stall_full_micros, oom_kills]
@@ -311,6 +367,7 @@ components:
         memory_usage_bytes: {type: [integer, 'null'], format: int64}
         image_size_bytes: {type: [integer, 'null'], format: int64}
         disk_usage_bytes: {type: [integer, 'null'], format: int64}
+        cpus_usage: {type: [number, 'null']}
     Correction:
       type: object
       required: [attribute, origin, reported_bytes, corrected_bytes, cause, explained_bytes, explanation]
@@ -321,6 +378,8 @@ components:
         corrected_bytes: {type: integer, format: int64}
         cause: {$ref: '#/components/schemas/Cause'}
         explained_bytes: {type: integer, format: int64}
+        reported_value: {type: [number, 'null']}
+        corrected_value: {type: [number, 'null']}
         explanation: {type: string}
     Ending:
       type: object
@@ -512,6 +571,9 @@ components:
         savings: {oneOf: [{$ref: '#/components/schemas/Savings'}, {type: 'null'}]}
         htcondor_version: {type: [string, 'null']}
         submit_lines: {type: array, items: {type: string}}
+        request_cpus: {type: [integer, 'null'], format: int64}
+        request_gpus: {type: [integer, 'null'], format: int64}
+        gpus_minimum_memory_mib: {type: [integer, 'null'], format: int64}
         older_submit_lines: {type: array, items: {type: string}}
         notes: {type: array, items: {type: string}}
     RunningPage:
@@ -603,6 +665,15 @@ components:
         sizer_retries: {type: integer, format: int64}
         sizer_retry_gib_hours: {type: number}
         sizer_net_gib_hours: {type: number}
+        cores: {$ref: '#/components/schemas/Hours'}
+        gpus: {$ref: '#/components/schemas/Hours'}
+    Hours:
+      type: object
+      properties:
+        reserved_hours: {type: number}
+        used_hours: {type: number}
+        unmeasured_hours: {type: number}
+        used_percent: {type: [number, 'null']}
     Resizing:
       type: object
       required: [note, original_request_bytes, saved_bytes]

@@ -47,7 +47,7 @@ class PaceIT {
     @CsvSource(delimiter = '|', textBlock = """
             serial in 8 cores    | 8 | workload spin 4 1                  | idle-cores         | asked for 8 cores and used [01].[09].*request_cpus = 1,
             serial in 1 core     | 1 | workload spin 4 1                  | computing          | of its 1 core
-            32 threads in 1 core | 1 | workload spin 4 32                 | too-many-threads   | Limit the program to 1 thread
+            32 threads in 1 core | 1 | setsid -w workload spin 4 32       | too-many-threads   | Limit the program to 1 thread
             pinned threads       | 4 | taskset -c 0 workload spin 4 4     | too-many-threads   | where it may use 1 core
             bound by disk        | 1 | workload sync 5 4096               | disk-bound         | waited for the local disk
             stuck on FUSE        | 1 | unshare -m workload fuse 4 0       | remote-file-system | may be stuck

@@ -1,5 +1,6 @@
 package org.slotmeter.acceptance.node;
 
+import org.slotmeter.protocol.model.Pace;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.slotmeter.acceptance.Lab.waitToBeLetGo;
 import static org.slotmeter.acceptance.node.LabNode.WITH_SWAP;
@@ -82,7 +83,8 @@ class AlertsIT {
                             .filteredOn(each -> each.state() == Alert.State.FIRING)
                             .extracting(Alert::kind)
                             .containsExactly("thrashing"));
-            node.run("condor_rm " + id);
+node.awaitJob(id, job -> job.pace().verdict() == Pace.Verdict.PAGING);
+node.run("condor_rm " + id);
         }
     }
 

@@ -1,5 +1,6 @@
 package org.slotmeter.acceptance.pool;
 
+import org.slotmeter.acceptance.StandInCards;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -24,7 +25,7 @@ final class LabPool extends Lab implements BeforeAllCallback, AfterAllCallback {
     private final String settings;
     private final List<String> snippets;
     private Path directory;
-    private boolean hasCollector;
+    private boolean hasCollector; private boolean hasCards; private StandInCards cards; private String agentFlags = "";
 
     /** Takes HTCondor's settings, and the names of the shipped snippets to read after them. */
     LabPool(String settings, String... snippets) {
@@ -38,6 +39,13 @@ final class LabPool extends Lab implements BeforeAllCallback, AfterAllCallback {
         return this;
     }
 
+    /** Its agent finds the stand-in for NVIDIA's library. */
+    LabPool withCards() { hasCards = true; return this; }
+
+    LabPool withAgentFlags(String flags) { agentFlags = flags; return this; }
+
+    StandInCards cards() { return cards; }
+
     @Override
     public void beforeAll(ExtensionContext test) throws IOException {
         directory = Files.createTempDirectory(Shipped.WORK, test.getDisplayName());
@@ -47,7 +55,8 @@ final class LabPool extends Lab implements BeforeAllCallback, AfterAllCallback {
             Files.copy(Shipped.TREE.resolve("share/htcondor").resolve(snippet), config.resolve(snippet));
         }
         Shipped.succeed(SCRIPT, "up", directory.toString());
-        if (hasCollector) {
+        cards = hasCards ? StandInCards.in(directory.resolve("home/nvidia")) : null;
+if (hasCollector) {
             run("setsid slotmeter collector --store pool.db >collector.log 2>&1 & echo $! >collector.pid");
         }
         startAgent();
@@ -61,7 +70,7 @@ final class LabPool extends Lab implements BeforeAllCallback, AfterAllCallback {
     }
 
     void startAgent() {
-        run("setsid slotmeter agent --interval 2s --state-dir state --startd-ads " + ADS
+        run("LD_LIBRARY_PATH=nvidia setsid slotmeter agent " + agentFlags + " --interval 2s --state-dir state --startd-ads " + ADS
                 + (hasCollector ? " --collector 127.0.0.1:9671" : "") + " >>agent.log 2>&1 & echo $! >agent.pid");
         patiently().until(() -> succeeds("curl -fs 127.0.0.1:9670/healthz"));
     }

@@ -1,5 +1,6 @@
 package org.slotmeter.advice.request;
 
+import java.util.function.Function;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 import static org.slotmeter.htcondor.Samples.archive;
@@ -41,6 +42,16 @@ class AdviserTest {
                 .hasSize(8)
                 .startsWith(new Advice.Bar(1, 1024, 200))
                 .endsWith(new Advice.Bar(7169, 8192, 2));
+    }
+
+    @Test
+    void coresAreAdvisedFromHtcondorsMeanOnlyWhereItIsTelling() {
+        Function<String, Long> coresFor = figures -> only("ClusterId = 1\nProcId = 0\nJobStatus = 4\nExitCode = 0\nNumJobStarts = 1\nMemoryUsage = 100\nRemoteSysCpu = 0\nRequestCpus = %s\nRemoteWallClockTime = %s\nRemoteUserCpu = %s\n".formatted((Object[]) figures.split(" "))).requestCpus();
+
+        assertThat(coresFor.apply("8 3600 3550")).as("serial").isEqualTo(1);
+        assertThat(coresFor.apply("8 3600 18000")).as("5 of 8").isEqualTo(8);
+        assertThat(coresFor.apply("1 3600 14000")).as("takes 3.9").isEqualTo(4);
+        assertThat(coresFor.apply("8 60 50")).as("mostly start-up").isNull();
     }
 
     @Test

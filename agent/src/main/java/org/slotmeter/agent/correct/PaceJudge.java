@@ -29,9 +29,8 @@ record PaceJudge(Stretch time, @Nullable Long cores, double peakCores) {
         double disk = time.rate(Amount.DISK_WAIT);
         double remote = time.rate(Amount.REMOTE_WAIT);
         boolean sampled = time.total(Amount.LOOKS) >= ENOUGH_LOOKS;
-        if (time.seconds() < SHORTEST_SECONDS) {
-            return Pace.Verdict.UNKNOWN;
-        }
+        // Of processes that no look has met, only the processor time is known.
+if (time.seconds() < SHORTEST_SECONDS || (!sampled && time.rate(Amount.SHORT_LIVED) > Math.max(0.1, cpu / 2))) { return Pace.Verdict.UNKNOWN; }
         if (time.rate(Amount.MEMORY_WAIT) >= PAGING) {
             return sampled ? Pace.Verdict.PAGING : Pace.Verdict.UNKNOWN;
         }

@@ -27,8 +27,8 @@ import static org.slotmeter.protocol.model.Figure.CPU_TIME;
  */
 final class TimeSplit {
     private static final double PAGING_FAULTS_PER_SECOND = 25;
-    /** At this rate, its time in the kernel is spent on those faults, as where swap is compressed memory. */
-    private static final double STORM_FAULTS_PER_SECOND = 1000;
+    /** The most kernel time that is put down to one such fault. Where swap is compressed memory, that is its whole cost. */
+    private static final double SECONDS_PER_FAULT = 0.002;
     private static final long REAL_SWAP = 16 * Sizes.MIB;
 
     private final Measurement from;
@@ -90,7 +90,7 @@ final class TimeSplit {
         double fit = blocked == 0 ? 0 : Math.min(1, Math.max(0, threads - cpu - queued) / blocked);
         double known = cpu + queued + blocked * fit;
         double whole = Math.max(1, known);
-        double faulting = pages && rate(MAJOR_FAULTS) >= STORM_FAULTS_PER_SECOND ? Math.min(cpu, rate(CPU_SYSTEM) / 1000) : 0;
+        double faulting = pages ? Math.min(Math.min(cpu, rate(CPU_SYSTEM) / 1000), rate(MAJOR_FAULTS) * SECONDS_PER_FAULT) : 0;
         double asleep = sleeps && !to.waits().partlyUnseen() ? Math.max(0, 1 - known - unexplained) : 0;
         double memoryShare = (memory * fit + faulting) / whole;
         double stalled = pages ? Math.min(1, rate(STALL_FULL) / 1e6) : 0;

@@ -43,11 +43,14 @@ final class ProcessTree implements JobPart.Lister, AutoCloseable {
     }
 
     @Override public JobPart.Members list(JobPart.Freshness freshness) {
-        if (freshness != JobPart.Freshness.LAST) {
-            refresh(freshness == JobPart.Freshness.ALL);
+        switch (freshness) {
+            case LAST -> {}
+            case AWAKE -> refresh(TrackedProcess.Care.AWAKE);
+            case TIMED -> refresh(TrackedProcess.Care.TIMED);
+            case ALL -> refresh(TrackedProcess.Care.ALL);
         }
-        if (freshness == JobPart.Freshness.ALL || listed.changes() != changes) {
-            listed = new JobPart.Members(Collections.unmodifiableList(processes()), changes);
+        if (freshness.compareTo(JobPart.Freshness.TIMED) >= 0 || listed.changes() != changes) {
+listed = new JobPart.Members(Collections.unmodifiableList(processes()), changes);
         }
         return listed;
     }
@@ -161,6 +164,10 @@ final class ProcessTree implements JobPart.Lister, AutoCloseable {
      * @param evenIfAsleep whether those that have not run are read too
      */
     void refresh(boolean evenIfAsleep) {
+        refresh(evenIfAsleep ? TrackedProcess.Care.ALL : TrackedProcess.Care.AWAKE);
+    }
+
+    private void refresh(TrackedProcess.Care care) {
         if (definedByCgroup && cgroup != null) {
             for (int pid : new TreeSet<>(cgroup.cgroup().pids())) {
                 ProcStat process = contains(pid) ? null : proc.stat(pid);
@@ -172,7 +179,7 @@ final class ProcessTree implements JobPart.Lister, AutoCloseable {
         boolean someEnded = false;
         for (TrackedProcess member : members.values()) {
             ProcStat before = member.stat();
-            someEnded |= !member.refresh(evenIfAsleep);
+            someEnded |= !member.refresh(care);
             boolean moved = !member.stat().hasSamePlaceAs(before);
             marksChanged |= moved;
             changes += moved || member.stat().memoryMayDifferFrom(before) ? 1 : 0;

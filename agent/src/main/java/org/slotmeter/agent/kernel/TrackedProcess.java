@@ -30,7 +30,7 @@ public final class TrackedProcess implements AutoCloseable {
     private long clock = -1;
     private int readsBeforeClock;
     private long refreshes;
-    private boolean exact;
+    private boolean exact; private boolean timeIsRounded;
 
     TrackedProcess(ProcStat first, HostRoot root, Path directory) {
         this.latest = first;
@@ -38,21 +38,28 @@ public final class TrackedProcess implements AutoCloseable {
         this.file = new KernelFile(root, directory.resolve("stat"));
     }
 
-    /**
-     * Brings it up to date, and returns whether it still runs.
-     *
-     * @param evenIfAsleep to see its processor time, and what others have done to it: swapped it out, or left it an orphan
-     */
-    public boolean refresh(boolean evenIfAsleep) {
+    /** Which processes are read again. */
+    public enum Care {
+        /** Those that have run. Their processor time is then right to within 2%. */
+        AWAKE,
+        /** The same, with their processor time exact. */
+        TIMED,
+        /** Also those that have slept, to see what others have done to them: swapped them out, or left them orphans. */
+        ALL
+    }
+
+    /** Brings it up to date, and returns whether it still runs. */
+    public boolean refresh(Care care) {
         refreshes++;
-        if (!evenIfAsleep && hasSlept()) {
+        if (care != Care.ALL && !(care == Care.TIMED && timeIsRounded) && hasSlept()) {
             return running;
         }
         byte[] line = LINE.get();
         int length = file.readInto(line);
         long previous = fingerprint;
         fingerprint = ProcStat.fingerprint(line, length);
-        if (!evenIfAsleep && fingerprint == previous && fingerprint != 0) {
+        timeIsRounded = care == Care.AWAKE && fingerprint == previous && fingerprint != 0;
+        if (timeIsRounded) {
             return running;
         }
         ProcStat now = ProcStat.parse(line, length, FIELDS.get());
@@ -61,6 +68,10 @@ public final class TrackedProcess implements AutoCloseable {
             latest = now;
         }
         return running;
+    }
+
+    public boolean refresh(boolean evenIfAsleep) {
+        return refresh(evenIfAsleep ? Care.ALL : Care.AWAKE);
     }
 
     private boolean hasSlept() {

@@ -23,7 +23,7 @@ public final class TrackedThread implements AutoCloseable {
     private final Path directory;
     private final KernelFile schedule;
     private long @Nullable [] times;
-    private Wait wait = Wait.RUNNING;
+    private long refreshedAt; private Wait wait = Wait.RUNNING;
     private @Nullable BigInteger allowed;
 
     TrackedThread(Path directory, boolean staysOpen) {
@@ -31,18 +31,21 @@ public final class TrackedThread implements AutoCloseable {
         schedule = new KernelFile(directory.resolve("schedstat"), staysOpen);
     }
 
-    /**
-     * Brings it up to date.
-     *
-     * @param justSeenRunning saves asking, for the only thread of a process whose state has just been read
-     */
-    public void refresh(boolean justSeenRunning, Mounts mounts) {
-        long[] now = schedule.numbers(3);
-        boolean hasSlept = now != null && Arrays.equals(now, times) && wait != Wait.RUNNING && wait != Wait.UNEXPLAINED;
-        times = now == null ? times : now;
-        if (!hasSlept) {
-            wait = justSeenRunning ? Wait.RUNNING : readWait(mounts);
+    /** Brings it up to date. One that has not run still waits, and one that has been running all along still runs. */
+    public void refresh(long nowNanos, Mounts mounts) {
+        long[] latest = schedule.numbers(3);
+        long[] earlier = times;
+        boolean comparable = latest != null && earlier != null;
+        boolean hasSlept = comparable && Arrays.equals(latest, earlier) && wait != Wait.RUNNING && wait != Wait.UNEXPLAINED;
+        long active = -ranNanos() - queuedNanos();
+        times = latest == null ? earlier : latest;
+        active += ranNanos() + queuedNanos();
+        if (comparable && (double) active >= 0.98 * (double) (nowNanos - refreshedAt)) {
+            wait = Wait.RUNNING;
+        } else if (!hasSlept) {
+            wait = readWait(mounts);
         }
+        refreshedAt = nowNanos;
     }
 
     private Wait readWait(Mounts mounts) {

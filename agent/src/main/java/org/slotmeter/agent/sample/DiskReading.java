@@ -19,7 +19,7 @@ public record DiskReading(
         @Nullable FileSystemStat fileSystem,
         boolean complete,
         String problem) {
-    static final DiskReading NOT_YET = none("scratch has not been walked yet");
+    public static final DiskReading NOT_YET = none("scratch has not been walked yet");
 
     public long usedOrZero() {
         return footprint == null ? 0 : footprint.used();

@@ -34,6 +34,7 @@ final class PartMeter implements AutoCloseable {
     private static final int READINGS_PER_AGE = 50;
     /** A job that is older, and did no I/O lately, has its I/O read only for reports. */
     private static final Duration SETTLED = Duration.ofMinutes(1);
+private static final int REPORTS_PER_FULL_READ = 6;
 
     private final SamplingContext context;
     private final ProcessMeter processes;
@@ -46,7 +47,7 @@ final class PartMeter implements AutoCloseable {
     private @Nullable OomKill kill;
     private Figures fromEarlierCgroups = Figures.NONE;
     private long openTmpfsBytes;
-    private int cgroupChanges;
+    private int cgroupChanges; private long reports; private long swapMovementsAtReport;
 
     PartMeter(SamplingContext context, JobPart part, Moment jobStarted) { this.context = context; this.jobStarted = jobStarted; this.countedAt = jobStarted; this.ledger = new ProcessLedger(context.machine.proc());
         this.part = part;
@@ -106,17 +107,24 @@ boolean hasCgroup() {
         if (countDue && !reportDue && cgroup != null) {
             cgroup.countWork();
         }
-        boolean ioDue = reportDue || (countDue && (ledger.doesIo() || !now.isAtLeast(SETTLED, jobStarted)));
+        boolean settled = now.isAtLeast(SETTLED, jobStarted); boolean ioDue = reportDue || (countDue && (ledger.doesIo() || !settled));
         boolean memoryDue = !cgroupSuffices || reportDue || fresh || justRemoved || processes.isAwaitingShares();
         if (memoryDue || ioDue) {
-            JobPart.Members members = part.members().list(reportDue ? JobPart.Freshness.ALL : JobPart.Freshness.AWAKE);
+            JobPart.Members members = part.members().list(reportDue ? freshnessForReport() : JobPart.Freshness.AWAKE);
             List<ProcStat> ended = part.members().takeEnded();
             if (ioDue || !ended.isEmpty()) {
-                ledger.update(members.processes(), ended, ioDue);
+                ledger.update(members.processes(), ended, ioDue, !ledger.doesIo() && settled);
             }
             changed |= memoryDue && processes.update(members, now, reportDue, stat == null || !part.definedByCgroup());
         }
         return changed;
+    }
+
+    /** Little but swapping can change a process that sleeps. */
+    private JobPart.Freshness freshnessForReport() {
+        boolean all = reports++ % REPORTS_PER_FULL_READ == 0 || context.swapMovements != swapMovementsAtReport;
+        swapMovementsAtReport = context.swapMovements;
+        return all ? JobPart.Freshness.ALL : JobPart.Freshness.TIMED;
     }
 
     private boolean followCgroup() {

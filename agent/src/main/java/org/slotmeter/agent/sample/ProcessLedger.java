@@ -18,7 +18,7 @@ import org.slotmeter.protocol.model.Figures;
  */
 final class ProcessLedger implements AutoCloseable {
     /** The columns of a process's counters. Those from {@code READ} on are its I/O. */
-    private static final int USER = 0;
+    private static final int CPU = 0;
     private static final int SYSTEM = 1;
     private static final int FAULTS = 2;
     private static final int READ = 3;
@@ -37,7 +37,7 @@ final class ProcessLedger implements AutoCloseable {
         ProcStat stat;
         @Nullable KernelFile ioFile;
         @Nullable IoCounts freshIo;
-        long clockAtIo = -1;
+        final Drowsiness drowsiness = new Drowsiness();
         /** It could not be read, so it may have gone, and be in its parent's reading already. */
         boolean ioIsInDoubt;
         int listedInRound;
@@ -70,16 +70,15 @@ final class ProcessLedger implements AutoCloseable {
      * Takes in a listing that has just been made.
      *
      * @param ended those that left since the last call
+     * @param ioMayWait whether the I/O of processes that have hardly run can be read later
      */
-    void update(List<ProcStat> members, List<ProcStat> ended, boolean readsIo) {
+    void update(List<ProcStat> members, List<ProcStat> ended, boolean readsIo, boolean ioMayWait) {
         round++;
         ended.forEach(this::accountOf);
         for (ProcStat member : members) {
             Account account = accountOf(member);
             account.listedInRound = round;
-            if (readsIo) {
-                readIo(account);
-            }
+            if (readsIo) { readIo(account, ioMayWait); }
         }
         if (accounts.size() > members.size()) {
             settleUnlisted();
@@ -109,13 +108,11 @@ final class ProcessLedger implements AutoCloseable {
     }
 
     /** A process that has not run has done no I/O. */
-    private void readIo(Account account) {
-        long clock = proc.cpuClock(account.stat);
-        if (clock < 0 || clock != account.clockAtIo) {
+    private void readIo(Account account, boolean mayWait) { if (account.drowsiness.isDue(proc.cpuClock(account.stat), mayWait)) {
             account.ioFile = account.ioFile == null ? proc.open(account.stat, "io") : account.ioFile;
             account.freshIo = IoCounts.read(account.ioFile);
             account.ioIsInDoubt = account.freshIo == null;
-            account.clockAtIo = clock;
+            
             seesIo |= account.freshIo != null;
         }
     }
@@ -137,8 +134,7 @@ final class ProcessLedger implements AutoCloseable {
             } else {
                 account.stat = now;
                 boolean wasInDoubt = account.ioIsInDoubt;
-                readIo(account);
-                account.ioIsInDoubt &= wasInDoubt;
+                readIo(account, false); account.ioIsInDoubt &= wasInDoubt;
             }
         }
     }
@@ -159,7 +155,7 @@ final class ProcessLedger implements AutoCloseable {
     private static void takeInReadings(Account account) {
         ProcStat stat = account.stat;
         raise(account.counts, countsOf(
-                (stat.cpuTicks() - stat.systemTicks()) * ProcStat.MILLIS_PER_TICK,
+                stat.cpuTicks() * ProcStat.MILLIS_PER_TICK,
                 stat.systemTicks() * ProcStat.MILLIS_PER_TICK,
                 stat.majorFaults(),
                 account.freshIo));
@@ -167,14 +163,14 @@ final class ProcessLedger implements AutoCloseable {
 
     /** Takes in what the parent of them all was told when it waited. */
     void raiseTo(Reaped reaped) {
-        raise(totals, countsOf(reaped.userMillis(), reaped.systemMillis(), reaped.majorFaults(), reaped.io()));
+        raise(totals, countsOf(reaped.userMillis() + reaped.systemMillis(), reaped.systemMillis(), reaped.majorFaults(), reaped.io()));
         seesIo |= reaped.io() != null;
     }
 
-    private static long[] countsOf(long user, long system, long faults, @Nullable IoCounts io) {
+    private static long[] countsOf(long cpu, long system, long faults, @Nullable IoCounts io) {
         return io == null
-                ? new long[] {user, system, faults}
-                : new long[] {user, system, faults, io.read(), io.dirtied(), io.cancelled(), io.callRead(), io.callWritten()};
+                ? new long[] {cpu, system, faults}
+                : new long[] {cpu, system, faults, io.read(), io.dirtied(), io.cancelled(), io.callRead(), io.callWritten()};
     }
 
     private static void add(long[] sums, long[] counts, int columns) {
@@ -200,8 +196,8 @@ final class ProcessLedger implements AutoCloseable {
 
     Figures counters() {
         Figures.Builder counters = Figures.builder()
-                .set(Figure.CPU_TIME, totals[USER] + totals[SYSTEM])
-                .set(Figure.CPU_USER, totals[USER])
+                .set(Figure.CPU_TIME, totals[CPU])
+                .set(Figure.CPU_USER, Math.max(0, totals[CPU] - totals[SYSTEM]))
                 .set(Figure.CPU_SYSTEM, totals[SYSTEM])
                 .set(Figure.MAJOR_FAULTS, totals[FAULTS]);
         if (seesIo) {

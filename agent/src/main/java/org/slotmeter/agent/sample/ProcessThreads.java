@@ -1,5 +1,6 @@
 package org.slotmeter.agent.sample;
 
+import org.slotmeter.agent.work.Moment;
 import org.slotmeter.agent.kernel.Wait;
 import java.util.List;
 import java.util.Set;
@@ -17,7 +18,7 @@ final class ProcessThreads implements AutoCloseable {
     private final ProcFs proc;
     private final ProcStat process;
     private final Map<Integer, TrackedThread> threads = new HashMap<>(2);
-    private long clock = -1;
+    private final Drowsiness drowsiness = new Drowsiness(); private boolean allSlept;
     private boolean isRestless;
 
     /** The sums that looks add to. */
@@ -35,21 +36,19 @@ final class ProcessThreads implements AutoCloseable {
         return process.isSameProcess(other);
     }
 
-    /** Returns them, brought up to date. {@code justRead} says that the state in {@code latest} is of this moment. */
-    Collection<TrackedThread> look(ProcStat latest, boolean justRead, Mounts mounts, Times times) {
-        boolean running = justRead && latest.threads() == 1 && latest.state() == 'R';
-        long now = running ? -1 : proc.cpuClock(latest);
-        if (now >= 0 && now == clock && !isRestless) {
+    /** Returns them, brought up to date. If that {@code mayWait}, sleepers that have hardly run are left as they were. */
+    Collection<TrackedThread> look(ProcStat latest, Moment now, boolean mayWait, Mounts mounts, Times times) {
+        if (!drowsiness.isDue(proc.cpuClock(latest), mayWait && allSlept) && !isRestless) {
             return threads.values();
         }
-        clock = now;
+        allSlept = true;
         isRestless = false;
         List<Integer> ids = proc.threadIds(latest);
         for (int id : ids) {
             TrackedThread thread = threads.computeIfAbsent(id, each -> proc.thread(latest, each));
             long ran = thread.ranNanos();
             long queued = thread.queuedNanos();
-            thread.refresh(running, mounts);
+            thread.refresh(now.nanos(), mounts); allSlept &= thread.waitsFor() == Wait.ASLEEP;
             times.ranNanos += Math.max(0, thread.ranNanos() - ran);
             times.queuedNanos += Math.max(0, thread.queuedNanos() - queued);
             isRestless |= thread.waitsFor() == Wait.RUNNING;

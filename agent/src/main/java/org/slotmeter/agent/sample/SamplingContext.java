@@ -36,6 +36,8 @@ public final class SamplingContext implements AutoCloseable {
 
     /** Whether pages may have gone to swap or come back since the last sample. */
     boolean swapMoves = true;
+/** How many samples have found that. */
+long swapMovements;
 
     /** As of the last interval's end. */
 @Nullable NodeLoad load;
@@ -79,7 +81,7 @@ public void rereadMachine() { capacity = HostFacts.capacity(machine.proc()); loa
     public void checkSwap() {
         Long mark = machine.proc().swapMark();
         swapMoves = mark == null || !mark.equals(swapMark);
-        swapMark = mark;
+        swapMark = mark;swapMovements += swapMoves ? 1 : 0;
     }
 
     public long capacity() {

@@ -63,10 +63,10 @@ private static final Duration YOUTH = Duration.ofSeconds(10);
     public void read(JobShape job, Moment now, ReadDepth depth) {
         boolean forReport = depth == ReadDepth.REPORT;
         if (forReport && threads <= MANY_THREADS) {
-            look(job, true);
+            look(job, now, true);
         } else if ((forReport || eager) && source().budget().allows(now.nanos())) {
             long mark = source().mark();
-            look(job, forReport);
+            look(job, now, forReport);
             source().budget().spend(source().mark() - mark);
         }
         if (forReport) {
@@ -77,20 +77,20 @@ private static final Duration YOUTH = Duration.ofSeconds(10);
     private void decideEagerness(Moment now) {
         long activeNanos = times.ranNanos + times.queuedNanos;
         double active = reportedAt == null ? 0 : (double) (activeNanos - activeNanosAtReport) / (double) Math.max(1, now.nanos() - reportedAt.nanos());
-        eager = wasBlocked || (wasRunning && active < 0.7) || (active < 0.9 * threads && doesIo.getAsBoolean());
+        eager = wasBlocked || (wasRunning && active > 0.05 && active < 0.7) || (active < 0.9 * threads && doesIo.getAsBoolean());
         wasBlocked = false;
         wasRunning = false;
         reportedAt = now;
         activeNanosAtReport = activeNanos;
     }
 
-    private void look(JobShape job, boolean justListed) {
+    private void look(JobShape job, Moment now, boolean justListed) {
         List<ProcStat> members = justListed ? job.processes() : job.processes(JobPart.Freshness.AWAKE);
         List<TrackedThread> running = new ArrayList<>();
         boolean quiet = true;
         threads = 0;
         for (ProcStat process : members) {
-            for (TrackedThread thread : threadsOf(process).look(process, justListed, mounts, times)) {
+            for (TrackedThread thread : threadsOf(process).look(process, now, !eager, mounts, times)) {
                 threads++;
                 Wait wait = thread.waitsFor();
                 if (wait == Wait.RUNNING) {

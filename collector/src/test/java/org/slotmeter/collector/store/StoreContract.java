@@ -1,5 +1,9 @@
 package org.slotmeter.collector.store;
 
+import org.slotmeter.protocol.model.Figure;
+import org.slotmeter.protocol.model.Figures;
+import org.slotmeter.protocol.model.GpuUse;
+import org.slotmeter.protocol.model.Pace;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
@@ -109,6 +113,30 @@ abstract class StoreContract {
         return store.alerts().alerts(100).stream()
                 .filter(alert -> alert.kind().equals("deletion-waiting") && alert.resolvedAt() == null)
                 .toList();
+    }
+
+    @Test
+    void coresAndCardsAreAddedUpAndWhatWasNotMeasuredIsKeptApart() {
+        GpuUse card = new GpuUse("GPU-1a2b3c4d", true, 1L, 2L, 3L, 0.5, 0L, 1800.0, null);
+        Pace pace = new Pace(Pace.Verdict.IDLE_CORES, "It asked for 8 cores and used 1.0.", "Request 1.");
+        for (int hour = 1; hour <= 2; hour++) {
+            Sample plain = Jobs.sample(Jobs.START, hour * 3_600_000L, Sizes.GIB);
+            Figures figures = plain.figures().toBuilder()
+                    .set(Figure.REQUEST_CORES, 8L)
+                    .set(Figure.CPU_TIME, hour * 3_600_000L)
+                    .set(Figure.GPU_REQUEST, 2L)
+                    .set(Figure.GPU_BUSY, hour == 1 ? Long.valueOf(500) : null)
+                    .set(Figure.GPU_TIME, 1_800_000L)
+                    .build();
+            Sample sample = new Sample(plain.measuredAt(), plain.runMillis(), 1, figures, false, plain.source(), plain.origin());
+            report(new JobRecord("k", "node7", Jobs.identity("41.0", "ada", Jobs.START), sample, List.of(), Breakdown.EMPTY, null, hour,
+                    List.of(card), hour == 1 ? Pace.unknown("Too early.") : pace));
+        }
+
+        assertThat(store.report(FIRST_DAY, FIRST_DAY, UsageReport.By.OWNER).total())
+                .extracting(UsageReport.Row::cores, UsageReport.Row::gpus)
+                .containsExactly(new UsageReport.Hours(16, 2, 0, 12.5), new UsageReport.Hours(4, 0.5, 2, 25.0));
+        assertThat(store.job("k").orElseThrow()).extracting(JobRecord::pace, JobRecord::gpus).containsExactly(pace, List.of(card));
     }
 
     @Test

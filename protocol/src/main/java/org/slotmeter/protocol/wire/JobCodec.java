@@ -33,9 +33,10 @@ public final class JobCodec {
                 .setCorrections(Wire.Corrections.newBuilder()
                         .addAllItems(Fields.list(job.corrections(), JobCodec::encodeCorrection)))
                 .setBreakdown(BreakdownCodec.encode(job.breakdown()))
-.setPace(PaceCodec.encode(job.pace()))
-.setGpus(Wire.Gpus.newBuilder().addAllCards(Fields.list(job.gpus(), PaceCodec::encode)));
-        Ending ending = job.ending();
+;
+if (!job.pace().equals(Pace.NOT_MEASURED)) { out.setPace(PaceCodec.encode(job.pace())); }
+if (!job.gpus().isEmpty()) { out.setGpus(Wire.Gpus.newBuilder().addAllCards(Fields.list(job.gpus(), PaceCodec::encode))); }
+Ending ending = job.ending();
         if (ending != null) {
             out.setEnding(encodeEnding(ending));
         }

@@ -1,5 +1,6 @@
 package org.slotmeter.protocol.wire;
 
+import org.slotmeter.protocol.wire.Wire;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.protobuf.ByteString;
@@ -35,10 +36,13 @@ class JobCodecTest {
     }
 
     @Test
-    void aSampleOfAHugeAndOldJobIsUnder300Bytes() {
-        long big = 4096 * Sizes.GIB - 1;
+    void aSampleOfAHugeAndOldJobWithCardsIsUnder450Bytes() {
         Figures.Builder figures = Figures.builder();
-        Figure.BY_WIRE_ID.forEach(figure -> figures.set(figure, figure.unit() == Figure.Unit.COUNT ? 1L << 34 : big));
+        Figure.BY_WIRE_ID.forEach(figure -> figures.set(figure, switch (figure.unit()) {
+            case COUNT -> 1L << 34;
+            case THOUSANDTHS -> 1_000_000L;
+            default -> 4096 * Sizes.GIB - 1;
+        }));
         Sample sample = new Sample(
                 Jobs.START,
                 Duration.ofDays(365).toMillis(),
@@ -48,7 +52,7 @@ class JobCodecTest {
                 MemorySource.CGROUP_V2,
                 Origin.OBSERVED);
 
-        assertThat(SampleCodec.encode(sample).getSerializedSize()).isLessThan(300);
+        assertThat(SampleCodec.encode(sample).getSerializedSize()).isLessThan(450);
     }
 
     @Test

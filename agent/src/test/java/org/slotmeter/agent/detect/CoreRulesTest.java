@@ -1,0 +1,108 @@
+package org.slotmeter.agent.detect;
+
+import static org.assertj.core.api.Assertions.tuple;
+import static org.assertj.core.api.Assertions.assertThat;
+import java.util.ArrayList;
+import org.slotmeter.protocol.model.Correction;
+import org.slotmeter.advice.request.RequestPolicy;
+import org.slotmeter.protocol.model.Sizes;
+import org.slotmeter.protocol.model.Figure;
+import org.slotmeter.protocol.model.JobRecord;
+import org.slotmeter.protocol.model.Cause;
+import org.slotmeter.protocol.model.Alert;
+import org.slotmeter.advice.request.Advice;
+import org.slotmeter.agent.correct.Report;
+import org.slotmeter.protocol.model.Pace;
+import org.junit.jupiter.api.Test;
+import java.util.List;
+import static org.assertj.core.api.Assertions.withinPercentage;
+import org.slotmeter.agent.correct.ScriptedRun;
+/** The alerts, corrections and advice about cores, over runs of hours. */
+class CoreRulesTest {
+    private ScriptedRun run = new ScriptedRun(null);
+    private final Detector detector = new Detector(Scene.HOST, AlertSettings.DEFAULT, List.of(), List.of());
+    private final List<Alert> changes = new ArrayList<>();
+    private JobRecord latest;
+
+    private List<String> firingAfter(int minutes, double cores) {
+        run.used = cores;
+        for (int i = 0; i < minutes * 6; i++) {
+            Report report = run.next();
+            latest = report.record();
+            changes.addAll(detector.observe(List.of(report), null, run.now()));
+        }
+        return detector.firing().stream().map(Alert::kind).toList();
+    }
+
+    private Advice advice() {
+        return RequestPolicy.ANY_POOL.adviceForRun(run.end()).orElseThrow();
+    }
+
+    @Test
+    void transfersStartUpAndShortSerialPhasesRaiseNothing() {
+        run.hasProcesses = false;
+        firingAfter(60, 0);
+        run.hasProcesses = true;
+        firingAfter(10, 0);
+        for (int phase = 0; phase < 4; phase++) {
+            firingAfter(20, 1);
+            firingAfter(2, 8);
+        }
+        run.hasProcesses = false;
+        firingAfter(60, 0);
+
+        assertThat(changes).isEmpty();
+        assertThat(advice().requestCpus()).isEqualTo(8);
+        assertThat(run.end().sample().decimal(Figure.CORES_USED)).isCloseTo((4 * 20 + 4 * 2 * 8) / 98.0, withinPercentage(1));
+    }
+
+    @Test
+    void aSerialJobInEightCoresIsToldToRequestOne() {
+        assertThat(firingAfter(29, 1)).isEmpty();
+        assertThat(firingAfter(2, 1)).containsExactly("idle-cores");
+
+        assertThat(changes.get(0).advice()).isEqualTo("Set request_cpus = 1, or turn on the program's threads.");
+        assertThat(advice().submitLines()).contains("request_cpus = 1");
+    }
+
+    @Test
+    void aStarvedJobKeepsItsCores() {
+        run.queued = 7;
+
+        assertThat(firingAfter(60, 1)).isEmpty();
+        assertThat(latest.pace().verdict()).isEqualTo(Pace.Verdict.STARVED);
+        assertThat(advice().requestCpus()).isEqualTo(8);
+    }
+
+    @Test
+    void aJobThatTakesFarMoreIsToldSoAndOneThatStopsIsStalledInstead() {
+        assertThat(firingAfter(60, 9)).isEmpty();
+        assertThat(firingAfter(6, 32)).containsExactly("exceeds-cores");
+        assertThat(latest.pace().verdict()).isEqualTo(Pace.Verdict.TOO_MANY_THREADS);
+        assertThat(firingAfter(60, 0)).containsExactly("stalled");
+        assertThat(firingAfter(2, 8)).isEmpty();
+    }
+
+    @Test
+    void mostOfARunIncludesWhatAnEarlierAgentSaw() {
+        firingAfter(60, 1);
+        run = new ScriptedRun(latest);
+        firingAfter(5, 8);
+
+        assertThat(run.end().pace().verdict()).isEqualTo(Pace.Verdict.IDLE_CORES);
+    }
+
+    @Test
+    void htcondorsLastRateAndItsZerosAreCorrectedAndItsTotalCompletesOurs() {
+        firingAfter(10, 4);
+        run.historyAd = "CpusUsage = 0.02\nRemoteUserCpu = 2410.0\nRemoteSysCpu = 0.0\nBlockReadKbytes = 0\nBlockWriteKbytes = 0";
+
+        JobRecord ended = run.end();
+
+        assertThat(ended.sample().decimal(Figure.CPU_USER)).isEqualTo(2410);
+        assertThat(ended.corrections())
+                .filteredOn(correction -> !correction.attribute().equals("MemoryUsage"))
+                .extracting(Correction::attribute, Correction::cause, Correction::correctedValue, Correction::correctedBytes)
+                .containsExactly(tuple("CpusUsage", Cause.MOMENTARY_RATE, 4.0, 0L), tuple("BlockReadKbytes", Cause.NOT_MEASURED, null, 100 * Sizes.MIB));
+    }
+}
