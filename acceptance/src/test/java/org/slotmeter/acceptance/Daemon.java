@@ -61,8 +61,19 @@ public final class Daemon implements AutoCloseable {
     /** Takes one setting of the environment, such as {@code NAME=value}. */
     static Daemon agentWith(String variable, Path directory, String... arguments) throws IOException {
         String state = Files.createDirectories(directory.resolve("state")).toString();
-        return new Daemon(directory,
-                Stream.of("env", variable, Shipped.LAUNCHER, "agent", "--listen", "127.0.0.1:0", "--state-dir", state, "--startd-ads", state + "/startd.ads"),
+        return new Daemon(
+                directory,
+                Stream.of(
+                        "env",
+                        variable,
+                        Shipped.LAUNCHER,
+                        "agent",
+                        "--listen",
+                        "127.0.0.1:0",
+                        "--state-dir",
+                        state,
+                        "--startd-ads",
+                        state + "/startd.ads"),
                 List.of(arguments));
     }
 

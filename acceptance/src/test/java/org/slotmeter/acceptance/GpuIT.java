@@ -1,34 +1,37 @@
 package org.slotmeter.acceptance;
 
-import static org.awaitility.Awaitility.await;
 import static org.assertj.core.api.Assertions.assertThat;
-import java.util.List;
+import static org.awaitility.Awaitility.await;
+import static org.slotmeter.protocol.model.Sizes.MIB;
+
 import java.io.IOException;
-import java.util.ArrayList;
 import java.nio.file.Files;
-import java.util.Collections;
+import java.nio.file.Path;
 import java.time.Duration;
-import org.slotmeter.protocol.model.Pace;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.awaitility.core.ConditionFactory;
 import org.junit.jupiter.api.AfterEach;
-import java.util.stream.Stream;
-import org.slotmeter.protocol.model.Alert;
-import java.util.Objects;
-import java.nio.file.Path;
-import java.util.LinkedHashMap;
-import org.slotmeter.protocol.model.GpuUse;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.slotmeter.protocol.alerts.AlertPage;
-import java.util.Map;
-import org.junit.jupiter.api.Test;
-import java.util.function.Predicate;
-import static org.slotmeter.protocol.model.Sizes.MIB;
+import org.slotmeter.protocol.model.Alert;
+import org.slotmeter.protocol.model.GpuUse;
+import org.slotmeter.protocol.model.Pace;
+
 /** The agent and its helper, on real processes and a stand-in for NVIDIA's library. */
 class GpuIT {
     private static final String CARD = "card GPU-1a2b3c4d-0000-1111-2222-333344445555 81920 ";
 
-    @TempDir Path directory;
+    @TempDir
+    Path directory;
 
     private final List<Process> processes = new ArrayList<>();
     private StandInCards cards;
@@ -49,8 +52,17 @@ class GpuIT {
     }
 
     private void startAgent() throws IOException {
-        agent = Daemon.agentWith("LD_LIBRARY_PATH=" + cards.directory(), directory,
-                "--interval", "1s", "--watch-pid", "" + first, "--watch-pid", "" + second, "--alert", "unassigned-gpu.for=2s");
+        agent = Daemon.agentWith(
+                "LD_LIBRARY_PATH=" + cards.directory(),
+                directory,
+                "--interval",
+                "1s",
+                "--watch-pid",
+                "" + first,
+                "--watch-pid",
+                "" + second,
+                "--alert",
+                "unassigned-gpu.for=2s");
     }
 
     @AfterEach
@@ -72,33 +84,55 @@ class GpuIT {
     }
 
     private GpuUse awaitCard(long pid, Predicate<GpuUse> condition) {
-        return agent.awaitJob(job -> job.identity().pid() == pid && job.gpus().stream().anyMatch(condition))
-                .gpus().stream().filter(condition).findFirst().orElseThrow();
+        return agent
+                .awaitJob(job ->
+                        job.identity().pid() == pid && job.gpus().stream().anyMatch(condition))
+                .gpus()
+                .stream()
+                .filter(condition)
+                .findFirst()
+                .orElseThrow();
     }
 
     @Test
     void jobsThatShareACardAreToldApartAndAStrangerIsReported() throws IOException {
         long stranger = start("sleep");
-        List<String> lines = new ArrayList<>(List.of(CARD + 95, "compute " + first + " 3000 70", "compute " + second + " 500 0", "compute " + stranger + " 100 25"));
+        List<String> lines = new ArrayList<>(List.of(
+                CARD + 95,
+                "compute " + first + " 3000 70",
+                "compute " + second + " 500 0",
+                "compute " + stranger + " 100 25"));
         // More than the first call has room for.
-        lines.addAll(Collections.nCopies(200, "graphics " + ProcessHandle.current().pid() + " 1 0"));
+        lines.addAll(
+                Collections.nCopies(200, "graphics " + ProcessHandle.current().pid() + " 1 0"));
         cards.are(lines.toArray(String[]::new));
         startAgent();
 
         assertThat(awaitCard(first, card -> card.utilization() != null))
-                .extracting(GpuUse::id, GpuUse::memoryBytes, GpuUse::totalBytes, GpuUse::utilization, GpuUse::idleSeconds)
+                .extracting(
+                        GpuUse::id, GpuUse::memoryBytes, GpuUse::totalBytes, GpuUse::utilization, GpuUse::idleSeconds)
                 .containsExactly("GPU-1a2b3c4d", 3000 * MIB, 81920 * MIB, 0.7, 0L);
-        assertThat(awaitCard(second, card -> card.idleSeconds() != null && card.idleSeconds() >= 2).memoryBytes()).isEqualTo(500 * MIB);
+        assertThat(awaitCard(second, card -> card.idleSeconds() != null && card.idleSeconds() >= 2)
+                        .memoryBytes())
+                .isEqualTo(500 * MIB);
         agent.awaitJob(job -> job.identity().pid() == first && job.pace().verdict() == Pace.Verdict.GPU_BOUND);
-        patiently().untilAsserted(() -> assertThat(Shipped.parse(agent.get("/v1/alerts"), AlertPage.class).alerts())
-                .extracting(Alert::summary)
-                .containsExactly("Process " + stranger + " (sleep), which is part of no job, uses GPU-1a2b3c4d."));
-        assertThat(agent.get("/metrics")).contains("slotmeter_card_utilization_ratio{card=\"GPU-1a2b3c4d\",slot=\"pid-" + first + "\"} 0.7");
-        assertThat(Shipped.slotmeter("job", "pid-" + first, "--url", agent.url()).out()).containsPattern("GPU-1a2b3c4d +70% .* 3000 MiB +80.0 GiB");
+        patiently()
+                .untilAsserted(() -> assertThat(Shipped.parse(agent.get("/v1/alerts"), AlertPage.class)
+                                .alerts())
+                        .extracting(Alert::summary)
+                        .containsExactly(
+                                "Process " + stranger + " (sleep), which is part of no job, uses GPU-1a2b3c4d."));
+        assertThat(agent.get("/metrics"))
+                .contains("slotmeter_card_utilization_ratio{card=\"GPU-1a2b3c4d\",slot=\"pid-" + first + "\"} 0.7");
+        assertThat(Shipped.slotmeter("job", "pid-" + first, "--url", agent.url())
+                        .out())
+                .containsPattern("GPU-1a2b3c4d +70% .* 3000 MiB +80.0 GiB");
 
         cards.are(CARD + 0);
 
-        assertThat(awaitCard(first, card -> Objects.equals(card.memoryBytes(), 0L)).peakMemoryBytes()).isEqualTo(3000 * MIB);
+        assertThat(awaitCard(first, card -> Objects.equals(card.memoryBytes(), 0L))
+                        .peakMemoryBytes())
+                .isEqualTo(3000 * MIB);
         patiently().alias("the driver is let go").until(() -> helpers().isEmpty());
     }
 
@@ -109,7 +143,9 @@ class GpuIT {
         Map<String, List<String>> troubles = new LinkedHashMap<>();
         troubles.put("does not support it (3)", List.of(CARD + 0, mine, "fail nvmlDeviceGetProcessUtilization 3 0"));
         troubles.put("under MPS", List.of(CARD + 90, "mps " + first + " 3000 0"));
-        troubles.put("permission was refused (4)", List.of(CARD + 0, mine, "fail nvmlDeviceGetComputeRunningProcesses_v2 4 0"));
+        troubles.put(
+                "permission was refused (4)",
+                List.of(CARD + 0, mine, "fail nvmlDeviceGetComputeRunningProcesses_v2 4 0"));
         troubles.put("books every client", List.of(CARD + 90, "compute " + start(server.toString()) + " 3000 90"));
         troubles.put("whose work", List.of(CARD + 90, "compute 4194303 3000 90"));
         troubles.put("under MIG", List.of(CARD + 0, "mig MIG-9f8e7d6c 10240 0", mine));
@@ -120,11 +156,20 @@ class GpuIT {
 
         for (Map.Entry<String, List<String>> trouble : troubles.entrySet()) {
             // Another user keeps the helper from resting between the cases.
-            cards.are(Stream.concat(trouble.getValue().stream(),
-                    Stream.of(trouble.getKey().contains("lost") ? "" : "card GPU-ffffffff 1024 0\ncompute " + second + " 1 0")).toArray(String[]::new));
+            cards.are(Stream.concat(
+                            trouble.getValue().stream(),
+                            Stream.of(
+                                    trouble.getKey().contains("lost")
+                                            ? ""
+                                            : "card GPU-ffffffff 1024 0\ncompute " + second + " 1 0"))
+                    .toArray(String[]::new));
 
-            GpuUse card = awaitCard(first, each -> String.valueOf(each.whyUnknown()).contains(trouble.getKey()));
-            assertThat(card).as(trouble.getKey()).extracting(GpuUse::utilization, GpuUse::idleSeconds).containsOnlyNulls();
+            GpuUse card =
+                    awaitCard(first, each -> String.valueOf(each.whyUnknown()).contains(trouble.getKey()));
+            assertThat(card)
+                    .as(trouble.getKey())
+                    .extracting(GpuUse::utilization, GpuUse::idleSeconds)
+                    .containsOnlyNulls();
         }
     }
 
@@ -139,7 +184,8 @@ class GpuIT {
 
         cards.are(CARD + 50, "fail nvmlDeviceGetCount_v2 -1 0");
 
-        assertThat(awaitCard(first, card -> card.utilization() == null).whyUnknown()).isEqualTo("the driver has not answered");
+        assertThat(awaitCard(first, card -> card.utilization() == null).whyUnknown())
+                .isEqualTo("the driver has not answered");
         long samples = agent.awaitJob(job -> job.identity().pid() == first).samples();
         agent.awaitJob(job -> job.identity().pid() == first && job.samples() > samples + 1);
         cards.are("fail nvmlInit_v2 18 0");
@@ -156,12 +202,27 @@ class GpuIT {
 
     @Test
     void aCommandLearnsWhichOfItsCardsItNeeds() throws IOException {
-        Path ad = Files.writeString(directory.resolve("ad"), "RequestCpus = 1\nAssignedGPUs = \"GPU-1a2b3c4d, GPU-ffffffff\"\n");
+        Path ad = Files.writeString(
+                directory.resolve("ad"), "RequestCpus = 1\nAssignedGPUs = \"GPU-1a2b3c4d, GPU-ffffffff\"\n");
         cards.are(CARD + 0, "card GPU-ffffffff-0 81920 0");
-        String script = "cd " + cards.directory() + "; printf '" + CARD + "90\\ncompute %s 5000 90\\ncard GPU-ffffffff-0 81920 0\\n' $$ >next; mv next cards; exec sleep 11";
+        String script = "cd " + cards.directory() + "; printf '" + CARD
+                + "90\\ncompute %s 5000 90\\ncard GPU-ffffffff-0 81920 0\\n' $$ >next; mv next cards; exec sleep 11";
 
-        Shipped.Result result = Shipped.execute("", List.of("env", "LD_LIBRARY_PATH=" + cards.directory(), "_CONDOR_JOB_AD=" + ad, Shipped.LAUNCHER, "run", "--", "sh", "-c", script));
+        Shipped.Result result = Shipped.execute(
+                "",
+                List.of(
+                        "env",
+                        "LD_LIBRARY_PATH=" + cards.directory(),
+                        "_CONDOR_JOB_AD=" + ad,
+                        Shipped.LAUNCHER,
+                        "run",
+                        "--",
+                        "sh",
+                        "-c",
+                        script));
 
-        assertThat(result.err()).contains("Pace: gpu-bound", "request_gpus = 1", "gpus_minimum_memory = 7168 MB").containsPattern("peak on GPU-1a2b3c4d +5000 MiB");
+        assertThat(result.err())
+                .contains("Pace: gpu-bound", "request_gpus = 1", "gpus_minimum_memory = 7168 MB")
+                .containsPattern("peak on GPU-1a2b3c4d +5000 MiB");
     }
 }

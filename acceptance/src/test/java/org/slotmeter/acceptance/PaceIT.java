@@ -1,29 +1,33 @@
 package org.slotmeter.acceptance;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import org.junit.jupiter.api.Test;
-import java.util.List;
-import org.slotmeter.protocol.model.JobRecord;
-import org.slotmeter.protocol.model.Figure;
-import java.io.IOException;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Files;
-import org.junit.jupiter.api.extension.ExtensionContext;
-import org.slotmeter.protocol.model.Sample;
-import java.nio.file.Path;
-import org.slotmeter.protocol.model.Pace;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.api.io.TempDir;
 import static org.assertj.core.api.Assertions.withinPercentage;
-import org.junit.jupiter.api.extension.AnnotatedElementContext;
-import org.junit.jupiter.api.io.TempDirFactory;
 import static org.slotmeter.protocol.model.Sizes.MIB;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.AnnotatedElementContext;
+import org.junit.jupiter.api.extension.ExtensionContext;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.io.TempDirFactory;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.slotmeter.protocol.model.Figure;
+import org.slotmeter.protocol.model.JobRecord;
+import org.slotmeter.protocol.model.Pace;
+import org.slotmeter.protocol.model.Sample;
+
 /** Commands whose trouble is known, under {@code slotmeter run}. */
 class PaceIT {
     /** The other tests keep every core busy, which would starve these commands, so they go first in the scheduler. */
-    private static final String FIRST_IN_LINE = "test ! -e /proc/self/autogroup || echo -20 >/proc/self/autogroup; exec nice -n -20 sh -c \"$0\"";
+    private static final String FIRST_IN_LINE =
+            "test ! -e /proc/self/autogroup || echo -20 >/proc/self/autogroup; exec nice -n -20 sh -c \"$0\"";
 
-    @TempDir(factory = OnDisk.class) Path directory;
+    @TempDir(factory = OnDisk.class)
+    Path directory;
 
     /** The usual place for temporary files may be in memory. */
     static final class OnDisk implements TempDirFactory {
@@ -36,9 +40,17 @@ class PaceIT {
     private JobRecord run(int cores, String neighbours, String command) throws IOException {
         Files.writeString(directory.resolve("ad"), "RequestCpus = " + cores + "\n");
         Files.writeString(directory.resolve("job"), command);
-        Shipped.Result result = Shipped.execute("", List.of("setsid", "-w", "sh", "-c", FIRST_IN_LINE,
-                "cd " + directory + "; export _CONDOR_JOB_AD=ad PATH=" + Path.of(Workloads.WORKLOAD).getParent() + ":$PATH\n"
-                        + neighbours + "\n" + Shipped.LAUNCHER + " run --summary summary -- sh job; wait"));
+        Shipped.Result result = Shipped.execute(
+                "",
+                List.of(
+                        "setsid",
+                        "-w",
+                        "sh",
+                        "-c",
+                        FIRST_IN_LINE,
+                        "cd " + directory + "; export _CONDOR_JOB_AD=ad PATH="
+                                + Path.of(Workloads.WORKLOAD).getParent() + ":$PATH\n" + neighbours + "\n"
+                                + Shipped.LAUNCHER + " run --summary summary -- sh job; wait"));
         assertThat(result.err()).contains("Pace: ");
         return Shipped.parse(Files.readString(directory.resolve("summary")), JobRecord.class);
     }
@@ -56,7 +68,8 @@ class PaceIT {
             a fork storm         | 1 | workload storm 5 2                 | computing          | of its 1 core
             too brief to tell    | 1 | true                               | unknown            | too short
             """)
-    void aKnownTroubleGetsItsVerdict(String name, int cores, String command, String verdict, String words) throws IOException {
+    void aKnownTroubleGetsItsVerdict(String name, int cores, String command, String verdict, String words)
+            throws IOException {
         Pace pace = run(cores, "", command).pace();
 
         assertThat(pace.verdict().label()).as(pace.toString()).isEqualTo(verdict);
@@ -65,7 +78,8 @@ class PaceIT {
 
     @Test
     void aJobWithBusyNeighboursIsStarvedAndNotBlamed() throws IOException {
-        Pace pace = run(1, "taskset -c 0 workload spin 7 3 >/dev/null &", "taskset -c 0 workload spin 4 1").pace();
+        Pace pace = run(1, "taskset -c 0 workload spin 7 3 >/dev/null &", "taskset -c 0 workload spin 4 1")
+                .pace();
 
         assertThat(pace.verdict()).as(pace.toString()).isEqualTo(Pace.Verdict.STARVED);
         assertThat(pace.fix()).contains("not at fault");
@@ -78,9 +92,14 @@ class PaceIT {
 
     @Test
     void childrenThatNobodyWaitsForAreCountedOnce() throws IOException {
-        Sample sample = run(1, "", "workload unwaited 0 4000 1; workload storm 0 10 200; workload io 0 200; workload io 0 100").sample();
+        Sample sample = run(
+                        1,
+                        "",
+                        "workload unwaited 0 4000 1; workload storm 0 10 200; workload io 0 200; workload io 0 100")
+                .sample();
 
-        assertThat(sample.decimal(Figure.CPU_USER) + sample.decimal(Figure.CPU_SYSTEM)).isBetween(6 * 0.97, 7.5);
+        assertThat(sample.decimal(Figure.CPU_USER) + sample.decimal(Figure.CPU_SYSTEM))
+                .isBetween(6 * 0.97, 7.5);
         for (Figure figure : List.of(Figure.IO_READ, Figure.IO_WRITTEN, Figure.CALL_READ, Figure.CALL_WRITTEN)) {
             assertThat(sample.get(figure)).as(figure.path()).isCloseTo(300 * MIB, withinPercentage(3));
         }

@@ -75,8 +75,8 @@ class RecordedHostIT {
         for (JsonNode job : jobs) {
             Stream.of(job, job.path("memory"), job.path("disk")).forEach(part -> ((ObjectNode) part).remove(VARYING));
             ((ObjectNode) job.path("disk")).remove(List.of("used_bytes", "peak_bytes"));
-((ObjectNode) job.path("cpu")).remove(List.of("cores_used", "cores_now", "cores_peak"));
-((ObjectNode) job).remove(List.of("time", "pace"));
+            ((ObjectNode) job.path("cpu")).remove(List.of("cores_used", "cores_now", "cores_peak"));
+            ((ObjectNode) job).remove(List.of("time", "pace"));
         }
         return Json.pretty(new ObjectMapper().convertValue(jobs, List.class)) + "\n";
     }

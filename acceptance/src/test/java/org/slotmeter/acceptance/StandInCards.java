@@ -1,10 +1,11 @@
 package org.slotmeter.acceptance;
 
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.StandardCopyOption;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+
 /** NVIDIA's library as {@code lab/nvml.c} plays it, in a directory of its own. */
 public record StandInCards(Path directory) {
     private static final Path LIBRARY = compile();
@@ -19,9 +20,23 @@ public record StandInCards(Path directory) {
     private static Path compile() {
         try {
             Path build = Files.createTempDirectory(Shipped.WORK, "nvml");
-            Shipped.succeed("micromamba", "create", "-qy", "-p", build + "/env", "--override-channels", "-c", "conda-forge", "--no-deps", "cuda-nvml-dev");
+            Shipped.succeed(
+                    "micromamba",
+                    "create",
+                    "-qy",
+                    "-p",
+                    build + "/env",
+                    "--override-channels",
+                    "-c",
+                    "conda-forge",
+                    "--no-deps",
+                    "cuda-nvml-dev");
             Path library = build.resolve("libnvidia-ml.so.1");
-            Shipped.succeed("sh", "-c", "gcc -Wall -Werror -shared -fPIC -I" + "$(echo " + build + "/env/targets/*/include) -o " + library + " lab/nvml.c");
+            Shipped.succeed(
+                    "sh",
+                    "-c",
+                    "gcc -Wall -Werror -shared -fPIC -I" + "$(echo " + build + "/env/targets/*/include) -o " + library
+                            + " lab/nvml.c");
             return library;
         } catch (IOException e) {
             throw new UncheckedIOException(e);

@@ -1,6 +1,5 @@
 package org.slotmeter.agent;
 
-import org.slotmeter.agent.sample.Reaped;
 import static java.util.Objects.requireNonNull;
 
 import java.nio.file.Path;
@@ -12,6 +11,7 @@ import org.slotmeter.agent.discover.EndEvidence;
 import org.slotmeter.agent.discover.WatchRequest;
 import org.slotmeter.agent.kernel.HostFacts;
 import org.slotmeter.agent.kernel.ProcFs;
+import org.slotmeter.agent.sample.Reaped;
 import org.slotmeter.agent.work.Moment;
 import org.slotmeter.daemon.Lifecycle;
 import org.slotmeter.protocol.model.JobRecord;

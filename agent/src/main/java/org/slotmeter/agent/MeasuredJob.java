@@ -1,8 +1,5 @@
 package org.slotmeter.agent;
 
-import static org.slotmeter.protocol.model.Figure.CPU_TIME;
-import static org.slotmeter.protocol.model.Figure.MAJOR_FAULTS;
-
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.agent.correct.Report;
@@ -15,7 +12,6 @@ import org.slotmeter.agent.sample.JobMeter;
 import org.slotmeter.agent.sample.SamplingContext;
 import org.slotmeter.agent.work.Moment;
 import org.slotmeter.agent.work.ReadDepth;
-import org.slotmeter.protocol.model.Figures;
 import org.slotmeter.protocol.model.Identity;
 import org.slotmeter.protocol.model.JobRecord;
 
@@ -94,7 +90,7 @@ final class MeasuredJob implements AutoCloseable {
     /** For a command whose scratch outlives it, and whose reaped children left a high-water mark. */
     void takeLastLook(MeasuredCommand.Exit exit, Moment now) {
         meter.takeLastLook(job.shape(now), exit.counters(), now);
-history.allowPeakOf(exit.highWaterBytes());
+        history.allowPeakOf(exit.highWaterBytes());
     }
 
     Report finish(EndEvidence evidence, Moment endedAt, boolean isReport) {

@@ -114,7 +114,11 @@ final class Monitor implements AutoCloseable {
         ReadDepth depth = depthOf(now, round.intervalIsOver());
         guard.run(() -> discover(now, depth));
         closeUnclaimed(now, round);
-guard.run(() -> context.cards().update(now, () -> running.values().stream().anyMatch(job -> job.meter().holdsCards())));
+        guard.run(() -> context.cards()
+                .update(
+                        now,
+                        () -> running.values().stream()
+                                .anyMatch(job -> job.meter().holdsCards())));
         guard.forEach(running.values(), job -> {
             Report report = depth != ReadDepth.GLANCE || job.needsEveryTick(now) ? job.tick(now, depth) : null;
             if (report != null) {
@@ -213,7 +217,8 @@ guard.run(() -> context.cards().update(now, () -> running.values().stream().anyM
                 node.vmstat(),
                 node.pressure(),
                 sources.health(),
-                finder.orphans(), context.cards().strays(),
+                finder.orphans(),
+                context.cards().strays(),
                 droppedReports);
     }
 

@@ -1,27 +1,32 @@
 package org.slotmeter.agent;
 
-import static org.awaitility.Awaitility.await;
 import static org.assertj.core.api.Assertions.assertThat;
-import java.util.stream.Stream;
-import java.util.function.Predicate;
-import org.slotmeter.protocol.model.Figure;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.Optional;
-import java.util.Objects;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.slotmeter.protocol.model.JobRecord;
-import org.slotmeter.protocol.model.Sample;
-import org.slotmeter.protocol.model.GpuUse;
-import org.junit.jupiter.api.Test;
-import org.slotmeter.agent.gpu.Stray;
+import static org.awaitility.Awaitility.await;
 import static org.slotmeter.protocol.model.Sizes.GIB;
 import static org.slotmeter.protocol.model.Sizes.MIB;
+
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.slotmeter.agent.gpu.Stray;
+import org.slotmeter.protocol.model.Figure;
+import org.slotmeter.protocol.model.GpuUse;
+import org.slotmeter.protocol.model.JobRecord;
+import org.slotmeter.protocol.model.Sample;
+
 /** Processor time, I/O, waits and AMD's cards, on a host made of files. */
 class WorkTest extends OnFakeHost {
     private static final String KFD = "sys/class/kfd/kfd/";
 
     private void io(int pid, long mib) {
-        host.file("proc/" + pid + "/io", "rchar: 1\nwchar: 2\nsyscr: 0\nsyscw: 0\nread_bytes: " + mib * MIB + "\nwrite_bytes: 0\ncancelled_write_bytes: 0\n");
+        host.file(
+                "proc/" + pid + "/io",
+                "rchar: 1\nwchar: 2\nsyscr: 0\nsyscw: 0\nread_bytes: " + mib * MIB
+                        + "\nwrite_bytes: 0\ncancelled_write_bytes: 0\n");
     }
 
     private void parentAndChild() {
@@ -80,11 +85,15 @@ class WorkTest extends OnFakeHost {
     void stackedDevicesAreNotAddedUp() {
         jobInCgroup(10, 0, 10);
         host.file("sys/fs/cgroup" + SLOT + "/cpu.stat", "usage_usec 9000000\nuser_usec 6000000\nsystem_usec 3000000\n");
-        host.file("sys/fs/cgroup" + SLOT + "/io.stat", "8:0 rbytes=5000 wbytes=700 rios=1\n253:0 rbytes=5000 wbytes=700 rios=1\n");
+        host.file(
+                "sys/fs/cgroup" + SLOT + "/io.stat",
+                "8:0 rbytes=5000 wbytes=700 rios=1\n253:0 rbytes=5000 wbytes=700 rios=1\n");
 
         Sample sample = rig.tick().report().job().sample();
 
-        assertThat(Stream.of(Figure.CPU_USER, Figure.CPU_SYSTEM, Figure.IO_READ, Figure.IO_WRITTEN).map(sample::decimal)).containsExactly(6.0, 3.0, 5000.0, 700.0);
+        assertThat(Stream.of(Figure.CPU_USER, Figure.CPU_SYSTEM, Figure.IO_READ, Figure.IO_WRITTEN)
+                        .map(sample::decimal))
+                .containsExactly(6.0, 3.0, 5000.0, 700.0);
     }
 
     @ParameterizedTest
@@ -106,12 +115,18 @@ class WorkTest extends OnFakeHost {
         host.file("proc/201/wchan", function);
         if (fileSystem != null) {
             // The number of pread64.
-            host.file("proc/201/syscall", (System.getProperty("os.arch").equals("aarch64") ? 67 : 17) + " 0xa 0x7ffc 0x1000\n");
+            host.file(
+                    "proc/201/syscall",
+                    (System.getProperty("os.arch").equals("aarch64") ? 67 : 17) + " 0xa 0x7ffc 0x1000\n");
             host.file("proc/201/fdinfo/10", "pos:\t0\nmnt_id:\t36\n");
-            host.file("proc/201/mountinfo", "3 1 8:1 / / rw - ext4 /dev/sda1 rw\n36 3 0:32 / /data rw shared:1 - " + fileSystem + " source rw\n");
+            host.file(
+                    "proc/201/mountinfo",
+                    "3 1 8:1 / / rw - ext4 /dev/sda1 rw\n36 3 0:32 / /data rw shared:1 - " + fileSystem
+                            + " source rw\n");
         }
 
-        assertThat(rig.tick().report().report().report().job().pace().verdict().label()).isEqualTo(verdict);
+        assertThat(rig.tick().report().report().report().job().pace().verdict().label())
+                .isEqualTo(verdict);
     }
 
     @Test
@@ -125,7 +140,12 @@ class WorkTest extends OnFakeHost {
     }
 
     private GpuUse awaitCard(Predicate<GpuUse> condition) {
-        return await().until(() -> rig.report().job().gpus().stream().filter(condition).findFirst(), Optional::isPresent).orElseThrow();
+        return await().until(
+                        () -> rig.report().job().gpus().stream()
+                                .filter(condition)
+                                .findFirst(),
+                        Optional::isPresent)
+                .orElseThrow();
     }
 
     @Test
@@ -150,6 +170,7 @@ class WorkTest extends OnFakeHost {
         host.file(KFD + "proc/201/stats_4660/cu_occupancy", "10\n");
         host.file(KFD + "proc/300/stats_4660/cu_occupancy", "30\n");
         awaitCard(card -> Objects.equals(card.utilization(), 0.2));
-        assertThat(rig.monitor.nodeFacts(0, rig.now()).strays()).containsExactly(new Stray("GPU-fedcba98", 300, "miner", MIB));
+        assertThat(rig.monitor.nodeFacts(0, rig.now()).strays())
+                .containsExactly(new Stray("GPU-fedcba98", 300, "miner", MIB));
     }
 }

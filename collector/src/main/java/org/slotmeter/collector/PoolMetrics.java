@@ -59,8 +59,8 @@ final class PoolMetrics {
             addStore(metrics, reading.status());
             addPool(metrics, reading.summary(), reading.firing());
             addSizer(metrics, reading.ever());
-addHours(metrics, "cpu", "Cores", reading.ever().cores());
-addHours(metrics, "gpu", "Cards", reading.ever().gpus());
+            addHours(metrics, "cpu", "Cores", reading.ever().cores());
+            addHours(metrics, "gpu", "Cards", reading.ever().gpus());
         }
         readable.add(reading != null && source.problem().isEmpty() ? 1 : 0);
     }
@@ -108,9 +108,14 @@ addHours(metrics, "gpu", "Cards", reading.ever().gpus());
     }
 
     private static void addHours(Metrics metrics, String name, String what, UsageReport.Hours ever) {
-        metrics.counter("pool_" + name + "_reserved_seconds", what + " that jobs held, times the time.").add(ever.reservedHours() * 3600);
-        metrics.counter("pool_" + name + "_used_seconds", what + " that jobs kept busy, times the time.").add(ever.usedHours() * 3600);
-        metrics.counter("pool_" + name + "_unmeasured_seconds", what + " held while their use was not known, times the time.").add(ever.unmeasuredHours() * 3600);
+        metrics.counter("pool_" + name + "_reserved_seconds", what + " that jobs held, times the time.")
+                .add(ever.reservedHours() * 3600);
+        metrics.counter("pool_" + name + "_used_seconds", what + " that jobs kept busy, times the time.")
+                .add(ever.usedHours() * 3600);
+        metrics.counter(
+                        "pool_" + name + "_unmeasured_seconds",
+                        what + " held while their use was not known, times the time.")
+                .add(ever.unmeasuredHours() * 3600);
     }
 
     private static void addPool(Metrics metrics, UsageSummary summary, Map<AlertView.Group, Long> firing) {

@@ -1,6 +1,5 @@
 package org.slotmeter.acceptance.node;
 
-import org.slotmeter.protocol.model.Pace;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.slotmeter.acceptance.Lab.waitToBeLetGo;
 import static org.slotmeter.acceptance.node.LabNode.WITH_SWAP;
@@ -18,6 +17,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.slotmeter.protocol.model.Alert;
 import org.slotmeter.protocol.model.Ending;
 import org.slotmeter.protocol.model.JobRecord;
+import org.slotmeter.protocol.model.Pace;
 import org.slotmeter.protocol.model.Sizes;
 
 /** Real jobs in trouble, as the collector is told of them. */
@@ -83,8 +83,8 @@ class AlertsIT {
                             .filteredOn(each -> each.state() == Alert.State.FIRING)
                             .extracting(Alert::kind)
                             .containsExactly("thrashing"));
-node.awaitJob(id, job -> job.pace().verdict() == Pace.Verdict.PAGING);
-node.run("condor_rm " + id);
+            node.awaitJob(id, job -> job.pace().verdict() == Pace.Verdict.PAGING);
+            node.run("condor_rm " + id);
         }
     }
 

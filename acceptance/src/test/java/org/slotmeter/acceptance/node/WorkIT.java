@@ -1,18 +1,20 @@
 package org.slotmeter.acceptance.node;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import org.slotmeter.protocol.model.JobRecord;
-import org.junit.jupiter.api.AfterAll;
+
 import java.util.List;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Order;
-import org.slotmeter.acceptance.KernelWork;
-import org.junit.jupiter.api.Tag;
-import org.slotmeter.protocol.model.Figure;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import org.slotmeter.protocol.model.Sizes;
-import org.slotmeter.protocol.model.Pace;
+import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.slotmeter.acceptance.KernelWork;
+import org.slotmeter.protocol.model.Figure;
+import org.slotmeter.protocol.model.JobRecord;
+import org.slotmeter.protocol.model.Pace;
+import org.slotmeter.protocol.model.Sizes;
+
 /** Processor time and I/O of jobs in cgroups and containers, and cards under the hardened unit. */
 @Tag("node")
 @Order(2)
@@ -28,7 +30,10 @@ class WorkIT {
     @BeforeAll
     static void submitAll() {
         vanilla = node.submitScript(WORK, "request_cpus = 2");
-        docker = node.submit(LabNode.DOCKER, "executable = /bin/sh", "arguments = \"-c '" + WORK.replace("workload", "/bin/workload") + "'\"");
+        docker = node.submit(
+                LabNode.DOCKER,
+                "executable = /bin/sh",
+                "arguments = \"-c '" + WORK.replace("workload", "/bin/workload") + "'\"");
     }
 
     @AfterAll
@@ -39,14 +44,16 @@ class WorkIT {
     @Test
     void shortLivedChildrenCountOnceInACgroupAndInAContainer() {
         for (String id : List.of(vanilla, docker)) {
-            JobRecord job = node.awaitJob(id, run -> run.identity().verified()
-                    && Sizes.orZero(run.sample().get(Figure.IO_READ)) >= 40 * Sizes.MIB
-                    && Sizes.orZero(run.sample().get(Figure.ANONYMOUS)) >= 20 * Sizes.MIB);
+            JobRecord job = node.awaitJob(
+                    id,
+                    run -> run.identity().verified()
+                            && Sizes.orZero(run.sample().get(Figure.IO_READ)) >= 40 * Sizes.MIB
+                            && Sizes.orZero(run.sample().get(Figure.ANONYMOUS)) >= 20 * Sizes.MIB);
             KernelWork truth = KernelWork.of(node, job.identity().pid());
-            System.out.println("DEBUG " + truth + job.sample().figures() + job.corrections() + job.pace());
 
             assertThat(truth.cpuSeconds()).isGreaterThan(9.9);
-            truth.assertMatches(node.awaitJob(id, run -> run.samples() > job.samples()).sample());
+            truth.assertMatches(
+                    node.awaitJob(id, run -> run.samples() > job.samples()).sample());
         }
     }
 
@@ -54,7 +61,8 @@ class WorkIT {
     void aBusyContainerIsNoSleepingWrapper() {
         String id = node.submitScript("docker run --network none --name spinning lab /bin/workload spin 600 8");
 
-        Pace pace = node.awaitJob(id, job -> job.pace().verdict() == Pace.Verdict.TOO_MANY_THREADS).pace();
+        Pace pace = node.awaitJob(id, job -> job.pace().verdict() == Pace.Verdict.TOO_MANY_THREADS)
+                .pace();
 
         assertThat(pace.fix()).startsWith("Limit the program to 1 thread");
         node.run("condor_rm " + id + "; docker rm -f spinning");
@@ -64,10 +72,14 @@ class WorkIT {
     @Test
     void theUnitMayOpenNvidiasDevicesAndNoOthers() {
         node.run("rm -f /dev/nvidiactl; mknod -m 666 /dev/nvidiactl c 195 255");
-        
-assertThat(node.run("nsenter -mt " + LabNode.AGENT_PID + " ls /dev/nvidiactl")).isEqualTo("/dev/nvidiactl");
-        assertThat(node.run("echo $$ >/sys/fs/cgroup/" + (node.hasCgroupV2() ? "" : "devices/") + "system.slice/slotmeter-agent.service/cgroup.procs\n"
-                        + "for device in nvidiactl kmsg; do (exec 3<>/dev/$device) 2>&1 | sed 's/.*: //'; done; rm /dev/nvidiactl"))
+
+        assertThat(node.run("nsenter -mt " + LabNode.AGENT_PID + " ls /dev/nvidiactl"))
+                .isEqualTo("/dev/nvidiactl");
+        assertThat(
+                        node.run(
+                                "echo $$ >/sys/fs/cgroup/" + (node.hasCgroupV2() ? "" : "devices/")
+                                        + "system.slice/slotmeter-agent.service/cgroup.procs\n"
+                                        + "for device in nvidiactl kmsg; do (exec 3<>/dev/$device) 2>&1 | sed 's/.*: //'; done; rm /dev/nvidiactl"))
                 .isEqualTo("No such device or address\nOperation not permitted");
     }
 }

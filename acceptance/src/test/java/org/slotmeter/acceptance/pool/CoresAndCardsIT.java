@@ -1,26 +1,29 @@
 package org.slotmeter.acceptance.pool;
 
-import static org.assertj.core.api.Assertions.tuple;
-import org.slotmeter.protocol.model.Correction;
-import org.slotmeter.protocol.model.Cause;
 import static org.assertj.core.api.Assertions.assertThat;
-import org.slotmeter.protocol.model.JobRecord;
+import static org.assertj.core.api.Assertions.tuple;
+
 import java.io.IOException;
-import org.slotmeter.acceptance.Shipped;
-import org.slotmeter.acceptance.Lab;
 import java.util.List;
-import org.junit.jupiter.api.Test;
-import org.slotmeter.protocol.model.UsageReport;
-import org.slotmeter.protocol.model.Figure;
-import org.slotmeter.acceptance.KernelWork;
-import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.slotmeter.acceptance.KernelWork;
+import org.slotmeter.acceptance.Lab;
+import org.slotmeter.acceptance.Shipped;
+import org.slotmeter.protocol.model.Cause;
+import org.slotmeter.protocol.model.Correction;
+import org.slotmeter.protocol.model.Figure;
+import org.slotmeter.protocol.model.JobRecord;
+import org.slotmeter.protocol.model.UsageReport;
+
 /** Cores and cards on a real startd, with the snippet for idle GPUs. The cards are a stand-in's. */
 class CoresAndCardsIT {
     private static final List<String> CARDS = List.of("GPU-aaaaaaaa", "GPU-bbbbbbbb", "GPU-cccccccc", "GPU-dddddddd");
 
     @RegisterExtension
-    static final LabPool pool = new LabPool("""
+    static final LabPool pool = new LabPool(
+                    """
             MACHINE_RESOURCE_INVENTORY_GPUs =
             MACHINE_RESOURCE_GPUs = %s
             SLOTMETER_GPU_HOLD_AFTER = 15
@@ -43,42 +46,60 @@ class CoresAndCardsIT {
         exempt = pool.submit("arguments = anon 3000 1", "request_gpus = 1", "My.Exempt = true");
         busy = pool.submit("arguments = anon 3000 1", "request_gpus = 1");
         trespassing = pool.submit("arguments = anon 3000 1");
-        counted = pool.submitScript("workload storm 0 20 150; workload io 0 60; echo done >" + Lab.HOME + "/worked\n" + Lab.waitToBeLetGo(), "request_cpus = 4");
+        counted = pool.submitScript(
+                "workload storm 0 20 150; workload io 0 60; echo done >" + Lab.HOME + "/worked\n" + Lab.waitToBeLetGo(),
+                "request_cpus = 4");
         int busyPid = pool.awaitStart(busy).identity().pid();
         int trespassingPid = pool.awaitStart(trespassing).identity().pid();
         String its = cardOf(busy);
-        pool.cards().are(CARDS.stream()
-                .map(id -> "card " + id + "-0 16384 " + (id.equals(its) ? "90\ncompute " + busyPid + " 2000 80\ncompute " + trespassingPid + " 100 10" : "0"))
-                .toArray(String[]::new));
+        pool.cards()
+                .are(CARDS.stream()
+                        .map(id -> "card " + id + "-0 16384 "
+                                + (id.equals(its)
+                                        ? "90\ncompute " + busyPid + " 2000 80\ncompute " + trespassingPid + " 100 10"
+                                        : "0"))
+                        .toArray(String[]::new));
     }
 
     private static String cardOf(String id) {
-        return pool.patiently().until(() -> pool.run("condor_status -constraint 'JobId == \"" + id + "\"' -af AssignedGPUs"), card -> !card.isEmpty());
+        return pool.patiently()
+                .until(
+                        () -> pool.run("condor_status -constraint 'JobId == \"" + id + "\"' -af AssignedGPUs"),
+                        card -> !card.isEmpty());
     }
 
     @Test
     void aJobThatLeavesItsCardIdleIsWarnedAndThenHeldUnlessExempt() {
         pool.awaitAd(idle, "JobStatus == 5");
 
-        assertThat(pool.ad(idle, "HoldReasonCode HoldReasonSubCode HoldReason")).matches("21 1001 .*gave its GPU no work for 0 minutes.*");
+        assertThat(pool.ad(idle, "HoldReasonCode HoldReasonSubCode HoldReason"))
+                .matches("21 1001 .*gave its GPU no work for 0 minutes.*");
         assertThat(pool.awaitAlert(exempt, "idle-gpu").summary()).contains(cardOf(exempt));
         pool.awaitAd(exempt, "regexp(\"no work\", SlotmeterGPUWarningUsage)");
-        pool.patiently().until(() -> pool.succeeds("condor_status -constraint 'JobId == \"" + exempt + "\" && SlotmeterAllGPUsIdleSeconds > 25' -af Name | grep slot"));
+        pool.patiently()
+                .until(() -> pool.succeeds("condor_status -constraint 'JobId == \"" + exempt
+                        + "\" && SlotmeterAllGPUsIdleSeconds > 25' -af Name | grep slot"));
         assertThat(pool.ad(exempt, "JobStatus NumJobStarts")).isEqualTo("2 1");
         assertThat(pool.run("slotmeter explain " + idle)).contains("GPU").doesNotContain("request_memory =");
     }
 
     @Test
     void aBusyCardReachesTheJobsAdAndTheReportAndItsTrespasserIsNamed() {
-        pool.awaitAd(busy, "SlotmeterGPUMemoryUsage == 2000 && SlotmeterPaceUsage == \"gpu-bound\" && SlotmeterCoresUsage < 0.1");
+        pool.awaitAd(
+                busy,
+                "SlotmeterGPUMemoryUsage == 2000 && SlotmeterPaceUsage == \"gpu-bound\" && SlotmeterCoresUsage < 0.1");
 
-        assertThat(pool.awaitAlert(trespassing, "unassigned-gpu").summary()).isEqualTo("The job uses " + cardOf(busy) + ", which it was not assigned.");
+        assertThat(pool.awaitAlert(trespassing, "unassigned-gpu").summary())
+                .isEqualTo("The job uses " + cardOf(busy) + ", which it was not assigned.");
         assertThat(pool.ad(busy, "JobStatus NumJobStarts")).isEqualTo("2 1");
-        UsageReport.Hours gpus = Shipped.parse(pool.run("slotmeter report --json"), UsageReport.class).total().gpus();
+        UsageReport.Hours gpus = Shipped.parse(pool.run("slotmeter report --json"), UsageReport.class)
+                .total()
+                .gpus();
         assertThat(gpus.usedHours()).isPositive().isLessThan(gpus.reservedHours() / 2);
         assertThat(pool.run("slotmeter report")).contains("Core-hours", "GPU-hours");
         assertThat(pool.run("slotmeter report --csv --wide")).contains("reserved_core_hours,used_core_hours");
-        assertThat(pool.run("slotmeter jobs --url http://127.0.0.1:9672")).containsPattern(busy + " .* 0.0/1 +80% +gpu-bound");
+        assertThat(pool.run("slotmeter jobs --url http://127.0.0.1:9672"))
+                .containsPattern(busy + " .* 0.0/1 +80% +gpu-bound");
     }
 
     @Test
@@ -89,13 +110,16 @@ class CoresAndCardsIT {
     @Test
     void totalsAreTheKernelsAndHtcondorsAreCorrected() {
         pool.patiently().until(() -> pool.succeeds("test -e worked"));
-        KernelWork truth = KernelWork.of(pool, pool.awaitStart(counted).identity().pid());
+        KernelWork truth =
+                KernelWork.of(pool, pool.awaitStart(counted).identity().pid());
         pool.letGo(counted);
 
         JobRecord job = pool.awaitEnd(counted);
         truth.assertMatches(job.sample());
         assertThat(truth.cpuSeconds()).isGreaterThan(2.9);
         assertThat(job.sample().get(Figure.REQUEST_CORES)).isEqualTo(4);
-assertThat(job.corrections()).extracting(Correction::attribute, Correction::cause).contains(tuple("BlockWriteKbytes", Cause.NOT_MEASURED));
+        assertThat(job.corrections())
+                .extracting(Correction::attribute, Correction::cause)
+                .contains(tuple("BlockWriteKbytes", Cause.NOT_MEASURED));
     }
 }

@@ -1,6 +1,5 @@
 package org.slotmeter.acceptance.pool;
 
-import org.slotmeter.acceptance.StandInCards;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -15,6 +14,7 @@ import org.junit.jupiter.api.extension.BeforeAllCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
 import org.slotmeter.acceptance.Lab;
 import org.slotmeter.acceptance.Shipped;
+import org.slotmeter.acceptance.StandInCards;
 
 /** A pool of one test class's own, at native speed and without root, with the shipped agent running in it. */
 final class LabPool extends Lab implements BeforeAllCallback, AfterAllCallback {
@@ -25,7 +25,10 @@ final class LabPool extends Lab implements BeforeAllCallback, AfterAllCallback {
     private final String settings;
     private final List<String> snippets;
     private Path directory;
-    private boolean hasCollector; private boolean hasCards; private StandInCards cards; private String agentFlags = "";
+    private boolean hasCollector;
+    private boolean hasCards;
+    private StandInCards cards;
+    private String agentFlags = "";
 
     /** Takes HTCondor's settings, and the names of the shipped snippets to read after them. */
     LabPool(String settings, String... snippets) {
@@ -40,11 +43,19 @@ final class LabPool extends Lab implements BeforeAllCallback, AfterAllCallback {
     }
 
     /** Its agent finds the stand-in for NVIDIA's library. */
-    LabPool withCards() { hasCards = true; return this; }
+    LabPool withCards() {
+        hasCards = true;
+        return this;
+    }
 
-    LabPool withAgentFlags(String flags) { agentFlags = flags; return this; }
+    LabPool withAgentFlags(String flags) {
+        agentFlags = flags;
+        return this;
+    }
 
-    StandInCards cards() { return cards; }
+    StandInCards cards() {
+        return cards;
+    }
 
     @Override
     public void beforeAll(ExtensionContext test) throws IOException {
@@ -56,7 +67,7 @@ final class LabPool extends Lab implements BeforeAllCallback, AfterAllCallback {
         }
         Shipped.succeed(SCRIPT, "up", directory.toString());
         cards = hasCards ? StandInCards.in(directory.resolve("home/nvidia")) : null;
-if (hasCollector) {
+        if (hasCollector) {
             run("setsid slotmeter collector --store pool.db >collector.log 2>&1 & echo $! >collector.pid");
         }
         startAgent();
@@ -70,7 +81,8 @@ if (hasCollector) {
     }
 
     void startAgent() {
-        run("LD_LIBRARY_PATH=nvidia setsid slotmeter agent " + agentFlags + " --interval 2s --state-dir state --startd-ads " + ADS
+        run("LD_LIBRARY_PATH=nvidia setsid slotmeter agent " + agentFlags
+                + " --interval 2s --state-dir state --startd-ads " + ADS
                 + (hasCollector ? " --collector 127.0.0.1:9671" : "") + " >>agent.log 2>&1 & echo $! >agent.pid");
         patiently().until(() -> succeeds("curl -fs 127.0.0.1:9670/healthz"));
     }

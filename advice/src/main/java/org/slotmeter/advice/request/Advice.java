@@ -36,7 +36,10 @@ public record Advice(
         @Nullable String htcondorVersion,
         List<String> submitLines,
         List<String> olderSubmitLines,
-        List<String> notes, @Nullable Long requestCpus, @Nullable Long requestGpus, @Nullable Long gpusMinimumMemoryMib) {
+        List<String> notes,
+        @Nullable Long requestCpus,
+        @Nullable Long requestGpus,
+        @Nullable Long gpusMinimumMemoryMib) {
 
     public Advice {
         // An older collector's answer has no such field.

@@ -59,7 +59,10 @@ public final class Adviser {
         runs.forEach(run -> jobs.merge(
                 requireNonNullElse(run.identity().globalId(), run.key()),
                 new Past(Labels.of(run.identity()), Outcome.of(run), ComputeUse.of(run)),
-                (one, other) -> new Past(one.labels(), one.outcome().and(other.outcome()), one.compute().and(other.compute()))));
+                (one, other) -> new Past(
+                        one.labels(),
+                        one.outcome().and(other.outcome()),
+                        one.compute().and(other.compute()))));
         Adviser adviser = new Adviser(query);
         jobs.values().forEach(job -> adviser.add(job.labels(), job.outcome(), job.compute(), null));
         return adviser.report(pool);
@@ -74,9 +77,11 @@ public final class Adviser {
         return advise(Stream.concat(Stream.of(run), alike), pool, AdviceQuery.DEFAULT);
     }
 
-    void add(Labels labels, Outcome outcome, @Nullable Version version) { add(labels, outcome, ComputeUse.NONE, version); }
+    void add(Labels labels, Outcome outcome, @Nullable Version version) {
+        add(labels, outcome, ComputeUse.NONE, version);
+    }
 
-private void add(Labels labels, Outcome outcome, ComputeUse compute, @Nullable Version version) {
+    private void add(Labels labels, Outcome outcome, ComputeUse compute, @Nullable Version version) {
         if (query.owner() != null && !query.owner().equals(labels.owner())) {
             return;
         }
@@ -87,7 +92,9 @@ private void add(Labels labels, Outcome outcome, ComputeUse compute, @Nullable V
             }
         }
         Key key = keyOf(labels);
-        Group group = groups.computeIfAbsent(key, absent -> new Group()); group.add(outcome, version); group.compute = group.compute.and(compute);
+        Group group = groups.computeIfAbsent(key, absent -> new Group());
+        group.add(outcome, version);
+        group.compute = group.compute.and(compute);
         if (groups.size() > MAX_GROUPS) {
             throw new TooMuchInput("the jobs fall into over " + MAX_GROUPS + " groups: group them more broadly");
         }

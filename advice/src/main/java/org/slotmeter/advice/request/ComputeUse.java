@@ -1,18 +1,20 @@
 package org.slotmeter.advice.request;
 
-import org.slotmeter.protocol.model.Sample;
+import static java.util.Objects.requireNonNullElse;
+
 import java.util.ArrayList;
 import java.util.List;
-import org.slotmeter.htcondor.history.Evidence;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-import org.slotmeter.protocol.model.JobRecord;
-import org.slotmeter.protocol.model.Sizes;
-import org.slotmeter.protocol.model.GpuUse;
-import org.slotmeter.protocol.model.Figure;
-import org.slotmeter.htcondor.history.Run;
+import org.jspecify.annotations.Nullable;
 import org.slotmeter.htcondor.files.Field;
-import static java.util.Objects.requireNonNullElse;
+import org.slotmeter.htcondor.history.Evidence;
+import org.slotmeter.htcondor.history.Run;
+import org.slotmeter.protocol.model.Figure;
+import org.slotmeter.protocol.model.GpuUse;
+import org.slotmeter.protocol.model.JobRecord;
+import org.slotmeter.protocol.model.Sample;
+import org.slotmeter.protocol.model.Sizes;
+
 /**
  * What some finished runs show of the cores and cards that jobs like them need. Each figure is the highest of any run.
  *
@@ -23,15 +25,24 @@ import static java.util.Objects.requireNonNullElse;
  * @param busyCards null if a card's use could not be measured
  * @param fillsItsCard whether a run took nearly all of a card, as frameworks do whatever they need
  */
-record ComputeUse(long requestCores, double wantedCores, double meanCores, boolean meansOnly,
-        long requestCards, @Nullable Long busyCards, long cardBytes, boolean fillsItsCard) {
+record ComputeUse(
+        long requestCores,
+        double wantedCores,
+        double meanCores,
+        boolean meansOnly,
+        long requestCards,
+        @Nullable Long busyCards,
+        long cardBytes,
+        boolean fillsItsCard) {
     static final ComputeUse NONE = new ComputeUse(0, 0, 0, false, 0, 0L, 0, false);
 
     /** A shorter run is mostly its start. */
     private static final double SHORTEST_SECONDS = 10;
+
     private static final double SHORTEST_BY_HTCONDOR = 300;
     /** A mean hides serial phases, so it must be well below the request before it says anything. */
     private static final double ROOM_OVER_A_MEAN = 1.5;
+
     private static final double CARD_HEADROOM = 1.2;
     private static final long DRIVER_BYTES = 512 * Sizes.MIB;
 
@@ -51,11 +62,19 @@ record ComputeUse(long requestCores, double wantedCores, double meanCores, boole
                 requireNonNullElse(sample.decimal(Figure.CORES_USED), 0.0),
                 false,
                 Sizes.orZero(sample.get(Figure.GPU_REQUEST)),
-                cards.size() < Sizes.orZero(sample.get(Figure.GPU_REQUEST)) || cards.stream().anyMatch(card -> card.busySeconds() == null || card.utilization() == null)
+                cards.size() < Sizes.orZero(sample.get(Figure.GPU_REQUEST))
+                                || cards.stream()
+                                        .anyMatch(card -> card.busySeconds() == null || card.utilization() == null)
                         ? null
-                        : Long.valueOf(cards.stream().filter(ComputeUse::wasUsed).count()),
-                cards.stream().mapToLong(card -> Sizes.orZero(card.peakMemoryBytes())).max().orElse(0),
-                cards.stream().anyMatch(card -> card.totalBytes() != null && Sizes.orZero(card.peakMemoryBytes()) >= 0.75 * card.totalBytes()));
+                        : Long.valueOf(
+                                cards.stream().filter(ComputeUse::wasUsed).count()),
+                cards.stream()
+                        .mapToLong(card -> Sizes.orZero(card.peakMemoryBytes()))
+                        .max()
+                        .orElse(0),
+                cards.stream()
+                        .anyMatch(card -> card.totalBytes() != null
+                                && Sizes.orZero(card.peakMemoryBytes()) >= 0.75 * card.totalBytes()));
     }
 
     private static boolean wasUsed(GpuUse card) {
@@ -68,14 +87,18 @@ record ComputeUse(long requestCores, double wantedCores, double meanCores, boole
             return evidence.job().measured().stream().map(ComputeUse::of).reduce(NONE, ComputeUse::and);
         }
         Long request = evidence.job().ad().number("RequestCpus");
-        Run last = evidence.runs().isEmpty() ? null : evidence.runs().get(evidence.runs().size() - 1);
+        Run last = evidence.runs().isEmpty()
+                ? null
+                : evidence.runs().get(evidence.runs().size() - 1);
         if (request == null || last == null || !last.succeeded() || evidence.hiddenContainer() != null) {
             return NONE;
         }
         double seconds = (double) Sizes.orZero(last.seconds());
         double mean = (double) last.numbers().orZero(Field.CPU_SECONDS) / Math.max(1, seconds);
         boolean looksSerial = mean > 0.85 && mean <= 1.01;
-        return seconds < SHORTEST_BY_HTCONDOR || mean <= 0 ? NONE : new ComputeUse(request, looksSerial ? mean : mean * ROOM_OVER_A_MEAN, mean, true, 0, 0L, 0, false);
+        return seconds < SHORTEST_BY_HTCONDOR || mean <= 0
+                ? NONE
+                : new ComputeUse(request, looksSerial ? mean : mean * ROOM_OVER_A_MEAN, mean, true, 0, 0L, 0, false);
     }
 
     ComputeUse and(ComputeUse other) {
@@ -91,7 +114,8 @@ record ComputeUse(long requestCores, double wantedCores, double meanCores, boole
     }
 
     /** Null with nothing to go by. */
-    @Nullable Long coresToRequest() {
+    @Nullable
+    Long coresToRequest() {
         if (requestCores == 0) {
             return meanCores == 0 ? null : Long.valueOf(Cores.enoughFor(meanCores));
         }
@@ -103,7 +127,8 @@ record ComputeUse(long requestCores, double wantedCores, double meanCores, boole
     }
 
     /** Null for jobs that have nothing to do with cards, or whose use of them is unknown. */
-    @Nullable Long cardsToRequest() {
+    @Nullable
+    Long cardsToRequest() {
         if (busyCards == null || (requestCards == 0 && busyCards == 0 && cardBytes == 0)) {
             return null;
         }
@@ -111,8 +136,12 @@ record ComputeUse(long requestCores, double wantedCores, double meanCores, boole
         return Math.max(busyCards, cardBytes > 0 ? 1 : 0);
     }
 
-    @Nullable Long cardMib() {
-        return cardBytes == 0 || fillsItsCard ? null : Long.valueOf(Sizes.roundUp((long) ((double) cardBytes * CARD_HEADROOM) + DRIVER_BYTES, Sizes.GIB) / Sizes.MIB);
+    @Nullable
+    Long cardMib() {
+        return cardBytes == 0 || fillsItsCard
+                ? null
+                : Long.valueOf(Sizes.roundUp((long) ((double) cardBytes * CARD_HEADROOM) + DRIVER_BYTES, Sizes.GIB)
+                        / Sizes.MIB);
     }
 
     /** Only those that change something. */
@@ -136,16 +165,23 @@ record ComputeUse(long requestCores, double wantedCores, double meanCores, boole
         List<String> notes = new ArrayList<>();
         Long cores = coresToRequest();
         if (cores != null && cores < requestCores) {
-            notes.add("With " + Cores.count(requestCores) + " requested, no run " + (meansOnly ? "averaged more than " + Cores.format(meanCores) : "kept more than " + Cores.format(wantedCores) + " busy")
-                    + ". If the program should use more, turn on its threads instead. HTCondor sets OMP_NUM_THREADS and the like from request_cpus.");
+            notes.add(
+                    "With " + Cores.count(requestCores) + " requested, no run "
+                            + (meansOnly
+                                    ? "averaged more than " + Cores.format(meanCores)
+                                    : "kept more than " + Cores.format(wantedCores) + " busy")
+                            + ". If the program should use more, turn on its threads instead. HTCondor sets OMP_NUM_THREADS and the like from request_cpus.");
         } else if (cores != null && requestCores > 0 && cores > requestCores) {
-            notes.add("With " + Cores.count(requestCores) + " requested, a run averaged " + Cores.format(meanCores) + ". Request that, or limit the program's threads.");
+            notes.add("With " + Cores.count(requestCores) + " requested, a run averaged " + Cores.format(meanCores)
+                    + ". Request that, or limit the program's threads.");
         }
         if (Objects.equals(cardsToRequest(), 0L)) {
             notes.add("No run was seen to use its GPU. If the program should, check that it finds one.");
         }
         if (fillsItsCard) {
-            notes.add("A run took " + Sizes.format(cardBytes) + ", most of its card. Some frameworks do that whatever they need, so it sets no gpus_minimum_memory.");
+            notes.add(
+                    "A run took " + Sizes.format(cardBytes)
+                            + ", most of its card. Some frameworks do that whatever they need, so it sets no gpus_minimum_memory.");
         }
         return notes;
     }

@@ -15,7 +15,9 @@ final class Group {
     final Peaks killedOften = new Peaks();
     final Peaks nearLimit = new Peaks();
     final Peaks unfinished = new Peaks();
-    long killedRuns; boolean sampled; ComputeUse compute = ComputeUse.NONE;
+    long killedRuns;
+    boolean sampled;
+    ComputeUse compute = ComputeUse.NONE;
 
     @Nullable
     Long diskKib;

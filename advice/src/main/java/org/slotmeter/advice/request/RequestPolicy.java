@@ -1,6 +1,5 @@
 package org.slotmeter.advice.request;
 
-import org.slotmeter.protocol.model.JobRecord;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -8,6 +7,7 @@ import org.jspecify.annotations.Nullable;
 import org.slotmeter.htcondor.accounting.Behaviour;
 import org.slotmeter.htcondor.accounting.Version;
 import org.slotmeter.htcondor.history.Resource;
+import org.slotmeter.protocol.model.JobRecord;
 
 /**
  * What to request. Alerts, hold reasons, {@code run}, {@code explain}, {@code advise} and the pages all ask here, so the
@@ -43,7 +43,9 @@ public record RequestPolicy(Pool pool) {
         return adviceFor(Outcome.of(run), ComputeUse.of(run));
     }
 
-    private Optional<Advice> adviceFor(Outcome job, ComputeUse compute) { Group group = new Group(); group.compute = compute;
+    private Optional<Advice> adviceFor(Outcome job, ComputeUse compute) {
+        Group group = new Group();
+        group.compute = compute;
         group.add(job, null);
         if (group.runs() == 0) {
             return Optional.empty();

@@ -2,7 +2,6 @@ package org.slotmeter.advice.request;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.htcondor.accounting.StartdModel;
 import org.slotmeter.htcondor.accounting.Version;
@@ -69,8 +68,12 @@ final class Sizing {
                 Advice.Bar.histogram(group.all()),
                 Advice.Savings.of(group.finished, ladder),
                 Advice.spelt(version),
-                withTheRest(SubmitLines.current(ladder), disk, diskRetries), withTheRest(SubmitLines.older(ladder), disk, List.of()), notes(ladder),
- group.compute.coresToRequest(), group.compute.cardsToRequest(), group.compute.cardMib());
+                withTheRest(SubmitLines.current(ladder), disk, diskRetries),
+                withTheRest(SubmitLines.older(ladder), disk, List.of()),
+                notes(ladder),
+                group.compute.coresToRequest(),
+                group.compute.cardsToRequest(),
+                group.compute.cardMib());
     }
 
     /** Adds what the killed jobs are taken to need, and gives the highest limit among them. */
@@ -121,7 +124,8 @@ final class Sizing {
                     + " within 2%. For fewer retries in this group, request "
                     + choices.own().request() + " MiB.");
         }
-        all.addAll(notes); all.addAll(group.compute.notes());
+        all.addAll(notes);
+        all.addAll(group.compute.notes());
         if (group.finished.isEmpty() && !group.unfinished.isEmpty()) {
             all.add("No run has finished successfully, so a whole job may need more.");
         }

@@ -1,6 +1,5 @@
 package org.slotmeter.advice.request;
 
-import java.util.function.Function;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 import static org.slotmeter.htcondor.Samples.archive;
@@ -15,6 +14,7 @@ import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -46,7 +46,10 @@ class AdviserTest {
 
     @Test
     void coresAreAdvisedFromHtcondorsMeanOnlyWhereItIsTelling() {
-        Function<String, Long> coresFor = figures -> only("ClusterId = 1\nProcId = 0\nJobStatus = 4\nExitCode = 0\nNumJobStarts = 1\nMemoryUsage = 100\nRemoteSysCpu = 0\nRequestCpus = %s\nRemoteWallClockTime = %s\nRemoteUserCpu = %s\n".formatted((Object[]) figures.split(" "))).requestCpus();
+        Function<String, Long> coresFor = figures ->
+                only("ClusterId = 1\nProcId = 0\nJobStatus = 4\nExitCode = 0\nNumJobStarts = 1\nMemoryUsage = 100\nRemoteSysCpu = 0\nRequestCpus = %s\nRemoteWallClockTime = %s\nRemoteUserCpu = %s\n"
+                                .formatted((Object[]) figures.split(" ")))
+                        .requestCpus();
 
         assertThat(coresFor.apply("8 3600 3550")).as("serial").isEqualTo(1);
         assertThat(coresFor.apply("8 3600 18000")).as("5 of 8").isEqualTo(8);

@@ -195,7 +195,9 @@ public final class Endings {
                 last.corrections(),
                 last.breakdown(),
                 ending,
-                last.samples() + 1, last.gpus(), last.pace());
+                last.samples() + 1,
+                last.gpus(),
+                last.pace());
     }
 
     public static String describe(Ending.OomScope scope) {

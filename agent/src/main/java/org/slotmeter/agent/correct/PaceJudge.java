@@ -1,10 +1,11 @@
 package org.slotmeter.agent.correct;
 
-import org.slotmeter.protocol.model.Pace;
-import org.slotmeter.protocol.model.Sizes;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.advice.request.Cores;
 import org.slotmeter.agent.correct.Stretch.Amount;
+import org.slotmeter.protocol.model.Pace;
+import org.slotmeter.protocol.model.Sizes;
+
 /**
  * Says what set a job's speed over a stretch of its run. docs/speed.md lists the tests in this order.
  *
@@ -16,6 +17,7 @@ record PaceJudge(Stretch time, @Nullable Long cores, double peakCores) {
 
     /** The share of the time that makes a wait the verdict. Paging takes less, since it is never meant. */
     private static final double DOMINANT = 0.4;
+
     private static final double PAGING = 0.2;
     private static final double MOSTLY = 0.6;
     /** A job that gets this share of the cores that it could use is not held back. */
@@ -30,7 +32,9 @@ record PaceJudge(Stretch time, @Nullable Long cores, double peakCores) {
         double remote = time.rate(Amount.REMOTE_WAIT);
         boolean sampled = time.total(Amount.LOOKS) >= ENOUGH_LOOKS;
         // Of processes that no look has met, only the processor time is known.
-if (time.seconds() < SHORTEST_SECONDS || (!sampled && time.rate(Amount.SHORT_LIVED) > Math.max(0.1, cpu / 2))) { return Pace.Verdict.UNKNOWN; }
+        if (time.seconds() < SHORTEST_SECONDS || (!sampled && time.rate(Amount.SHORT_LIVED) > Math.max(0.1, cpu / 2))) {
+            return Pace.Verdict.UNKNOWN;
+        }
         if (time.rate(Amount.MEMORY_WAIT) >= PAGING) {
             return sampled ? Pace.Verdict.PAGING : Pace.Verdict.UNKNOWN;
         }
@@ -38,7 +42,9 @@ if (time.seconds() < SHORTEST_SECONDS || (!sampled && time.rate(Amount.SHORT_LIV
             return Pace.Verdict.GPU_BOUND;
         }
         if (disk + remote >= DOMINANT && (cores == null || cpu < FED * cores)) {
-            return !sampled ? Pace.Verdict.UNKNOWN : disk > remote ? Pace.Verdict.DISK_BOUND : Pace.Verdict.REMOTE_FILE_SYSTEM;
+            return !sampled
+                    ? Pace.Verdict.UNKNOWN
+                    : disk > remote ? Pace.Verdict.DISK_BOUND : Pace.Verdict.REMOTE_FILE_SYSTEM;
         }
         if (demand >= 1.5 * allowed() + 0.75 || (cores != null && cpu >= Math.max(1.5 * cores, cores + 0.75))) {
             return Pace.Verdict.TOO_MANY_THREADS;
@@ -66,28 +72,48 @@ if (time.seconds() < SHORTEST_SECONDS || (!sampled && time.rate(Amount.SHORT_LIV
     Pace worded(Pace.Verdict verdict) {
         String used = Cores.format(time.rate(Amount.CPU));
         return switch (verdict) {
-            case COMPUTING -> new Pace(verdict,
-                    "It computed on " + (cores == null ? used + " cores" : used + " of its " + Cores.count(cores)) + sleepBesides() + ".",
-                    cardLeftWaiting());
-            case IDLE_CORES -> new Pace(verdict, "It asked for " + cores + " cores and used " + used + ".", fewerCores());
+            case COMPUTING ->
+                new Pace(
+                        verdict,
+                        "It computed on " + (cores == null ? used + " cores" : used + " of its " + Cores.count(cores))
+                                + sleepBesides() + ".",
+                        cardLeftWaiting());
+            case IDLE_CORES ->
+                new Pace(verdict, "It asked for " + cores + " cores and used " + used + ".", fewerCores());
             case TOO_MANY_THREADS -> tooManyThreads(used);
             case STARVED -> starved(used);
-            case DISK_BOUND -> new Pace(verdict,
-                    "It waited for the local disk " + share(Amount.DISK_WAIT) + ", and moved " + Sizes.format(Math.round(time.rate(Amount.STORAGE_BYTES))) + " a second.",
-                    "Read and write less or in larger pieces, and flush less often. More cores will not help.");
-            case PAGING -> new Pace(verdict,
-                    "It waited for its own memory " + share(Amount.MEMORY_WAIT) + ", with " + Math.round(time.rate(Amount.MAJOR_FAULTS)) + " faults a second that read pages back.",
-                    "Raise request_memory. If the job is well within its request, the node is short of memory: tell its administrator.");
-            case REMOTE_FILE_SYSTEM -> new Pace(verdict,
-                    "It waited for a network or FUSE file system, such as NFS or CVMFS, " + share(Amount.REMOTE_WAIT) + ".",
-                    time.rate(Amount.CPU) < 0.01
-                            ? "The file system may be stuck: tell the node's administrator."
-                            : "Work on a copy in the job's scratch directory, as transfer_input_files makes one.");
-            case ASLEEP -> time.rate(Amount.SUSPENDED) >= MOSTLY
-                    ? new Pace(verdict, "It was suspended " + share(Amount.SUSPENDED) + ".", null)
-                    : new Pace(verdict, "It slept " + share(Amount.ASLEEP) + ", and used " + used + " cores.",
-                            "Find what it waits for, such as a lock, its input or another machine. Its own output may say.");
-            case GPU_BOUND -> new Pace(verdict, "It kept a GPU busy " + share(Amount.CARD_BUSY) + ", and used " + used + " cores.", null);
+            case DISK_BOUND ->
+                new Pace(
+                        verdict,
+                        "It waited for the local disk " + share(Amount.DISK_WAIT) + ", and moved "
+                                + Sizes.format(Math.round(time.rate(Amount.STORAGE_BYTES))) + " a second.",
+                        "Read and write less or in larger pieces, and flush less often. More cores will not help.");
+            case PAGING ->
+                new Pace(
+                        verdict,
+                        "It waited for its own memory " + share(Amount.MEMORY_WAIT) + ", with "
+                                + Math.round(time.rate(Amount.MAJOR_FAULTS)) + " faults a second that read pages back.",
+                        "Raise request_memory. If the job is well within its request, the node is short of memory: tell its administrator.");
+            case REMOTE_FILE_SYSTEM ->
+                new Pace(
+                        verdict,
+                        "It waited for a network or FUSE file system, such as NFS or CVMFS, "
+                                + share(Amount.REMOTE_WAIT) + ".",
+                        time.rate(Amount.CPU) < 0.01
+                                ? "The file system may be stuck: tell the node's administrator."
+                                : "Work on a copy in the job's scratch directory, as transfer_input_files makes one.");
+            case ASLEEP ->
+                time.rate(Amount.SUSPENDED) >= MOSTLY
+                        ? new Pace(verdict, "It was suspended " + share(Amount.SUSPENDED) + ".", null)
+                        : new Pace(
+                                verdict,
+                                "It slept " + share(Amount.ASLEEP) + ", and used " + used + " cores.",
+                                "Find what it waits for, such as a lock, its input or another machine. Its own output may say.");
+            case GPU_BOUND ->
+                new Pace(
+                        verdict,
+                        "It kept a GPU busy " + share(Amount.CARD_BUSY) + ", and used " + used + " cores.",
+                        null);
             case UNKNOWN -> Pace.unknown(whyUnknown(used));
         };
     }
@@ -98,30 +124,41 @@ if (time.seconds() < SHORTEST_SECONDS || (!sampled && time.rate(Amount.SHORT_LIV
 
     private @Nullable String cardLeftWaiting() {
         return time.rate(Amount.WITH_CARD) >= MOSTLY && time.rate(Amount.UNSEEN) == 0
-                ? "Its GPU was busy only " + share(Amount.CARD_BUSY) + ": check that the program uses it, and feeds it fast enough."
+                ? "Its GPU was busy only " + share(Amount.CARD_BUSY)
+                        + ": check that the program uses it, and feeds it fast enough."
                 : null;
     }
 
     private String fewerCores() {
         return cores != null && peakCores > MOSTLY * cores
-                ? "It has used " + Cores.format(peakCores) + " at other times. Run this part as a job of its own, with request_cpus = " + Cores.enoughFor(time.demand()) + "."
-                : "Set request_cpus = " + Cores.enoughFor(Math.max(time.demand(), peakCores)) + ", or turn on the program's threads.";
+                ? "It has used " + Cores.format(peakCores)
+                        + " at other times. Run this part as a job of its own, with request_cpus = "
+                        + Cores.enoughFor(time.demand()) + "."
+                : "Set request_cpus = " + Cores.enoughFor(Math.max(time.demand(), peakCores))
+                        + ", or turn on the program's threads.";
     }
 
     private Pace tooManyThreads(String used) {
         long allowed = Math.max(1, Math.round(allowed()));
         long threads = Math.round(time.demand());
         boolean slotIsTheLimit = cores != null && cores <= allowed;
-        return new Pace(Pace.Verdict.TOO_MANY_THREADS,
-                "It had " + threads + " threads ready to run " + (slotIsTheLimit ? "in a slot of " + Cores.count(allowed) : "where it may use " + Cores.count(allowed))
+        return new Pace(
+                Pace.Verdict.TOO_MANY_THREADS,
+                "It had " + threads + " threads ready to run "
+                        + (slotIsTheLimit
+                                ? "in a slot of " + Cores.count(allowed)
+                                : "where it may use " + Cores.count(allowed))
                         + ", and got " + used + " cores.",
-                "Limit the program to " + allowed + (allowed == 1 ? " thread" : " threads") + (slotIsTheLimit ? ", or set request_cpus = " + threads : "") + ".");
+                "Limit the program to " + allowed + (allowed == 1 ? " thread" : " threads")
+                        + (slotIsTheLimit ? ", or set request_cpus = " + threads : "") + ".");
     }
 
     private Pace starved(String used) {
         double others = time.rate(Amount.NODE_BUSY) - time.rate(Amount.CPU);
-        return new Pace(Pace.Verdict.STARVED,
-                "It waited for a core " + share(Amount.CORE_WAIT) + ", and got " + used + " cores of the " + Cores.format(Math.min(time.demand(), allowed())) + " that it could have used"
+        return new Pace(
+                Pace.Verdict.STARVED,
+                "It waited for a core " + share(Amount.CORE_WAIT) + ", and got " + used + " cores of the "
+                        + Cores.format(Math.min(time.demand(), allowed())) + " that it could have used"
                         + (others >= 0.3 ? ", while other work on the node took " + Cores.format(others) + "." : "."),
                 others >= 0.3
                         ? "The job is not at fault: ask the node's administrator what else runs there."
@@ -132,9 +169,10 @@ if (time.seconds() < SHORTEST_SECONDS || (!sampled && time.rate(Amount.SHORT_LIV
         if (time.seconds() < SHORTEST_SECONDS) {
             return "It has been measured for too short a time to tell.";
         }
-        return "It used " + used + " cores, and " + (time.rate(Amount.UNSEEN) >= DOMINANT
-                ? "may have been waiting for a GPU or a container that cannot be watched."
-                : "what it waited for cannot be told.");
+        return "It used " + used + " cores, and "
+                + (time.rate(Amount.UNSEEN) >= DOMINANT
+                        ? "may have been waiting for a GPU or a container that cannot be watched."
+                        : "what it waited for cannot be told.");
     }
 
     private String share(Amount amount) {

@@ -31,7 +31,8 @@ public record Report(
         @Nullable Charge limited,
 
         @Nullable FileSystemStat fileSystem,
-        Ending.@Nullable OomScope oomScope, Stretch recent) {
+        Ending.@Nullable OomScope oomScope,
+        Stretch recent) {
     /** A size above this is a job's own writing in its ad, not something that a slot was cut for. */
     static final long LARGEST_REQUEST = 1L << 50;
 

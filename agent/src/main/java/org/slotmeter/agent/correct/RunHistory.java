@@ -1,11 +1,9 @@
 package org.slotmeter.agent.correct;
 
-import org.slotmeter.htcondor.ads.ReportedWork;
-import java.util.stream.Stream;
-import static org.slotmeter.protocol.model.Figure.HTCONDOR_CORES;
 import static java.util.Objects.requireNonNullElse;
 import static org.slotmeter.protocol.model.Figure.DISK_PEAK;
 import static org.slotmeter.protocol.model.Figure.DISK_REQUEST;
+import static org.slotmeter.protocol.model.Figure.HTCONDOR_CORES;
 import static org.slotmeter.protocol.model.Figure.MAPPED;
 import static org.slotmeter.protocol.model.Figure.MAPPED_PEAK;
 import static org.slotmeter.protocol.model.Figure.MEMORY_LIMIT;
@@ -18,6 +16,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.agent.discover.EndEvidence;
 import org.slotmeter.agent.discover.JobDescription;
@@ -32,6 +31,7 @@ import org.slotmeter.htcondor.accounting.DiskFootprint;
 import org.slotmeter.htcondor.accounting.Footprint;
 import org.slotmeter.htcondor.ads.FinishedRun;
 import org.slotmeter.htcondor.ads.JobAd;
+import org.slotmeter.htcondor.ads.ReportedWork;
 import org.slotmeter.htcondor.diagnosis.MemoryHistory;
 import org.slotmeter.protocol.model.Breakdown;
 import org.slotmeter.protocol.model.Ending;
@@ -56,7 +56,8 @@ public final class RunHistory {
     private final @Nullable Identity resumedIdentity;
     private final SizersEffect sizersEffect;
     private final Requests requests;
-    private final Corrector corrector; private final WorkHistory work;
+    private final Corrector corrector;
+    private final WorkHistory work;
 
     private @Nullable MemoryHistory history;
     private @Nullable Long upperBound;
@@ -68,8 +69,10 @@ public final class RunHistory {
     private @Nullable OomKill kill;
     private boolean alive;
     private Moment lastAliveAt;
-/** Its first process comes after its input files, unless it was found running. */
-private @Nullable Moment firstAliveAt; private boolean seenWithoutProcess;
+    /** Its first process comes after its input files, unless it was found running. */
+    private @Nullable Moment firstAliveAt;
+
+    private boolean seenWithoutProcess;
     private long samples;
     private @Nullable SlotOverrun overrun;
     private Moment overrunAt;
@@ -94,7 +97,7 @@ private @Nullable Moment firstAliveAt; private boolean seenWithoutProcess;
         requests = new Requests(resumed == null ? null : resumed.sample());
         corrector = new Corrector(resumed == null ? List.of() : resumed.corrections());
         work = new WorkHistory(resumed);
-if (resumed != null) {
+        if (resumed != null) {
             samples = resumed.samples();
             prove(resumed.sample().get(MEMORY_PEAK));
             upperBound = resumed.sample().get(PEAK_UPPER);
@@ -125,8 +128,10 @@ if (resumed != null) {
             alive = reading.isAlive();
         }
         lastAliveAt = alive ? now : lastAliveAt;
-if (alive && firstAliveAt == null) { firstAliveAt = seenWithoutProcess ? now : started; }
-seenWithoutProcess |= !alive;
+        if (alive && firstAliveAt == null) {
+            firstAliveAt = seenWithoutProcess ? now : started;
+        }
+        seenWithoutProcess |= !alive;
     }
 
     /** Takes in a high-water mark from outside, such as that of a command's reaped children. */
@@ -144,8 +149,13 @@ seenWithoutProcess |= !alive;
         if (alive || lastLive == null) {
             lastLive = measurement;
         }
-        if (alive) { work.add(measurement, now); } else if (firstAliveAt != null) { work.pause(); }
-samples++; Report report = record(description, measurement, capacity, now, null, null);
+        if (alive) {
+            work.add(measurement, now);
+        } else if (firstAliveAt != null) {
+            work.pause();
+        }
+        samples++;
+        Report report = record(description, measurement, capacity, now, null, null);
         DiskFootprint walked = measurement.disk().footprint();
         if (walked != null && walked.volume() != null && report.slotDiskBytes() != null) {
             volumeBytes = report.slotDiskBytes();
@@ -187,15 +197,13 @@ samples++; Report report = record(description, measurement, capacity, now, null,
             diskPeak = Sizes.max(diskPeak, last.disk().mostUsed());
         }
         samples += isReport ? 1 : 0;
-Measurement whole = lastLive == null ? last : lastLive.endedAs(last);
-// A command's parent knows when it ended. A starter goes on after the job's last process.
-lastAliveAt = description.version() == null ? endedAt : lastAliveAt;
-if (firstAliveAt != null) { work.add(whole, lastAliveAt); }
-return record(description, whole,
-                capacity,
-                endedAt,
-                ending,
-                evidence.run());
+        Measurement whole = lastLive == null ? last : lastLive.endedAs(last);
+        // A command's parent knows when it ended. A starter goes on after the job's last process.
+        lastAliveAt = description.version() == null ? endedAt : lastAliveAt;
+        if (firstAliveAt != null) {
+            work.add(whole, lastAliveAt);
+        }
+        return record(description, whole, capacity, endedAt, ending, evidence.run());
     }
 
     private Report record(
@@ -229,10 +237,16 @@ return record(description, whole,
                         age,
                         run == null ? null : run.usage()),
                 now);
-        WorkCorrector workCorrector = new WorkCorrector(reportedWork(description, run, age), measurement,
-    work.whole().rate(Stretch.Amount.SHORT_LIVED) > work.whole().rate(Stretch.Amount.CPU) / 2);
-Figures figures = work.completing(workCorrector.withLastMoments(measurement.figures()), lastAliveAt.since(requireNonNullElse(firstAliveAt, started)))
-  .toBuilder().set(HTCONDOR_CORES, workCorrector.plausibleMillicores())
+        WorkCorrector workCorrector = new WorkCorrector(
+                reportedWork(description, run, age),
+                measurement,
+                work.whole().rate(Stretch.Amount.SHORT_LIVED) > work.whole().rate(Stretch.Amount.CPU) / 2);
+        Figures figures = work
+                .completing(
+                        workCorrector.withLastMoments(measurement.figures()),
+                        lastAliveAt.since(requireNonNullElse(firstAliveAt, started)))
+                .toBuilder()
+                .set(HTCONDOR_CORES, workCorrector.plausibleMillicores())
                 .set(MEMORY_PEAK, history == null ? null : history.peak())
                 .set(PEAK_UPPER, history == null ? null : Sizes.max(history.peak(), upperBound))
                 .set(MAPPED_PEAK, mostMapped)
@@ -264,20 +278,29 @@ Figures figures = work.completing(workCorrector.withLastMoments(measurement.figu
                         node,
                         identity(description, run),
                         sample,
-                        Stream.concat(result.corrections().stream(), workCorrector.corrections(figures).stream()).toList(), breakdown, ending, samples,
- work.completing(measurement.gpus()), ending == null ? work.lately() : work.forMostOfTheRun()),
+                        Stream.concat(result.corrections().stream(), workCorrector.corrections(figures).stream())
+                                .toList(),
+                        breakdown,
+                        ending,
+                        samples,
+                        work.completing(measurement.gpus()),
+                        ending == null ? work.lately() : work.forMostOfTheRun()),
                 description.ad(),
                 description.identity().verified() ? description.slot() : null,
                 footprint == null ? null : footprint.tracked(),
                 walked != null && walked.volume() != null ? null : fileSystem,
-                kill == null ? null : kill.scope(), work.recent()); }
+                kill == null ? null : kill.scope(),
+                work.recent());
+    }
 
     private static ReportedWork reportedWork(JobDescription job, @Nullable FinishedRun run, Duration age) {
         if (run != null) {
             return run.work();
         }
         // A slot that is reused shows its previous job's figure at first.
-        return job.slot() == null || age.compareTo(Corrector.STALE_AFTER) < 0 ? ReportedWork.NONE : job.slot().work();
+        return job.slot() == null || age.compareTo(Corrector.STALE_AFTER) < 0
+                ? ReportedWork.NONE
+                : job.slot().work();
     }
 
     private static Map<String, String> whyUnknown(Sample sample, Measurement measurement) {

@@ -3,6 +3,8 @@ package org.slotmeter.agent.correct;
 /** What a job did over some of its run. Stretches add up, and each amount is read as a rate. */
 @SuppressWarnings("EnumOrdinal") // No ordinal leaves this class.
 public final class Stretch {
+    private static final int AMOUNTS = Amount.values().length;
+
     public static final Stretch NONE = new Builder(0).build();
 
     public enum Amount {
@@ -35,7 +37,7 @@ public final class Stretch {
 
     static final class Builder {
         private final double seconds;
-        private final double[] totals = new double[Amount.values().length];
+        private final double[] totals = new double[AMOUNTS];
 
         Builder(double seconds) {
             this.seconds = seconds;

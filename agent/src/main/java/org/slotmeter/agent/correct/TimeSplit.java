@@ -1,26 +1,28 @@
 package org.slotmeter.agent.correct;
 
-import org.slotmeter.agent.sample.Waits;
-import org.slotmeter.agent.kernel.Wait;
-import org.slotmeter.protocol.model.Sizes;
-import org.slotmeter.agent.kernel.NodeLoad;
-import org.slotmeter.protocol.model.GpuUse;
-import org.slotmeter.protocol.model.Figure;
-import org.slotmeter.agent.sample.Measurement;
-import org.slotmeter.agent.correct.Stretch.Amount;
 import static java.util.Objects.requireNonNullElse;
-import static org.slotmeter.protocol.model.Figure.IO_WRITTEN;
-import static org.slotmeter.protocol.model.Figure.IO_READ;
-import static org.slotmeter.protocol.model.Figure.GPU_REQUEST;
-import static org.slotmeter.protocol.model.Figure.STALL_FULL;
-import static org.slotmeter.protocol.model.Figure.THREADS;
-import static org.slotmeter.protocol.model.Figure.REFAULTS;
-import static org.slotmeter.protocol.model.Figure.SWAP;
-import static org.slotmeter.protocol.model.Figure.MAJOR_FAULTS;
-import static org.slotmeter.protocol.model.Figure.CALL_WRITTEN;
 import static org.slotmeter.protocol.model.Figure.CALL_READ;
+import static org.slotmeter.protocol.model.Figure.CALL_WRITTEN;
 import static org.slotmeter.protocol.model.Figure.CPU_SYSTEM;
 import static org.slotmeter.protocol.model.Figure.CPU_TIME;
+import static org.slotmeter.protocol.model.Figure.GPU_REQUEST;
+import static org.slotmeter.protocol.model.Figure.IO_READ;
+import static org.slotmeter.protocol.model.Figure.IO_WRITTEN;
+import static org.slotmeter.protocol.model.Figure.MAJOR_FAULTS;
+import static org.slotmeter.protocol.model.Figure.REFAULTS;
+import static org.slotmeter.protocol.model.Figure.STALL_FULL;
+import static org.slotmeter.protocol.model.Figure.SWAP;
+import static org.slotmeter.protocol.model.Figure.THREADS;
+
+import org.slotmeter.agent.correct.Stretch.Amount;
+import org.slotmeter.agent.kernel.NodeLoad;
+import org.slotmeter.agent.kernel.Wait;
+import org.slotmeter.agent.sample.Measurement;
+import org.slotmeter.agent.sample.Waits;
+import org.slotmeter.protocol.model.Figure;
+import org.slotmeter.protocol.model.GpuUse;
+import org.slotmeter.protocol.model.Sizes;
+
 /**
  * Divides the time between two reports among computing and each kind of wait. Time on a processor and in the queue for
  * one is counted by the kernel. The other waits are estimated from looks at the threads.
@@ -29,6 +31,7 @@ final class TimeSplit {
     private static final double PAGING_FAULTS_PER_SECOND = 25;
     /** The most kernel time that is put down to one such fault. Where swap is compressed memory, that is its whole cost. */
     private static final double SECONDS_PER_FAULT = 0.002;
+
     private static final long REAL_SWAP = 16 * Sizes.MIB;
 
     private final Measurement from;
@@ -79,18 +82,23 @@ final class TimeSplit {
                 && (Sizes.orZero(to.figures().get(SWAP)) > REAL_SWAP || rate(REFAULTS) >= PAGING_FAULTS_PER_SECOND);
         boolean local = usesLocalDisk();
         double forPages = threadsIn(Wait.PAGE);
-        double disk = threadsIn(Wait.DISK) + (local && !pages ? forPages : 0) + (local && storageRate() > Sizes.MIB ? threadsIn(Wait.COMPLETION) : 0);
+        double disk = threadsIn(Wait.DISK)
+                + (local && !pages ? forPages : 0)
+                + (local && storageRate() > Sizes.MIB ? threadsIn(Wait.COMPLETION) : 0);
         double memory = threadsIn(Wait.MEMORY) + (pages ? forPages : 0);
         double remote = threadsIn(Wait.REMOTE);
         double unexplained = threadsIn(Wait.UNEXPLAINED) + (local || pages ? 0 : forPages);
 
         // A few looks can overstate a wait, but no thread waits while it runs.
-        double threads = (double) Math.max(Sizes.orZero(from.figures().get(THREADS)), Sizes.orZero(to.figures().get(THREADS)));
+        double threads = (double) Math.max(
+                Sizes.orZero(from.figures().get(THREADS)),
+                Sizes.orZero(to.figures().get(THREADS)));
         double blocked = disk + memory + remote;
         double fit = blocked == 0 ? 0 : Math.min(1, Math.max(0, threads - cpu - queued) / blocked);
         double known = cpu + queued + blocked * fit;
         double whole = Math.max(1, known);
-        double faulting = pages ? Math.min(Math.min(cpu, rate(CPU_SYSTEM) / 1000), rate(MAJOR_FAULTS) * SECONDS_PER_FAULT) : 0;
+        double faulting =
+                pages ? Math.min(Math.min(cpu, rate(CPU_SYSTEM) / 1000), rate(MAJOR_FAULTS) * SECONDS_PER_FAULT) : 0;
         double asleep = sleeps && !to.waits().partlyUnseen() ? Math.max(0, 1 - known - unexplained) : 0;
         double memoryShare = (memory * fit + faulting) / whole;
         double stalled = pages ? Math.min(1, rate(STALL_FULL) / 1e6) : 0;
@@ -106,20 +114,26 @@ final class TimeSplit {
     }
 
     private void addCards(Stretch.Builder stretch) {
-        boolean unseen = to.waits().partlyUnseen() || (to.gpus().isEmpty() && to.figures().get(GPU_REQUEST) != null);
+        boolean unseen = to.waits().partlyUnseen()
+                || (to.gpus().isEmpty() && to.figures().get(GPU_REQUEST) != null);
         double busiest = 0;
         for (GpuUse card : to.gpus()) {
             unseen |= card.utilization() == null;
             busiest = Math.max(busiest, requireNonNullElse(card.utilization(), 0.0));
         }
-        stretch.rate(Amount.UNSEEN, unseen ? 1 : 0).rate(Amount.WITH_CARD, to.gpus().isEmpty() ? 0 : 1).rate(Amount.CARD_BUSY, busiest);
+        stretch.rate(Amount.UNSEEN, unseen ? 1 : 0)
+                .rate(Amount.WITH_CARD, to.gpus().isEmpty() ? 0 : 1)
+                .rate(Amount.CARD_BUSY, busiest);
     }
 
     /** NFS counts as storage too, but its bytes pass through none of the node's block devices. */
     private boolean usesLocalDisk() {
         NodeLoad before = from.waits().node();
         NodeLoad after = to.waits().node();
-        return before != null && after != null && storageRate() > 0 && (double) (after.diskBytes() - before.diskBytes()) / seconds >= storageRate() / 2;
+        return before != null
+                && after != null
+                && storageRate() > 0
+                && (double) (after.diskBytes() - before.diskBytes()) / seconds >= storageRate() / 2;
     }
 
     private double nodeBusy() {
@@ -129,7 +143,9 @@ final class TimeSplit {
             return 0;
         }
         double busy = (double) Math.max(0, after.busyTicks() - before.busyTicks());
-        return to.waits().nodeProcessors() * busy / Math.max(1, busy + (double) Math.max(0, after.idleTicks() - before.idleTicks()));
+        return to.waits().nodeProcessors()
+                * busy
+                / Math.max(1, busy + (double) Math.max(0, after.idleTicks() - before.idleTicks()));
     }
 
     private double storageRate() {
@@ -141,6 +157,10 @@ final class TimeSplit {
     }
 
     private double rate(Figure counter) {
-        return (double) Math.max(0, Sizes.orZero(to.figures().get(counter)) - Sizes.orZero(from.figures().get(counter))) / seconds;
+        return (double) Math.max(
+                        0,
+                        Sizes.orZero(to.figures().get(counter))
+                                - Sizes.orZero(from.figures().get(counter)))
+                / seconds;
     }
 }

@@ -1,26 +1,28 @@
 package org.slotmeter.agent.correct;
 
-import org.slotmeter.protocol.model.Cause;
-import org.slotmeter.protocol.model.Origin;
-import org.slotmeter.htcondor.ads.ReportedWork;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import org.slotmeter.advice.request.Cores;
-import org.slotmeter.protocol.model.Correction;
-import org.slotmeter.protocol.model.Sizes;
-import java.util.stream.Stream;
-import org.slotmeter.agent.discover.JobPart;
-import org.slotmeter.htcondor.accounting.Mode;
-import org.slotmeter.protocol.model.Figures;
-import org.slotmeter.agent.sample.Measurement;
-import static org.slotmeter.protocol.model.Figure.IO_WRITTEN;
-import static org.slotmeter.protocol.model.Figure.IO_READ;
 import static org.slotmeter.protocol.model.Figure.CORES_USED;
-import static org.slotmeter.protocol.model.Figure.THREADS;
 import static org.slotmeter.protocol.model.Figure.CPU_SYSTEM;
-import static org.slotmeter.protocol.model.Figure.CPU_USER;
 import static org.slotmeter.protocol.model.Figure.CPU_TIME;
+import static org.slotmeter.protocol.model.Figure.CPU_USER;
+import static org.slotmeter.protocol.model.Figure.IO_READ;
+import static org.slotmeter.protocol.model.Figure.IO_WRITTEN;
+import static org.slotmeter.protocol.model.Figure.THREADS;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slotmeter.advice.request.Cores;
+import org.slotmeter.agent.discover.JobPart;
+import org.slotmeter.agent.sample.Measurement;
+import org.slotmeter.htcondor.accounting.Mode;
+import org.slotmeter.htcondor.ads.ReportedWork;
+import org.slotmeter.protocol.model.Cause;
+import org.slotmeter.protocol.model.Correction;
+import org.slotmeter.protocol.model.Figures;
+import org.slotmeter.protocol.model.Origin;
+import org.slotmeter.protocol.model.Sizes;
+
 /**
  * Sets HTCondor's figures for processor time and I/O beside a job's own. Only those that were observed are corrected.
  *
@@ -33,9 +35,12 @@ record WorkCorrector(ReportedWork reported, Measurement measurement, boolean sho
     private static final long NOTABLE_BYTES = 16 * Sizes.MIB;
 
     /** Null if it has none, or one that cannot be true. */
-    @Nullable Long plausibleMillicores() {
+    @Nullable
+    Long plausibleMillicores() {
         Double cores = reported.cores();
-        return cores == null || cores < 0 || cores > 1.5 * measurement.waits().nodeProcessors() + 1 ? null : Long.valueOf(Math.round(cores * 1000));
+        return cores == null || cores < 0 || cores > 1.5 * measurement.waits().nodeProcessors() + 1
+                ? null
+                : Long.valueOf(Math.round(cores * 1000));
     }
 
     /** HTCondor's total has the run's last moments, which fall after our last reading. It is taken if it adds no more. */
@@ -43,16 +48,27 @@ record WorkCorrector(ReportedWork reported, Measurement measurement, boolean sho
         Double user = reported.userSeconds();
         Double system = reported.systemSeconds();
         double ours = (double) Sizes.orZero(own.get(CPU_TIME)) / 1000;
-        if (user == null || system == null || user < 0 || system < 0 || user + system <= ours
+        if (user == null
+                || system == null
+                || user < 0
+                || system < 0
+                || user + system <= ours
                 || user + system > ours * 1.05 + 2 * Math.max(1, (double) Sizes.orZero(own.get(THREADS)))) {
             return own;
         }
         long userMillis = Math.max(Sizes.orZero(own.get(CPU_USER)), Math.round(user * 1000));
         long systemMillis = Math.max(Sizes.orZero(own.get(CPU_SYSTEM)), Math.round(system * 1000));
-        return own.toBuilder().set(CPU_USER, userMillis).set(CPU_SYSTEM, systemMillis).set(CPU_TIME, userMillis + systemMillis).build();
+        return own.toBuilder()
+                .set(CPU_USER, userMillis)
+                .set(CPU_SYSTEM, systemMillis)
+                .set(CPU_TIME, userMillis + systemMillis)
+                .build();
     }
 
     List<Correction> corrections(Figures own) {
+        if (reported.equals(ReportedWork.NONE)) {
+            return List.of();
+        }
         return Stream.of(
                         cores(own.get(CORES_USED)),
                         seconds("RemoteUserCpu", reported.userSeconds(), own.get(CPU_USER)),
@@ -70,7 +86,12 @@ record WorkCorrector(ReportedWork reported, Measurement measurement, boolean sho
         }
         double ours = Math.round(millicores / 100.0) / 10.0;
         if (plausibleMillicores() == null) {
-            return of("CpusUsage", null, ours, Cause.IMPOSSIBLE_VALUE, "HTCondor's figure is no number of cores that this machine could give.");
+            return of(
+                    "CpusUsage",
+                    null,
+                    ours,
+                    Cause.IMPOSSIBLE_VALUE,
+                    "HTCondor's figure is no number of cores that this machine could give.");
         }
         if (Math.abs(theirs - ours) <= Math.max(NOTABLE_CORES, NOTABLE_SHARE * ours)) {
             return Optional.empty();
@@ -78,16 +99,33 @@ record WorkCorrector(ReportedWork reported, Measurement measurement, boolean sho
         double rounded = Math.round(theirs * 10) / 10.0;
         String mean = "The job has used " + Cores.format(ours) + " cores on average";
         if (theirs < ours && !measurement.containers().isEmpty()) {
-            return of("CpusUsage", rounded, ours, Cause.CONTAINER_OUTSIDE_JOB, mean + ", with a container whose processes the startd does not count.");
+            return of(
+                    "CpusUsage",
+                    rounded,
+                    ours,
+                    Cause.CONTAINER_OUTSIDE_JOB,
+                    mean + ", with a container whose processes the startd does not count.");
         }
         return theirs < ours && shortLived
-                ? of("CpusUsage", rounded, ours, Cause.PROCESSES_MISSED, mean + ", mostly in processes that end before the startd sees them.")
-                : of("CpusUsage", rounded, ours, Cause.MOMENTARY_RATE, mean + "; HTCondor's figure is the rate at one moment.");
+                ? of(
+                        "CpusUsage",
+                        rounded,
+                        ours,
+                        Cause.PROCESSES_MISSED,
+                        mean + ", mostly in processes that end before the startd sees them.")
+                : of(
+                        "CpusUsage",
+                        rounded,
+                        ours,
+                        Cause.MOMENTARY_RATE,
+                        mean + "; HTCondor's figure is the rate at one moment.");
     }
 
     private Optional<Correction> seconds(String attribute, @Nullable Double theirs, @Nullable Long millis) {
         double ours = (double) Sizes.orZero(millis) / 1000;
-        if (theirs == null || millis == null || Math.abs(theirs - ours) <= Math.max(NOTABLE_SECONDS, NOTABLE_SHARE * ours)) {
+        if (theirs == null
+                || millis == null
+                || Math.abs(theirs - ours) <= Math.max(NOTABLE_SECONDS, NOTABLE_SHARE * ours)) {
             return Optional.empty();
         }
         String truth = "The job used " + Math.round(ours) + " s";
@@ -95,24 +133,45 @@ record WorkCorrector(ReportedWork reported, Measurement measurement, boolean sho
         if (theirs < 0) {
             return of(attribute, null, ours, Cause.IMPOSSIBLE_VALUE, truth + "; HTCondor's figure is negative.");
         }
-        if (theirs < ours && measurement.memory().parts().stream().anyMatch(part -> part.role() == JobPart.Role.OUTSIDE)) {
-            return of(attribute, theirs, ours, Cause.CONTAINER_OUTSIDE_JOB, truth + ", with a container that HTCondor does not know of.");
+        if (theirs < ours
+                && measurement.memory().parts().stream().anyMatch(part -> part.role() == JobPart.Role.OUTSIDE)) {
+            return of(
+                    attribute,
+                    theirs,
+                    ours,
+                    Cause.CONTAINER_OUTSIDE_JOB,
+                    truth + ", with a container that HTCondor does not know of.");
         }
         if (theirs < ours && !hasCgroup) {
-            return of(attribute, theirs, ours, Cause.PROCESSES_MISSED, truth + "; without a cgroup, HTCondor loses processes that end between its samples.");
+            return of(
+                    attribute,
+                    theirs,
+                    ours,
+                    Cause.PROCESSES_MISSED,
+                    truth + "; without a cgroup, HTCondor loses processes that end between its samples.");
         }
         // Without a cgroup, a higher figure may be the right one.
-        return hasCgroup ? of(attribute, theirs, ours, Cause.UNEXPLAINED, truth + " by its cgroup's count.") : Optional.empty();
+        return hasCgroup
+                ? of(attribute, theirs, ours, Cause.UNEXPLAINED, truth + " by its cgroup's count.")
+                : Optional.empty();
     }
 
-    private static Optional<Correction> of(String attribute, @Nullable Double theirs, double ours, Cause cause, String explanation) {
+    private static Optional<Correction> of(
+            String attribute, @Nullable Double theirs, double ours, Cause cause, String explanation) {
         return Optional.of(new Correction(attribute, Origin.OBSERVED, null, 0, cause, 0, explanation, theirs, ours));
     }
 
-    private static Optional<Correction> bytes(String attribute, String verb, @Nullable Long theirKib, @Nullable Long ours) {
+    private static Optional<Correction> bytes(
+            String attribute, String verb, @Nullable Long theirKib, @Nullable Long ours) {
         return theirKib == null || theirKib != 0 || ours == null || ours <= NOTABLE_BYTES
                 ? Optional.empty()
-                : Optional.of(new Correction(attribute, Origin.OBSERVED, 0L, ours, Cause.NOT_MEASURED, ours,
+                : Optional.of(new Correction(
+                        attribute,
+                        Origin.OBSERVED,
+                        0L,
+                        ours,
+                        Cause.NOT_MEASURED,
+                        ours,
                         "The job " + verb + " " + Sizes.format(ours) + "; HTCondor publishes 0 without measuring it."));
     }
 }

@@ -1,45 +1,47 @@
 package org.slotmeter.agent.correct;
 
-import org.slotmeter.protocol.model.Pace;
-import org.jspecify.annotations.Nullable;
-import java.util.LinkedHashMap;
-import java.time.Duration;
-import org.slotmeter.protocol.model.GpuUse;
-import org.slotmeter.protocol.model.Figures;
-import java.util.Comparator;
-import java.util.Map;
-import java.util.EnumSet;
-import org.slotmeter.agent.sample.Measurement;
-import org.slotmeter.protocol.model.Sizes;
-import org.slotmeter.protocol.model.JobRecord;
-import java.util.Deque;
-import java.util.ArrayDeque;
-import java.util.List;
-import java.util.Set;
-import java.util.EnumMap;
-import org.slotmeter.agent.work.Moment;
-import org.slotmeter.protocol.model.Figure;
-import org.slotmeter.agent.correct.Stretch.Amount;
 import static java.util.Objects.requireNonNullElse;
-import static org.slotmeter.protocol.model.Figure.MAJOR_FAULTS;
-import static org.slotmeter.protocol.model.Figure.GPU_TIME;
-import static org.slotmeter.protocol.model.Figure.REQUEST_CORES;
-import static org.slotmeter.protocol.model.Figure.CORES_USED;
+import static org.slotmeter.protocol.model.Figure.CALL_READ;
+import static org.slotmeter.protocol.model.Figure.CALL_WRITTEN;
 import static org.slotmeter.protocol.model.Figure.CORES_NOW;
 import static org.slotmeter.protocol.model.Figure.CORES_PEAK;
-import static org.slotmeter.protocol.model.Figure.CALL_WRITTEN;
-import static org.slotmeter.protocol.model.Figure.CALL_READ;
-import static org.slotmeter.protocol.model.Figure.IO_WRITTEN;
-import static org.slotmeter.protocol.model.Figure.IO_READ;
+import static org.slotmeter.protocol.model.Figure.CORES_USED;
 import static org.slotmeter.protocol.model.Figure.CPU_SYSTEM;
-import static org.slotmeter.protocol.model.Figure.CPU_USER;
 import static org.slotmeter.protocol.model.Figure.CPU_TIME;
+import static org.slotmeter.protocol.model.Figure.CPU_USER;
+import static org.slotmeter.protocol.model.Figure.GPU_TIME;
+import static org.slotmeter.protocol.model.Figure.IO_READ;
+import static org.slotmeter.protocol.model.Figure.IO_WRITTEN;
+import static org.slotmeter.protocol.model.Figure.MAJOR_FAULTS;
+import static org.slotmeter.protocol.model.Figure.REQUEST_CORES;
 import static org.slotmeter.protocol.model.Figure.TIME_ASLEEP;
-import static org.slotmeter.protocol.model.Figure.TIME_REMOTE;
-import static org.slotmeter.protocol.model.Figure.TIME_MEMORY;
-import static org.slotmeter.protocol.model.Figure.TIME_DISK;
-import static org.slotmeter.protocol.model.Figure.TIME_CORE;
 import static org.slotmeter.protocol.model.Figure.TIME_COMPUTING;
+import static org.slotmeter.protocol.model.Figure.TIME_CORE;
+import static org.slotmeter.protocol.model.Figure.TIME_DISK;
+import static org.slotmeter.protocol.model.Figure.TIME_MEMORY;
+import static org.slotmeter.protocol.model.Figure.TIME_REMOTE;
+
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.EnumMap;
+import java.util.EnumSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.slotmeter.agent.correct.Stretch.Amount;
+import org.slotmeter.agent.sample.Measurement;
+import org.slotmeter.agent.work.Moment;
+import org.slotmeter.protocol.model.Figure;
+import org.slotmeter.protocol.model.Figures;
+import org.slotmeter.protocol.model.GpuUse;
+import org.slotmeter.protocol.model.JobRecord;
+import org.slotmeter.protocol.model.Pace;
+import org.slotmeter.protocol.model.Sizes;
+
 /** Where one run's time has gone so far, and the verdict on it. */
 final class WorkHistory {
     private static final double WINDOW_SECONDS = 30;
@@ -55,20 +57,24 @@ final class WorkHistory {
             TIME_MEMORY, Amount.MEMORY_WAIT,
             TIME_REMOTE, Amount.REMOTE_WAIT,
             TIME_ASLEEP, Amount.ASLEEP);
-    private static final Set<Figure> KEPT_ACROSS_RESTARTS = EnumSet.of(CPU_TIME, CPU_USER, CPU_SYSTEM, IO_READ, IO_WRITTEN, CALL_READ, CALL_WRITTEN, CORES_PEAK);
-    private static final Pace NO_PROCESS = Pace.unknown("It has no process at the moment, as while its files are transferred.");
+    private static final Set<Figure> KEPT_ACROSS_RESTARTS =
+            EnumSet.of(CPU_TIME, CPU_USER, CPU_SYSTEM, IO_READ, IO_WRITTEN, CALL_READ, CALL_WRITTEN, CORES_PEAK);
+    private static final Pace NO_PROCESS =
+            Pace.unknown("It has no process at the moment, as while its files are transferred.");
 
     private final Figures beforeRestart;
     private final List<GpuUse> cardsBeforeRestart;
     private final Deque<Stretch> window = new ArrayDeque<>();
     /** For each verdict, as long a stretch as it held, which goes as the windows that earned it did. */
     private final Map<Pace.Verdict, Stretch> byVerdict = new EnumMap<>(Pace.Verdict.class);
+
     private Stretch recent = Stretch.NONE;
     private Stretch whole = Stretch.NONE;
     private @Nullable Measurement last;
     private @Nullable Moment lastAt;
     private @Nullable Long cores;
-    private int processors = 1; private double peakCores;
+    private int processors = 1;
+    private double peakCores;
     private Pace pace = NO_PROCESS;
     private Stretch worded = Stretch.NONE;
 
@@ -80,7 +86,8 @@ final class WorkHistory {
 
     /** Takes in a report that was made while the job had processes. */
     void add(Measurement latest, Moment now) {
-        cores = latest.figures().get(REQUEST_CORES);processors = latest.waits().processors();
+        cores = latest.figures().get(REQUEST_CORES);
+        processors = latest.waits().processors();
         double seconds = lastAt == null ? 0 : (double) now.since(lastAt).toMillis() / 1000;
         if (last != null && seconds < SHORTEST_SECONDS) {
             return;
@@ -104,7 +111,8 @@ final class WorkHistory {
     private void advance(Stretch stretch) {
         whole = whole.plus(stretch);
         window.addLast(stretch);
-        for (double seconds = recent.seconds() + stretch.seconds(); seconds - window.getFirst().seconds() >= WINDOW_SECONDS * 0.95; ) {
+        for (double seconds = recent.seconds() + stretch.seconds();
+                seconds - window.getFirst().seconds() >= WINDOW_SECONDS * 0.95; ) {
             seconds -= window.removeFirst().seconds();
         }
         recent = Stretch.NONE;
@@ -123,7 +131,8 @@ final class WorkHistory {
             }
         }
         return Math.abs(recent.rate(Amount.CARD_BUSY) - worded.rate(Amount.CARD_BUSY)) > DRIFT
-                || Math.abs(recent.rate(Amount.CPU) - worded.rate(Amount.CPU)) > DRIFT * Math.max(0.5, worded.rate(Amount.CPU))
+                || Math.abs(recent.rate(Amount.CPU) - worded.rate(Amount.CPU))
+                        > DRIFT * Math.max(0.5, worded.rate(Amount.CPU))
                 || Math.abs(recent.demand() - worded.demand()) > DRIFT * Math.max(1, worded.demand());
     }
 
@@ -161,14 +170,23 @@ final class WorkHistory {
 
     /** As far as an earlier agent's totals tell. */
     private Stretch beforeRestart() {
-        double seconds = TIMES.keySet().stream().mapToDouble(this::secondsBeforeRestart).sum();
+        double seconds =
+                TIMES.keySet().stream().mapToDouble(this::secondsBeforeRestart).sum();
         double cpu = secondsBeforeRestart(CPU_TIME);
         Stretch.Builder earlier = new Stretch.Builder(seconds)
                 .total(Amount.CPU, cpu)
-                .total(Amount.QUEUED, cpu * secondsBeforeRestart(TIME_CORE) / Math.max(0.001, secondsBeforeRestart(TIME_COMPUTING)))
-                .total(Amount.CARD_BUSY, cardsBeforeRestart.stream().mapToDouble(card -> requireNonNullElse(card.busySeconds(), 0.0)).max().orElse(0))
+                .total(
+                        Amount.QUEUED,
+                        cpu * secondsBeforeRestart(TIME_CORE) / Math.max(0.001, secondsBeforeRestart(TIME_COMPUTING)))
+                .total(
+                        Amount.CARD_BUSY,
+                        cardsBeforeRestart.stream()
+                                .mapToDouble(card -> requireNonNullElse(card.busySeconds(), 0.0))
+                                .max()
+                                .orElse(0))
                 .rate(Amount.UNSEEN, cardsBeforeRestart.stream().anyMatch(card -> card.utilization() == null) ? 1 : 0)
-                .total(Amount.STORAGE_BYTES, (double) Sizes.orZero(Sizes.sum(beforeRestart.get(IO_READ), beforeRestart.get(IO_WRITTEN))))
+                .total(Amount.STORAGE_BYTES, (double)
+                        Sizes.orZero(Sizes.sum(beforeRestart.get(IO_READ), beforeRestart.get(IO_WRITTEN))))
                 .total(Amount.MAJOR_FAULTS, (double) Sizes.orZero(beforeRestart.get(MAJOR_FAULTS)))
                 .rate(Amount.ALLOWED, processors)
                 .rate(Amount.NODE_BUSY, whole.rate(Amount.NODE_BUSY))
@@ -185,25 +203,64 @@ final class WorkHistory {
     Figures completing(Figures measured, Duration alive) {
         Figures.Builder figures = measured.toBuilder();
         figures.set(CORES_PEAK, byVerdict.isEmpty() ? null : Long.valueOf(Math.round(peakCores * 1000)));
-        figures.set(CORES_NOW, recent.seconds() < PaceJudge.SHORTEST_SECONDS ? null : Long.valueOf(Math.round(recent.rate(Amount.CPU) * 1000)));
-        TIMES.forEach((figure, amount) -> figures.set(figure,
-                Sizes.sum(beforeRestart.get(figure), whole.seconds() == 0 ? null : Long.valueOf(Math.round(whole.total(amount) * 1000)))));
+        figures.set(
+                CORES_NOW,
+                recent.seconds() < PaceJudge.SHORTEST_SECONDS
+                        ? null
+                        : Long.valueOf(Math.round(recent.rate(Amount.CPU) * 1000)));
+        TIMES.forEach((figure, amount) -> figures.set(
+                figure,
+                Sizes.sum(
+                        beforeRestart.get(figure),
+                        whole.seconds() == 0 ? null : Long.valueOf(Math.round(whole.total(amount) * 1000)))));
         figures.set(GPU_TIME, Sizes.sum(beforeRestart.get(GPU_TIME), measured.get(GPU_TIME)));
         Long cpu = Sizes.max(measured.get(CPU_TIME), beforeRestart.get(CPU_TIME));
-        figures.set(CORES_USED, cpu == null || alive.toMillis() < SHORTEST_SECONDS * 1000 ? null : Long.valueOf(Math.round(1000.0 * cpu / (double) alive.toMillis())));
+        figures.set(
+                CORES_USED,
+                cpu == null || alive.toMillis() < SHORTEST_SECONDS * 1000
+                        ? null
+                        : Long.valueOf(Math.round(1000.0 * cpu / (double) alive.toMillis())));
         Figures own = figures.build();
-        return beforeRestart.equals(Figures.NONE) ? own : own.taking(KEPT_ACROSS_RESTARTS::contains, own.combine(beforeRestart, Sizes::max));
+        return beforeRestart.equals(Figures.NONE)
+                ? own
+                : own.taking(KEPT_ACROSS_RESTARTS::contains, own.combine(beforeRestart, Sizes::max));
     }
 
     /** Idle time is not carried over, since there may have been work while no agent ran. */
     List<GpuUse> completing(List<GpuUse> cards) {
+        if (cardsBeforeRestart.isEmpty()) {
+            return cards;
+        }
         Map<String, GpuUse> all = new LinkedHashMap<>();
         cards.forEach(card -> all.put(card.id(), card));
         for (GpuUse earlier : cardsBeforeRestart) {
-            GpuUse now = all.getOrDefault(earlier.id(), new GpuUse(earlier.id(), earlier.assigned(), null, null, null, null, null, null, "it has not been read yet"));
-            Double busy = earlier.busySeconds() == null ? now.busySeconds() : Double.valueOf(earlier.busySeconds() + requireNonNullElse(now.busySeconds(), 0.0));
-            all.put(earlier.id(), new GpuUse(now.id(), now.assigned(), now.memoryBytes(), Sizes.max(now.peakMemoryBytes(), earlier.peakMemoryBytes()),
-                    Sizes.max(now.totalBytes(), earlier.totalBytes()), now.utilization(), now.idleSeconds(), busy, now.whyUnknown()));
+            GpuUse now = all.getOrDefault(
+                    earlier.id(),
+                    new GpuUse(
+                            earlier.id(),
+                            earlier.assigned(),
+                            null,
+                            null,
+                            null,
+                            null,
+                            null,
+                            null,
+                            "it has not been read yet"));
+            Double busy = earlier.busySeconds() == null
+                    ? now.busySeconds()
+                    : Double.valueOf(earlier.busySeconds() + requireNonNullElse(now.busySeconds(), 0.0));
+            all.put(
+                    earlier.id(),
+                    new GpuUse(
+                            now.id(),
+                            now.assigned(),
+                            now.memoryBytes(),
+                            Sizes.max(now.peakMemoryBytes(), earlier.peakMemoryBytes()),
+                            Sizes.max(now.totalBytes(), earlier.totalBytes()),
+                            now.utilization(),
+                            now.idleSeconds(),
+                            busy,
+                            now.whyUnknown()));
         }
         return List.copyOf(all.values());
     }

@@ -1,19 +1,27 @@
 package org.slotmeter.agent.detect;
 
-import org.slotmeter.protocol.model.Alert;
-import java.util.List;
-import org.slotmeter.advice.request.Cores;
 import static org.slotmeter.protocol.model.Figure.CORES_NOW;
 import static org.slotmeter.protocol.model.Figure.REQUEST_CORES;
+
+import java.util.List;
+import org.slotmeter.advice.request.Cores;
+import org.slotmeter.protocol.model.Alert;
+
 /** HTCondor gives a slot a share of the processors and no limit, so nothing else stops such a job. */
 final class ExceedsCoresRule {
-    private static final Threshold USED = new Threshold("used", Threshold.Unit.PERCENT, "150%", "The share of its slot's cores that it uses");
-    private static final Threshold EXTRA = new Threshold("extra", Threshold.Unit.NUMBER, "0.75", "The least cores that it takes beyond them");
+    private static final Threshold USED =
+            new Threshold("used", Threshold.Unit.PERCENT, "150%", "The share of its slot's cores that it uses");
+    private static final Threshold EXTRA =
+            new Threshold("extra", Threshold.Unit.NUMBER, "0.75", "The least cores that it takes beyond them");
 
     static final Rule<JobView> RULE = new Rule<>(
-            "exceeds-cores", Alert.Severity.WARNING, "5m", "5m",
+            "exceeds-cores",
+            Alert.Severity.WARNING,
+            "5m",
+            "5m",
             "The job takes far more cores than its slot has",
-            List.of(USED, EXTRA), ExceedsCoresRule::judge);
+            List.of(USED, EXTRA),
+            ExceedsCoresRule::judge);
 
     private ExceedsCoresRule() {}
 
@@ -25,9 +33,12 @@ final class ExceedsCoresRule {
         }
         return Verdict.of(Finding.of(
                 "cpu",
-                "The job uses " + Cores.format(used) + " cores in a slot of " + cores + ". On a full node it will get only its own, and run slower.",
+                "The job uses " + Cores.format(used) + " cores in a slot of " + cores
+                        + ". On a full node it will get only its own, and run slower.",
                 "Set request_cpus = " + Cores.enoughFor(used) + ", or limit the program's threads to " + cores + ".",
-                "request_cores", cores,
-                "cores_now", Cores.format(used)));
+                "request_cores",
+                cores,
+                "cores_now",
+                Cores.format(used)));
     }
 }

@@ -1,9 +1,9 @@
 package org.slotmeter.agent.detect;
 
-import org.slotmeter.agent.gpu.Stray;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.agent.discover.Orphan;
+import org.slotmeter.agent.gpu.Stray;
 import org.slotmeter.agent.kernel.Counters;
 import org.slotmeter.agent.kernel.Pressure;
 import org.slotmeter.agent.work.Moment;
@@ -22,7 +22,8 @@ public record NodeFacts(
         Counters vmstat,
         @Nullable Pressure pressure,
         List<Source.Status> sources,
-        List<Orphan> orphans, @Nullable List<Stray> strays,
+        List<Orphan> orphans,
+        @Nullable List<Stray> strays,
         long droppedReports) {
 
     /** Kernels before 3.14 do not estimate it. */

@@ -7,7 +7,7 @@ import java.util.stream.Stream;
 public final class Rules {
     public static final String THRASHING = "thrashing";
     public static final String ORPHAN = "orphan";
-public static final String IDLE_GPU = "idle-gpu";
+    public static final String IDLE_GPU = "idle-gpu";
 
     /** In the order in which they matter to the job's owner. */
     static final List<Rule<JobView>> OF_JOBS = List.of(
@@ -18,12 +18,17 @@ public static final String IDLE_GPU = "idle-gpu";
             NearLimitRule.RULE,
             RatchetAlert.RULE,
             StartdWrongRule.RULE,
-            WastefulRule.RULE, StalledRule.RULE, ExceedsCoresRule.RULE, IdleCoresRule.RULE, IdleGpuRule.RULE);
+            WastefulRule.RULE,
+            StalledRule.RULE,
+            ExceedsCoresRule.RULE,
+            IdleCoresRule.RULE,
+            IdleGpuRule.RULE);
 
     static final List<Rule<NodeView>> OF_NODE = List.of(
             NodePressureRule.RULE,
             ScratchFillingRule.RULE,
-            OrphanRule.RULE, UnassignedGpuRule.RULE,
+            OrphanRule.RULE,
+            UnassignedGpuRule.RULE,
             UnreadableSourceRule.RULE,
             SpoolDroppingRule.RULE);
 

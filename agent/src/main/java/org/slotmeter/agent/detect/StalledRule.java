@@ -1,21 +1,32 @@
 package org.slotmeter.agent.detect;
 
-import org.slotmeter.protocol.model.Pace;
-import org.slotmeter.protocol.model.Alert;
+import static java.util.Objects.requireNonNullElse;
+import static org.slotmeter.protocol.model.Figure.CORES_NOW;
+
 import java.util.List;
 import org.slotmeter.agent.correct.Stretch;
-import static org.slotmeter.protocol.model.Figure.CORES_NOW;
 import org.slotmeter.agent.correct.Stretch.Amount;
-import static java.util.Objects.requireNonNullElse;
+import org.slotmeter.protocol.model.Alert;
+import org.slotmeter.protocol.model.Pace;
+
 /** A job that neither computes nor moves data. */
 final class StalledRule {
-    private static final Threshold CORES = new Threshold("cpu", Threshold.Unit.PERCENT, "1%", "The share of one core below which it does not count as computing");
-    private static final Threshold BYTES = new Threshold("bytes-per-second", Threshold.Unit.SIZE, "4K", "The rate of reading and writing below which it does not count as moving data");
+    private static final Threshold CORES = new Threshold(
+            "cpu", Threshold.Unit.PERCENT, "1%", "The share of one core below which it does not count as computing");
+    private static final Threshold BYTES = new Threshold(
+            "bytes-per-second",
+            Threshold.Unit.SIZE,
+            "4K",
+            "The rate of reading and writing below which it does not count as moving data");
 
     static final Rule<JobView> RULE = new Rule<>(
-            "stalled", Alert.Severity.WARNING, "15m", "1m",
+            "stalled",
+            Alert.Severity.WARNING,
+            "15m",
+            "1m",
             "The job has processes, but neither computes, reads, writes nor uses a GPU",
-            List.of(CORES, BYTES), StalledRule::judge);
+            List.of(CORES, BYTES),
+            StalledRule::judge);
 
     private StalledRule() {}
 
@@ -35,6 +46,7 @@ final class StalledRule {
                 "cpu",
                 "The job has stopped making progress. " + pace.explanation(),
                 requireNonNullElse(pace.fix(), "Look at its output, and remove it if it is stuck."),
-                "verdict", pace.verdict().label()));
+                "verdict",
+                pace.verdict().label()));
     }
 }

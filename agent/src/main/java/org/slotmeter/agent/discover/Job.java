@@ -1,6 +1,5 @@
 package org.slotmeter.agent.discover;
 
-import org.slotmeter.htcondor.ads.Allotment;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -10,6 +9,7 @@ import org.slotmeter.agent.kernel.ProcStat;
 import org.slotmeter.agent.kernel.TrackedProcess;
 import org.slotmeter.agent.work.Moment;
 import org.slotmeter.agent.work.ReadDepth;
+import org.slotmeter.htcondor.ads.Allotment;
 import org.slotmeter.protocol.model.Host;
 import org.slotmeter.protocol.security.Sha256;
 
@@ -74,9 +74,10 @@ public abstract sealed class Job implements AutoCloseable permits StarterJob, Wa
         }
         containers.removeIf(Container::closeIfSpent);
         containers.forEach(container -> parts.add(container.asPart(tree, now)));
-        return new JobShape(key, started, parts, scratchDirectory(), isDockerUniverse(), canLoseDaemons(), allotment()); }
+        return new JobShape(key, started, parts, scratchDirectory(), isDockerUniverse(), canLoseDaemons(), allotment());
+    }
 
-abstract Allotment allotment();
+    abstract Allotment allotment();
 
     /** Changes when it gains or loses a cgroup or a container, and is 0 while it has neither. */
     public int outline() {

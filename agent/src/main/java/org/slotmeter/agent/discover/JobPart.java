@@ -50,8 +50,10 @@ public record JobPart(
         LAST,
         /** Those that have run since are read again. */
         AWAKE,
-/** The same, with their processor time exact. */
-TIMED, ALL }
+        /** The same, with their processor time exact. */
+        TIMED,
+        ALL
+    }
 
     /** Listing costs a read for each process, so it is done only for a reader that asks. */
     public interface Lister {

@@ -1,11 +1,11 @@
 package org.slotmeter.agent.discover;
 
-import org.slotmeter.htcondor.ads.Allotment;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.agent.kernel.ProcStat;
 import org.slotmeter.agent.work.Moment;
+import org.slotmeter.htcondor.ads.Allotment;
 
 /**
  * What a job is made of at one tick. This is all that {@code sample} learns of it.
@@ -20,7 +20,8 @@ public record JobShape(
         List<JobPart> parts,
         @Nullable Scratch scratch,
         boolean dockerUniverse,
-        boolean canLoseDaemons, Allotment allotment) {
+        boolean canLoseDaemons,
+        Allotment allotment) {
     /** Of all its parts, as they were last listed. */
     public List<ProcStat> processes() {
         return processes(JobPart.Freshness.LAST);
@@ -38,8 +39,17 @@ public record JobShape(
 
     /** Whether it runs something like {@code docker run} that no container has been tied to. */
     public boolean hasUnmatchedContainerClient() {
-        return parts.stream().allMatch(part -> part.container() == null)
-                && processes().stream().anyMatch(process -> ContainerClient.isClientName(process.name()));
+        for (JobPart part : parts) {
+            if (part.container() != null) {
+                return false;
+            }
+        }
+        for (ProcStat process : processes()) {
+            if (ContainerClient.isClientName(process.name())) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /** Whether some of its work is done in a container whose processes cannot be listed. */

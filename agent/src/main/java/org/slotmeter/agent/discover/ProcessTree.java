@@ -42,7 +42,8 @@ final class ProcessTree implements JobPart.Lister, AutoCloseable {
         return new JobPart(identity, role, cgroup, cgroupChanges, definedByCgroup, this, container);
     }
 
-    @Override public JobPart.Members list(JobPart.Freshness freshness) {
+    @Override
+    public JobPart.Members list(JobPart.Freshness freshness) {
         switch (freshness) {
             case LAST -> {}
             case AWAKE -> refresh(TrackedProcess.Care.AWAKE);
@@ -50,7 +51,7 @@ final class ProcessTree implements JobPart.Lister, AutoCloseable {
             case ALL -> refresh(TrackedProcess.Care.ALL);
         }
         if (freshness.compareTo(JobPart.Freshness.TIMED) >= 0 || listed.changes() != changes) {
-listed = new JobPart.Members(Collections.unmodifiableList(processes()), changes);
+            listed = new JobPart.Members(Collections.unmodifiableList(processes()), changes);
         }
         return listed;
     }
@@ -202,7 +203,9 @@ listed = new JobPart.Members(Collections.unmodifiableList(processes()), changes)
             groupsInUse.add(process.session());
             layoutsInUse.add(process.layout());
             if (!member.isRunning()) {
-                member.close(); ended.add(process); each.remove();
+                member.close();
+                ended.add(process);
+                each.remove();
                 changes++;
             }
         }

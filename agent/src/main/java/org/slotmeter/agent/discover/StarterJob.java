@@ -1,6 +1,5 @@
 package org.slotmeter.agent.discover;
 
-import org.slotmeter.htcondor.ads.Allotment;
 import static java.util.Objects.requireNonNullElse;
 
 import java.nio.file.Path;
@@ -15,6 +14,7 @@ import org.slotmeter.agent.work.BackgroundRead;
 import org.slotmeter.agent.work.Moment;
 import org.slotmeter.htcondor.accounting.Behaviour;
 import org.slotmeter.htcondor.accounting.Version;
+import org.slotmeter.htcondor.ads.Allotment;
 import org.slotmeter.htcondor.ads.JobAd;
 import org.slotmeter.htcondor.ads.SlotAd;
 import org.slotmeter.protocol.model.Identity;
@@ -256,9 +256,15 @@ final class StarterJob extends Job {
         return false;
     }
 
-/** Until the startd has spoken, the job's own ad says how many cores it has, but is not believed about cards. */
-@Override Allotment allotment() {
-  return verifiedSlot != null ? verifiedSlot.allotment()
-    : new Allotment(requireNonNullElse(sandboxWatch.latest().job(), JobAd.NONE).allotment().cores(), null);
-}
+    /** Until the startd has spoken, the job's own ad says how many cores it has, but is not believed about cards. */
+    @Override
+    Allotment allotment() {
+        return verifiedSlot != null
+                ? verifiedSlot.allotment()
+                : new Allotment(
+                        requireNonNullElse(sandboxWatch.latest().job(), JobAd.NONE)
+                                .allotment()
+                                .cores(),
+                        null);
+    }
 }

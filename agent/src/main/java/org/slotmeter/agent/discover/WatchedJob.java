@@ -1,6 +1,5 @@
 package org.slotmeter.agent.discover;
 
-import org.slotmeter.htcondor.ads.Allotment;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
@@ -13,6 +12,7 @@ import org.slotmeter.agent.kernel.ProcStat;
 import org.slotmeter.agent.kernel.Syscalls;
 import org.slotmeter.agent.work.Moment;
 import org.slotmeter.agent.work.ReadDepth;
+import org.slotmeter.htcondor.ads.Allotment;
 import org.slotmeter.protocol.model.Identity;
 import org.slotmeter.protocol.model.Text;
 
@@ -157,5 +157,8 @@ final class WatchedJob extends Job {
         return watch.supervisor() == null;
     }
 
-@Override Allotment allotment() { return watch.ad().allotment(); }
+    @Override
+    Allotment allotment() {
+        return watch.ad().allotment();
+    }
 }

@@ -18,7 +18,8 @@ public record ContainerStats(
         @Nullable MemoryStat stat,
         long usage,
         @Nullable Long peak,
-        @Nullable Long cpuMillis, @Nullable Long systemMillis) {
+        @Nullable Long cpuMillis,
+        @Nullable Long systemMillis) {
 
     /** Null for the empty record of a container that has stopped: that is no use of 0. */
     public static @Nullable ContainerStats of(JsonNode stats) {
@@ -36,11 +37,12 @@ public record ContainerStats(
         }
         Long cpuNanos = size(stats.at("/cpu_stats/cpu_usage/total_usage"));
         Long systemNanos = size(stats.at("/cpu_stats/cpu_usage/usage_in_kernelmode"));
-return new ContainerStats(
+        return new ContainerStats(
                 MemoryStat.of(new Counters(counters), null, null),
                 usage,
                 size(memory.path("max_usage")),
-                cpuNanos == null ? null : cpuNanos / 1_000_000, systemNanos == null ? null : systemNanos / 1_000_000);
+                cpuNanos == null ? null : cpuNanos / 1_000_000,
+                systemNanos == null ? null : systemNanos / 1_000_000);
     }
 
     static @Nullable Long size(JsonNode number) {

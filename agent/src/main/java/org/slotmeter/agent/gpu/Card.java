@@ -2,6 +2,7 @@ package org.slotmeter.agent.gpu;
 
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+
 /**
  * One reading of a card, or of a MIG instance.
  *
@@ -10,7 +11,12 @@ import org.jspecify.annotations.Nullable;
  * @param users null if they could not be listed
  * @param whyUnknown why its users, or their utilisation, are not known
  */
-public record Card(String uuid, @Nullable Long totalBytes, @Nullable Double busy, @Nullable List<User> users, @Nullable String whyUnknown) {
+public record Card(
+        String uuid,
+        @Nullable Long totalBytes,
+        @Nullable Double busy,
+        @Nullable List<User> users,
+        @Nullable String whyUnknown) {
     private static final int SHORT_ID_LENGTH = "GPU-1a2b3c4d".length();
 
     /**
@@ -27,7 +33,8 @@ public record Card(String uuid, @Nullable Long totalBytes, @Nullable Double busy
     }
 
     public boolean isNamedBy(String assigned) {
-        return assigned.length() >= Math.min(SHORT_ID_LENGTH, uuid.length()) && uuid.regionMatches(true, 0, assigned, 0, assigned.length());
+        return assigned.length() >= Math.min(SHORT_ID_LENGTH, uuid.length())
+                && uuid.regionMatches(true, 0, assigned, 0, assigned.length());
     }
 
     public List<User> knownUsers() {

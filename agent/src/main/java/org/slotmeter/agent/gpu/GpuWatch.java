@@ -1,27 +1,31 @@
 package org.slotmeter.agent.gpu;
 
+import static java.util.Objects.requireNonNullElse;
+
+import java.time.Duration;
 import java.util.ArrayList;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import org.slotmeter.agent.work.Source;
-import java.util.Set;
 import java.util.Collections;
 import java.util.HashSet;
-import org.slotmeter.agent.work.Sources;
-import java.time.Duration;
-import org.slotmeter.agent.work.Moment;
-import org.slotmeter.agent.work.BackgroundRead;
-import org.slotmeter.agent.kernel.ProcFs;
+import java.util.List;
+import java.util.Set;
 import java.util.function.BooleanSupplier;
-import static java.util.Objects.requireNonNullElse;
+import org.jspecify.annotations.Nullable;
+import org.slotmeter.agent.kernel.ProcFs;
+import org.slotmeter.agent.work.BackgroundRead;
+import org.slotmeter.agent.work.Moment;
+import org.slotmeter.agent.work.Source;
+import org.slotmeter.agent.work.Sources;
+
 /** Reads the node's cards for all jobs. A node with no driver costs a look at a few paths every minute. */
 public final class GpuWatch implements AutoCloseable {
     private static final Duration DRIVER_CHECK = Duration.ofMinutes(1);
     /** The driver may remember as little as 12 s of its processes' work, and may sample it only once a second. */
     private static final Duration LONGEST_PERIOD = Duration.ofSeconds(5);
+
     private static final Duration SHORTEST_PERIOD = Duration.ofSeconds(1);
     /** In periods: how long a reading is believed, how long one may take, and the rest after one that found nothing. */
     private static final int FRESH = 4;
+
     private static final int DEADLINE = 12;
     private static final int REST = 12;
 
@@ -35,7 +39,8 @@ public final class GpuWatch implements AutoCloseable {
     private boolean hasNvidia;
     private boolean hasAmd;
     private @Nullable Moment checkedAt;
-    private @Nullable Moment askedAt; private @Nullable Moment nvidiaAskedAt;
+    private @Nullable Moment askedAt;
+    private @Nullable Moment nvidiaAskedAt;
     private Survey latest = Survey.EMPTY;
 
     public GpuWatch(ProcFs proc, Sources sources, Duration interval) {
@@ -69,7 +74,8 @@ public final class GpuWatch implements AutoCloseable {
         }
     }
 
-    private boolean isAfter(int periods, @Nullable Moment since, Moment now) { return since == null || now.isAtLeast(period.multipliedBy(periods), since);
+    private boolean isAfter(int periods, @Nullable Moment since, Moment now) {
+        return since == null || now.isAtLeast(period.multipliedBy(periods), since);
     }
 
     private void watchDeadline(Moment now) {
@@ -86,7 +92,9 @@ public final class GpuWatch implements AutoCloseable {
     private void askIfWorthIt(Moment now, boolean cardsAreHeld) {
         boolean failed = latest.problem() != null && latest.cards().isEmpty();
         boolean asksNvidia = hasNvidia
-                && (nvidia.isOpen() || (cardsAreHeld && !failed) || (isAfter(REST, nvidiaAskedAt, now) && (cardsAreHeld || nvidia.mayBeInUse())));
+                && (nvidia.isOpen()
+                        || (cardsAreHeld && !failed)
+                        || (isAfter(REST, nvidiaAskedAt, now) && (cardsAreHeld || nvidia.mayBeInUse())));
         boolean asksAmd = hasAmd;
         if (asksNvidia || asksAmd) {
             askedAt = now;
@@ -99,7 +107,9 @@ public final class GpuWatch implements AutoCloseable {
 
     private Survey survey(boolean asksNvidia, boolean asksAmd, boolean cardsAreHeld) {
         NvmlHelper.Answer answer = asksNvidia ? nvidia.ask() : new NvmlHelper.Answer(List.of(), null);
-        boolean computes = answer.cards().stream().flatMap(card -> card.knownUsers().stream()).anyMatch(Card.User::computes);
+        boolean computes = answer.cards().stream()
+                .flatMap(card -> card.knownUsers().stream())
+                .anyMatch(Card.User::computes);
         if (answer.cards().isEmpty() || !(cardsAreHeld || computes)) {
             nvidia.release();
         }
@@ -111,7 +121,9 @@ public final class GpuWatch implements AutoCloseable {
     private void take(Survey survey) {
         latest = survey;
         claimed.clear();
-        source.setHealth(survey.problem() == null ? Source.State.OK : Source.State.FAILING, requireNonNullElse(survey.problem(), ""));
+        source.setHealth(
+                survey.problem() == null ? Source.State.OK : Source.State.FAILING,
+                requireNonNullElse(survey.problem(), ""));
     }
 
     /** Another object after each reading. */
@@ -121,9 +133,13 @@ public final class GpuWatch implements AutoCloseable {
 
     /** Why a card that a job was given is not in the latest reading. */
     public String whyMissing() {
-        return latest.problem() != null ? latest.problem()
-                : !hasNvidia && !hasAmd ? "the node shows no driver of NVIDIA's or AMD's"
-                : latest.cards().isEmpty() ? "it has not been read yet" : "the driver lists no card of that name";
+        return latest.problem() != null
+                ? latest.problem()
+                : !hasNvidia && !hasAmd
+                        ? "the node shows no driver of NVIDIA's or AMD's"
+                        : latest.cards().isEmpty()
+                                ? "it has not been read yet"
+                                : "the driver lists no card of that name";
     }
 
     /** Says that a user in the latest reading is a job's. */

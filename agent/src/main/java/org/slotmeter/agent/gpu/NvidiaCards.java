@@ -1,23 +1,25 @@
 package org.slotmeter.agent.gpu;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.concurrent.TimeUnit;
-import org.jspecify.annotations.Nullable;
-import org.slotmeter.agent.kernel.HostRoot;
-import org.slotmeter.agent.kernel.Counters;
-import org.slotmeter.protocol.model.Sizes;
-import java.util.Optional;
-import org.slotmeter.agent.kernel.KernelFile;
+import static java.util.Objects.requireNonNull;
+
 import java.io.BufferedReader;
+import java.io.File;
 import java.io.IOException;
-import java.nio.file.Path;
-import org.slotmeter.protocol.json.Json;
-import java.util.List;
 import java.io.InputStreamReader;
 import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
-import java.io.File;
-import static java.util.Objects.requireNonNull;
+import org.jspecify.annotations.Nullable;
+import org.slotmeter.agent.kernel.Counters;
+import org.slotmeter.agent.kernel.HostRoot;
+import org.slotmeter.agent.kernel.KernelFile;
+import org.slotmeter.protocol.json.Json;
+import org.slotmeter.protocol.model.Sizes;
+
 /** Starts, asks and ends the {@link NvmlHelper}. There is never more than one, even if that one cannot be ended. */
 final class NvidiaCards implements AutoCloseable {
     private static final int EXIT_SECONDS = 3;
@@ -31,7 +33,9 @@ final class NvidiaCards implements AutoCloseable {
     }
 
     boolean arePresent() {
-        return Files.exists(root.resolve("/proc/driver/nvidia")) || Files.exists(root.resolve("/dev/nvidiactl")) || libraryOnThePath().isPresent();
+        return Files.exists(root.resolve("/proc/driver/nvidia"))
+                || Files.exists(root.resolve("/dev/nvidiactl"))
+                || libraryOnThePath().isPresent();
     }
 
     /** Whatever computes holds the module nvidia_uvm, which can be seen without opening the driver. */
@@ -42,19 +46,23 @@ final class NvidiaCards implements AutoCloseable {
 
     private static Optional<String> libraryOnThePath() {
         return Stream.of("SLOTMETER_NVML_PATH", "LD_LIBRARY_PATH")
-                .flatMap(name -> Stream.of(System.getenv().getOrDefault(name, "").split(":", -1)))
+                .flatMap(
+                        name -> Stream.of(System.getenv().getOrDefault(name, "").split(":", -1)))
                 .map(directory -> new File(directory, Nvml.LIBRARY))
                 .filter(file -> !file.getParent().equals("/") && file.isFile())
                 .map(File::getAbsolutePath)
                 .findFirst();
     }
 
-    boolean isOpen() { return answers != null; }
+    boolean isOpen() {
+        return answers != null;
+    }
 
-/** Blocks for as long as the driver does. */
+    /** Blocks for as long as the driver does. */
     NvmlHelper.Answer ask() {
         try {
-            BufferedReader open = answers; BufferedReader lines = open == null ? start() : open;
+            BufferedReader open = answers;
+            BufferedReader lines = open == null ? start() : open;
             Process asked = requireNonNull(helper);
             asked.getOutputStream().write('\n');
             asked.getOutputStream().flush();
@@ -95,7 +103,9 @@ final class NvidiaCards implements AutoCloseable {
                 .redirectError(ProcessBuilder.Redirect.DISCARD)
                 .start();
         helper = started;
-        BufferedReader lines = new BufferedReader(new InputStreamReader(started.getInputStream(), UTF_8)); answers = lines; return lines;
+        BufferedReader lines = new BufferedReader(new InputStreamReader(started.getInputStream(), UTF_8));
+        answers = lines;
+        return lines;
     }
 
     /** Lets go of the driver. The next question starts another helper. */

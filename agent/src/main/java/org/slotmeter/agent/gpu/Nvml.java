@@ -1,18 +1,19 @@
 package org.slotmeter.agent.gpu;
 
+import com.sun.jna.Memory;
+import com.sun.jna.Native;
+import com.sun.jna.NativeLibrary;
+import com.sun.jna.Pointer;
+import com.sun.jna.ptr.PointerByReference;
 import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.TreeMap;
-import java.util.stream.IntStream;
 import java.util.Map;
-import org.slotmeter.protocol.model.Sizes;
+import java.util.TreeMap;
 import java.util.function.ToIntBiFunction;
-import com.sun.jna.ptr.PointerByReference;
-import com.sun.jna.Pointer;
-import com.sun.jna.NativeLibrary;
-import com.sun.jna.Native;
-import com.sun.jna.Memory;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import org.slotmeter.protocol.model.Sizes;
+
 /** The calls of NVIDIA's management library that are used, with the layouts of {@code nvml.h}. Only the helper loads it. */
 final class Nvml {
     static final String LIBRARY = "libnvidia-ml.so.1";
@@ -23,14 +24,22 @@ final class Nvml {
     private static final int MOST_RECORDS = 65_536;
     /** Room for the longest record that any driver has written. */
     private static final int RECORD_ROOM = 32;
+
     private static final Map<Integer, String> ERRORS = Map.of(
-            3, "the card does not support it",
-            4, "permission was refused",
-            9, "the driver is not loaded",
-            FUNCTION_NOT_FOUND, "the driver is too old",
-            15, "the card is lost",
-            17, "access to the device is blocked",
-            18, "the library and the kernel's module differ");
+            3,
+            "the card does not support it",
+            4,
+            "permission was refused",
+            9,
+            "the driver is not loaded",
+            FUNCTION_NOT_FOUND,
+            "the driver is too old",
+            15,
+            "the card is lost",
+            17,
+            "access to the device is blocked",
+            18,
+            "the library and the kernel's module differ");
 
     /** A call that did not succeed. */
     static final class Failure extends Exception {
@@ -118,7 +127,10 @@ final class Nvml {
         String function = "nvmlDeviceGetProcessUtilization";
         try {
             return records(function, 32, (count, room) -> status(function, card, room, count, after)).stream()
-                    .map(record -> new Sample(record.getInt(0), record.getLong(8), Math.max(record.getInt(16), Math.max(record.getInt(24), record.getInt(28)))))
+                    .map(record -> new Sample(
+                            record.getInt(0),
+                            record.getLong(8),
+                            Math.max(record.getInt(16), Math.max(record.getInt(24), record.getInt(28)))))
                     .filter(sample -> sample.pid() > 0)
                     .toList();
         } catch (Failure failure) {
@@ -130,7 +142,8 @@ final class Nvml {
     }
 
     /** The list can grow between two calls, so each try has room to spare. */
-    private static List<Pointer> records(String function, int size, ToIntBiFunction<int[], Memory> fill) throws Failure {
+    private static List<Pointer> records(String function, int size, ToIntBiFunction<int[], Memory> fill)
+            throws Failure {
         int status = INSUFFICIENT_SIZE;
         for (int capacity = 128; status == INSUFFICIENT_SIZE && capacity <= MOST_RECORDS; capacity *= 8) {
             int[] count = {capacity};
@@ -138,7 +151,9 @@ final class Nvml {
             room.clear();
             status = fill.applyAsInt(count, room);
             if (status == 0) {
-                return IntStream.range(0, Math.min(capacity, count[0])).mapToObj(index -> room.share((long) index * size)).toList();
+                return IntStream.range(0, Math.min(capacity, count[0]))
+                        .mapToObj(index -> room.share((long) index * size))
+                        .toList();
             }
         }
         throw new Failure(function, status);

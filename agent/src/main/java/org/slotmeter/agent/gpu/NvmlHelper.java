@@ -1,19 +1,21 @@
 package org.slotmeter.agent.gpu;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.ArrayList;
-import org.jspecify.annotations.Nullable;
-import java.util.HashMap;
-import java.util.Map;
-import java.util.TreeMap;
+import static java.util.Objects.requireNonNullElse;
+
+import com.sun.jna.Pointer;
 import java.io.BufferedReader;
 import java.io.IOException;
-import org.slotmeter.protocol.json.Json;
-import java.util.List;
-import java.util.stream.Collectors;
 import java.io.InputStreamReader;
-import com.sun.jna.Pointer;
-import static java.util.Objects.requireNonNullElse;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.slotmeter.protocol.json.Json;
+
 /**
  * The process that holds NVIDIA's driver open, so that a call which hangs or crashes harms nothing else. It answers each
  * line of its input with a line of JSON, and ends with its input.
@@ -86,9 +88,11 @@ final class NvmlHelper {
         } catch (Nvml.Failure failure) {
             return new Card(uuid, total, null, null, failure.getMessage());
         }
-        Map<Integer, @Nullable Long> ofMps = requireNonNullElse(orNull(() -> nvml.processes("MPSCompute", card)), Map.of());
+        Map<Integer, @Nullable Long> ofMps =
+                requireNonNullElse(orNull(() -> nvml.processes("MPSCompute", card)), Map.of());
         computing.putAll(ofMps);
-        Map<Integer, @Nullable Long> memory = new TreeMap<>(requireNonNullElse(orNull(() -> nvml.processes("Graphics", card)), Map.of()));
+        Map<Integer, @Nullable Long> memory =
+                new TreeMap<>(requireNonNullElse(orNull(() -> nvml.processes("Graphics", card)), Map.of()));
         memory.putAll(computing);
 
         String why = ofMps.isEmpty() ? whyNoUtilization : Survey.MPS;
@@ -101,7 +105,8 @@ final class NvmlHelper {
         // One that has ended since it worked holds no memory.
         utilization.keySet().stream().filter(pid -> !memory.containsKey(pid)).forEach(pid -> memory.put(pid, 0L));
         List<Card.User> users = new ArrayList<>();
-        memory.forEach((pid, bytes) -> users.add(new Card.User(pid, bytes, utilization.getOrDefault(pid, 0.0), computing.containsKey(pid))));
+        memory.forEach((pid, bytes) ->
+                users.add(new Card.User(pid, bytes, utilization.getOrDefault(pid, 0.0), computing.containsKey(pid))));
         Integer percent = orNull(() -> nvml.busyPercent(card));
         return new Card(uuid, total, percent == null ? null : share(percent), users, why);
     }
@@ -109,7 +114,9 @@ final class NvmlHelper {
     private Map<Integer, Double> utilizationByProcess(Pointer card, String uuid) throws Nvml.Failure {
         List<Nvml.Sample> samples = nvml.samples(card, newestSample.getOrDefault(uuid, 0L));
         samples.forEach(sample -> newestSample.merge(uuid, sample.at(), Math::max));
-        return samples.stream().collect(Collectors.groupingBy(Nvml.Sample::pid, Collectors.averagingDouble(sample -> share(sample.percent()))));
+        return samples.stream()
+                .collect(Collectors.groupingBy(
+                        Nvml.Sample::pid, Collectors.averagingDouble(sample -> share(sample.percent()))));
     }
 
     /** A stray figure above 100% still shows that there was work. */

@@ -1,20 +1,24 @@
 package org.slotmeter.agent.gpu;
 
 import java.util.ArrayList;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Map;
 import java.util.HashMap;
-import org.slotmeter.agent.kernel.ProcStat;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import org.slotmeter.agent.kernel.ProcFs;
+import org.slotmeter.agent.kernel.ProcStat;
 import org.slotmeter.protocol.model.Text;
+
 /**
  * All the cards at one moment.
  *
  * @param names of those of their users that could be found in {@code /proc}
  * @param problem why some cards may be missing
  */
-public record Survey(List<Card> cards, Map<Integer, String> names, @Nullable String problem) {
+public record Survey(
+        List<Card> cards,
+        Map<Integer, String> names,
+        @Nullable String problem) {
     static final Survey EMPTY = new Survey(List.of(), Map.of(), null);
     public static final String MPS = "under MPS, the driver books every client's work to one server";
 
@@ -39,7 +43,10 @@ public record Survey(List<Card> cards, Map<Integer, String> names, @Nullable Str
                     clients.add(user);
                 }
             }
-            checked.add(clients.size() == card.knownUsers().size() ? card : new Card(card.uuid(), card.totalBytes(), card.busy(), clients, MPS));
+            checked.add(
+                    clients.size() == card.knownUsers().size()
+                            ? card
+                            : new Card(card.uuid(), card.totalBytes(), card.busy(), clients, MPS));
         }
         return new Survey(checked, names, problem);
     }

@@ -1,23 +1,24 @@
 package org.slotmeter.agent.kernel;
 
-import java.util.regex.Pattern;
-import java.util.regex.Matcher;
-import org.slotmeter.protocol.model.Figures;
 import static java.util.Objects.requireNonNullElse;
-import static org.slotmeter.protocol.model.Figure.IO_WRITTEN;
-import static org.slotmeter.protocol.model.Figure.IO_READ;
 import static org.slotmeter.protocol.model.Figure.CPU_SYSTEM;
-import static org.slotmeter.protocol.model.Figure.CPU_USER;
 import static org.slotmeter.protocol.model.Figure.CPU_TIME;
+import static org.slotmeter.protocol.model.Figure.CPU_USER;
+import static org.slotmeter.protocol.model.Figure.IO_READ;
+import static org.slotmeter.protocol.model.Figure.IO_WRITTEN;
+
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import org.slotmeter.protocol.model.Figures;
 import org.slotmeter.protocol.model.Sizes;
 
 /** A cgroup's files under the names of either version. Those that are read every tick stay open. */
 public final class CgroupReader implements AutoCloseable {
     private static final Pattern DEVICE = Pattern.compile("rbytes=(\\d+) wbytes=(\\d+)");
 
-private final Cgroup cgroup;
+    private final Cgroup cgroup;
     private final KernelFile current;
     private final KernelFile swap;
     private final KernelFile peak;
@@ -76,8 +77,13 @@ private final Cgroup cgroup;
     /** Its processor time, and under v2 its I/O. */
     public Figures work() {
         Figures.Builder work = Figures.builder();
-        Counters cpu = Counters.of(cgroup.unified() ? cgroup.read("cpu.stat") : KernelFile.text(cgroup.cpuDirectory().resolve("cpuacct.stat")));
-        Long total = cgroup.unified() ? cpu.get("usage_usec") : Counters.parse(KernelFile.text(cgroup.cpuDirectory().resolve("cpuacct.usage")));
+        Counters cpu = Counters.of(
+                cgroup.unified()
+                        ? cgroup.read("cpu.stat")
+                        : KernelFile.text(cgroup.cpuDirectory().resolve("cpuacct.stat")));
+        Long total = cgroup.unified()
+                ? cpu.get("usage_usec")
+                : Counters.parse(KernelFile.text(cgroup.cpuDirectory().resolve("cpuacct.usage")));
         if (total != null) {
             long millis = total / (cgroup.unified() ? 1000 : 1_000_000);
             work.set(CPU_TIME, millis);

@@ -1,6 +1,7 @@
 package org.slotmeter.agent.kernel;
 
 import org.jspecify.annotations.Nullable;
+
 /**
  * {@code /proc/PID/io}: {@code rchar: 6993}, {@code wchar: 17} and so on, in bytes. It includes the children that the
  * process has waited for. See proc_pid_io(5).

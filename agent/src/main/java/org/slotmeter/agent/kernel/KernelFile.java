@@ -20,7 +20,7 @@ public final class KernelFile implements AutoCloseable {
     private static final int MAX_REPEATED_BYTES = 16 * 1024;
     private static final int FIRST_READ_BYTES = 2048;
     private static final int MAX_BYTES = 4 * 1024 * 1024;
-private static final int MAX_DIGITS = 18;
+    private static final int MAX_DIGITS = 18;
 
     /** Further files are opened for each read. Each that stays open holds a page of kernel memory. */
     private static final Semaphore DESCRIPTORS = new Semaphore(descriptorsToSpare());

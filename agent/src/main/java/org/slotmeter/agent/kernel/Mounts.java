@@ -1,15 +1,18 @@
 package org.slotmeter.agent.kernel;
 
-import java.nio.file.Path;
-import java.util.Optional;
-import java.util.Map;
-import java.util.regex.Pattern;
-import java.util.HashMap;
 import static java.util.Objects.requireNonNullElse;
+
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+
 /** Which of one job's mounts are remote, from {@code /proc/PID/mountinfo}: {@code 36 25 0:32 / /cvmfs rw - fuse cvmfs2 ro}. */
 public final class Mounts {
     private static final int MOST_REMEMBERED = 256;
-    private static final Pattern REMOTE = Pattern.compile("(nfs|fuse|cifs|smb|ceph|lustre|gpfs|afs|9p|beegfs|virtiofs|panfs|wekafs).*");
+    private static final Pattern REMOTE =
+            Pattern.compile("(nfs|fuse|cifs|smb|ceph|lustre|gpfs|afs|9p|beegfs|virtiofs|panfs|wekafs).*");
     private static final Pattern LOCAL = Pattern.compile("ext[234]|xfs|btrfs|zfs|f2fs|bcachefs|vfat|exfat|ntfs3");
 
     private final Map<Long, Optional<Wait>> known = new HashMap<>();
@@ -19,12 +22,15 @@ public final class Mounts {
         if (known.size() > MOST_REMEMBERED) {
             known.clear();
         }
-        return known.computeIfAbsent(mount, id -> requireNonNullElse(KernelFile.text(process.resolve("mountinfo")), "")
-                .lines()
-                .filter(line -> line.startsWith(id + " ") && line.contains(" - "))
-                .map(line -> line.substring(line.indexOf(" - ") + 3).split(" ", 2)[0])
-                .filter(type -> REMOTE.matcher(type).matches() || LOCAL.matcher(type).matches())
-                .map(type -> LOCAL.matcher(type).matches() ? Wait.DISK : Wait.REMOTE)
-                .findFirst());
+        return known.computeIfAbsent(
+                mount,
+                id -> requireNonNullElse(KernelFile.text(process.resolve("mountinfo")), "")
+                        .lines()
+                        .filter(line -> line.startsWith(id + " ") && line.contains(" - "))
+                        .map(line -> line.substring(line.indexOf(" - ") + 3).split(" ", 2)[0])
+                        .filter(type -> REMOTE.matcher(type).matches()
+                                || LOCAL.matcher(type).matches())
+                        .map(type -> LOCAL.matcher(type).matches() ? Wait.DISK : Wait.REMOTE)
+                        .findFirst());
     }
 }

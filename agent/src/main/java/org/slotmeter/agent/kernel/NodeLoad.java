@@ -1,10 +1,12 @@
 package org.slotmeter.agent.kernel;
 
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
-import java.util.regex.Pattern;
-import java.util.regex.Matcher;
-import static java.util.Objects.requireNonNullElse;
+
 /**
  * The whole machine's totals, from the first line of {@code /proc/stat} ({@code cpu 4705 150 1120 16250 520 30 45 0}, in
  * ticks) and from {@code pgpgin} and {@code pgpgout} in {@code /proc/vmstat} (in KiB).
@@ -23,6 +25,9 @@ public record NodeLoad(long busyTicks, long idleTicks, long diskBytes) {
             return null;
         }
         long idle = ticks[3] + ticks[4];
-        return new NodeLoad(LongStream.of(ticks).sum() - idle, idle, (Long.parseLong(paged.group(1)) + Long.parseLong(paged.group(2))) * 1024);
+        return new NodeLoad(
+                LongStream.of(ticks).sum() - idle,
+                idle,
+                (Long.parseLong(paged.group(1)) + Long.parseLong(paged.group(2))) * 1024);
     }
 }

@@ -65,7 +65,9 @@ public final class ProcFs {
     }
 
     public List<Integer> threadIds(ProcStat process) {
-        return process.threads() == 1 ? List.of(process.pid()) : numberedEntries(directory(process.pid()).resolve("task"));
+        return process.threads() == 1
+                ? List.of(process.pid())
+                : numberedEntries(directory(process.pid()).resolve("task"));
     }
 
     public TrackedThread thread(ProcStat process, int id) {

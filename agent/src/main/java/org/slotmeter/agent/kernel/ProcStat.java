@@ -28,7 +28,10 @@ public record ProcStat(
         boolean forkedOnly,
         long minorFaults,
         long majorFaults,
-        long cpuTicks, long systemTicks, boolean ignoresChildren, int threads,
+        long cpuTicks,
+        long systemTicks,
+        boolean ignoresChildren,
+        int threads,
         long startTicks,
         long virtualBytes,
         long rssPages,
@@ -42,7 +45,7 @@ public record ProcStat(
             Comparator.comparingLong(ProcStat::startTicks).thenComparingInt(ProcStat::pid);
 
     private static final int PF_FORKNOEXEC = 0x40;
-private static final int SIGCHLD_BIT = 1 << 16;
+    private static final int SIGCHLD_BIT = 1 << 16;
     private static final int LAST_FIELD = 52;
     static final int FIELDS = LAST_FIELD + 1;
 
@@ -78,7 +81,9 @@ private static final int SIGCHLD_BIT = 1 << 16;
                 (field[9] & PF_FORKNOEXEC) != 0,
                 field[10],
                 field[12] + field[13],
-                field[14] + field[15] + field[16] + field[17], field[15] + field[17], (field[33] & SIGCHLD_BIT) != 0,
+                field[14] + field[15] + field[16] + field[17],
+                field[15] + field[17],
+                (field[33] & SIGCHLD_BIT) != 0,
                 (int) field[20],
                 field[22],
                 field[23] < 0 || field[23] >= Counters.BEYOND_ANY_SIZE ? 0 : field[23],

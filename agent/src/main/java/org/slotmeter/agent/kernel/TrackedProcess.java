@@ -30,7 +30,8 @@ public final class TrackedProcess implements AutoCloseable {
     private long clock = -1;
     private int readsBeforeClock;
     private long refreshes;
-    private boolean exact; private boolean timeIsRounded;
+    private boolean exact;
+    private boolean timeIsRounded;
 
     TrackedProcess(ProcStat first, HostRoot root, Path directory) {
         this.latest = first;

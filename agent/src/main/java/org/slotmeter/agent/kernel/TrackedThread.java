@@ -1,29 +1,36 @@
 package org.slotmeter.agent.kernel;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import java.math.BigInteger;
 import java.nio.file.Path;
 import java.util.Arrays;
-import org.jspecify.annotations.Nullable;
-import java.util.Set;
 import java.util.Optional;
-import java.util.regex.Pattern;
+import java.util.Set;
 import java.util.regex.Matcher;
-import java.math.BigInteger;
-import static java.util.Objects.requireNonNullElse;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
 /**
  * One thread's {@code schedstat} ({@code 425906 1463312 2}: nanoseconds on a processor, nanoseconds in the queue for one,
  * and turns), and what it waits for. None of these files needs the lock on the process's memory.
  */
 public final class TrackedThread implements AutoCloseable {
     /** The calls that read, write, list or flush the file whose descriptor they take first. */
-    private static final Set<String> CALLS_ON_A_FILE = Set.of(
-            (Syscalls.X86 ? "0 1 17 18 19 20 74 75 217 277 285 295 296 327 328" : "47 61 63 64 65 66 67 68 69 70 82 83 84 286 287").split(" ", -1));
+    private static final Set<String> CALLS_ON_A_FILE = Set.of((Syscalls.X86
+                    ? "0 1 17 18 19 20 74 75 217 277 285 295 296 327 328"
+                    : "47 61 63 64 65 66 67 68 69 70 82 83 84 286 287")
+            .split(" ", -1));
+
     private static final Pattern CALL = Pattern.compile("(\\d+) 0x(\\p{XDigit}{1,7}) ");
     private static final Pattern ALLOWED = Pattern.compile("Cpus_allowed:\\s+([\\p{XDigit},]+)");
 
     private final Path directory;
     private final KernelFile schedule;
     private long @Nullable [] times;
-    private long refreshedAt; private Wait wait = Wait.RUNNING;
+    private long refreshedAt;
+    private Wait wait = Wait.RUNNING;
     private @Nullable BigInteger allowed;
 
     TrackedThread(Path directory, boolean staysOpen) {
@@ -36,7 +43,8 @@ public final class TrackedThread implements AutoCloseable {
         long[] latest = schedule.numbers(3);
         long[] earlier = times;
         boolean comparable = latest != null && earlier != null;
-        boolean hasSlept = comparable && Arrays.equals(latest, earlier) && wait != Wait.RUNNING && wait != Wait.UNEXPLAINED;
+        boolean hasSlept =
+                comparable && Arrays.equals(latest, earlier) && wait != Wait.RUNNING && wait != Wait.UNEXPLAINED;
         long active = -ranNanos() - queuedNanos();
         times = latest == null ? earlier : latest;
         active += ranNanos() + queuedNanos();
@@ -71,7 +79,9 @@ public final class TrackedThread implements AutoCloseable {
     }
 
     private String readFunction() {
-        return requireNonNullElse(KernelFile.text(directory.resolve("wchan")), "0").strip();
+        byte[] name = TrackedProcess.LINE.get();
+        int length = new KernelFile(directory.resolve("wchan"), false).readInto(name);
+        return length == 0 ? "0" : new String(name, 0, length, UTF_8).strip();
     }
 
     private Optional<Wait> waitForItsFile(Mounts mounts) {
@@ -79,7 +89,8 @@ public final class TrackedThread implements AutoCloseable {
         if (!call.lookingAt() || !CALLS_ON_A_FILE.contains(call.group(1))) {
             return Optional.empty();
         }
-        Long mount = Counters.of(KernelFile.text(directory.resolve("fdinfo/" + Integer.parseInt(call.group(2), 16)))).get("mnt_id");
+        Long mount = Counters.of(KernelFile.text(directory.resolve("fdinfo/" + Integer.parseInt(call.group(2), 16))))
+                .get("mnt_id");
         return mount == null ? Optional.empty() : mounts.waitAt(mount, directory);
     }
 

@@ -1,10 +1,11 @@
 package org.slotmeter.agent.kernel;
 
 import java.util.List;
-import java.util.Optional;
 import java.util.Map;
-import java.util.regex.Pattern;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Pattern;
+
 /** What a thread is doing at an instant, as its state and {@code wchan}, the function that it sleeps in, tell. */
 public enum Wait {
     /** On a processor, or in the queue for one. */
@@ -25,11 +26,17 @@ public enum Wait {
 
     /** The first that matches counts. A FUSE server that has no request sleeps in {@code fuse_dev_do_read}. */
     private static final List<Map.Entry<Wait, Pattern>> FUNCTIONS = List.of(
-            entry(ASLEEP, "futex|nanosleep|poll|select|^do_wait$|pipe_|fifo_|sigtimedwait|sigsuspend|pause|fuse_dev_|vfork|kernel_clone|_do_fork"),
+            entry(
+                    ASLEEP,
+                    "futex|nanosleep|poll|select|^do_wait$|pipe_|fifo_|sigtimedwait|sigsuspend|pause|fuse_dev_|vfork|kernel_clone|_do_fork"),
             entry(SUSPENDED, "freezer|refrigerator|do_signal_stop|ptrace_stop"),
-            entry(REMOTE, "^_*(request_wait_answer|rpc_|nfs|fuse_|ceph_|cifs|smb2|wait_for_response|ptlrpc|ldlm_|osc_|ll_|cl_sync_io|afs_|cxi|p9_|netfs_|autofs)"),
+            entry(
+                    REMOTE,
+                    "^_*(request_wait_answer|rpc_|nfs|fuse_|ceph_|cifs|smb2|wait_for_response|ptlrpc|ldlm_|osc_|ll_|cl_sync_io|afs_|cxi|p9_|netfs_|autofs)"),
             entry(MEMORY, "swap|reclaim|shrink_|over_high|mem_cgroup|congestion_wait|zram"),
-            entry(DISK, "^_*(blk|bio_|submit_bio|rq_qos|wbt_|jbd2|wait_transaction|ext4|xfs|xlog|btrfs|iomap_dio|dio_|txg_|zio_|zil_|md_)|_buffer$"),
+            entry(
+                    DISK,
+                    "^_*(blk|bio_|submit_bio|rq_qos|wbt_|jbd2|wait_transaction|ext4|xfs|xlog|btrfs|iomap_dio|dio_|txg_|zio_|zil_|md_)|_buffer$"),
             entry(PAGE, "folio|_page|filemap|io_schedule"),
             entry(COMPLETION, "read_events|io_getevents|io_cqring"));
 
@@ -42,10 +49,12 @@ public enum Wait {
         if (REMEMBERED.size() > MOST_REMEMBERED) {
             REMEMBERED.clear();
         }
-        return REMEMBERED.computeIfAbsent(name, each -> FUNCTIONS.stream()
-                .filter(entry -> entry.getValue().matcher(each).find())
-                .map(Map.Entry::getKey)
-                .findFirst());
+        return REMEMBERED.computeIfAbsent(
+                name,
+                each -> FUNCTIONS.stream()
+                        .filter(entry -> entry.getValue().matcher(each).find())
+                        .map(Map.Entry::getKey)
+                        .findFirst());
     }
 
     /** For a thread whose function says nothing. One that is hidden may be a wait for FUSE, which looks like sleep. */

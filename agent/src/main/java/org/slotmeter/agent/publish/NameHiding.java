@@ -27,7 +27,11 @@ public final class NameHiding {
             "oom-killed",
             "startd-wrong",
             "request-ratchet",
-            "wasteful", "stalled", "idle-cores", "exceeds-cores", "idle-gpu",
+            "wasteful",
+            "stalled",
+            "idle-cores",
+            "exceeds-cores",
+            "idle-gpu",
             "source-unreadable",
             "spool-dropping");
 
@@ -68,7 +72,9 @@ public final class NameHiding {
                         parts.blindSpots(),
                         parts.unknown()),
                 ending(job.ending()),
-                job.samples(), job.gpus(), job.pace());
+                job.samples(),
+                job.gpus(),
+                job.pace());
     }
 
     /** HTCondor's hold reasons quote paths. */

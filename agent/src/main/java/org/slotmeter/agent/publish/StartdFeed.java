@@ -1,13 +1,11 @@
 package org.slotmeter.agent.publish;
 
-import org.slotmeter.protocol.model.GpuUse;
-import static org.slotmeter.protocol.model.Figure.GPU_BUSY;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.slotmeter.protocol.model.Figure.CORES_NOW;
 import static org.slotmeter.protocol.model.Figure.CORES_USED;
-import java.util.LongSummaryStatistics;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.slotmeter.protocol.model.Figure.DISK_PEAK;
 import static org.slotmeter.protocol.model.Figure.DISK_USED;
+import static org.slotmeter.protocol.model.Figure.GPU_BUSY;
 import static org.slotmeter.protocol.model.Figure.MEMORY_PEAK;
 import static org.slotmeter.protocol.model.Figure.MEMORY_USED;
 import static org.slotmeter.protocol.model.Sizes.KIB;
@@ -17,6 +15,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
@@ -27,6 +26,7 @@ import org.slotmeter.agent.correct.SlotOverrun;
 import org.slotmeter.agent.detect.Rules;
 import org.slotmeter.daemon.Lifecycle;
 import org.slotmeter.protocol.model.Alert;
+import org.slotmeter.protocol.model.GpuUse;
 import org.slotmeter.protocol.model.Identity;
 import org.slotmeter.protocol.model.JobRecord;
 import org.slotmeter.protocol.model.Sample;
@@ -117,7 +117,7 @@ public final class StartdFeed {
         attributes.put("SlotmeterHoldSubcode", overrun == null ? 0 : overrun.subcode());
         attributes.put("SlotmeterHoldReason", quoted(overrun == null ? "" : overrun.reason()));
         attributes.put("SlotmeterWouldHoldUsage", audited == null ? null : quoted(audited.reason()));
-addCoresAndCards(attributes, job, kinds.contains(Rules.IDLE_GPU));
+        addCoresAndCards(attributes, job, kinds.contains(Rules.IDLE_GPU));
         StringBuilder ad = new StringBuilder();
         attributes.forEach((name, value) -> ad.append(name)
                 .append(" = ")
@@ -137,10 +137,20 @@ addCoresAndCards(attributes, job, kinds.contains(Rules.IDLE_GPU));
                 .summaryStatistics();
         boolean measured = held.stream().anyMatch(card -> card.idleSeconds() != null);
         attributes.put("SlotmeterGPUsBusy", job.sample().decimal(GPU_BUSY));
-        attributes.put("SlotmeterGPUMemoryUsage", inUnits(held.stream().map(GpuUse::peakMemoryBytes).reduce(null, Sizes::max), MIB));
+        attributes.put(
+                "SlotmeterGPUMemoryUsage",
+                inUnits(held.stream().map(GpuUse::peakMemoryBytes).reduce(null, Sizes::max), MIB));
         attributes.put("SlotmeterAllGPUsIdleSeconds", measured ? Long.valueOf(idle.getMin()) : null);
         attributes.put("SlotmeterAnyGPUIdleSeconds", measured ? Long.valueOf(idle.getMax()) : null);
-        attributes.put("SlotmeterGPUWarningUsage", held.isEmpty() ? null : quoted(warned ? "A GPU of this job has had no work for " + idle.getMax() / 60 + " minutes. The job may be held for that." : ""));
+        attributes.put(
+                "SlotmeterGPUWarningUsage",
+                held.isEmpty()
+                        ? null
+                        : quoted(
+                                warned
+                                        ? "A GPU of this job has had no work for " + idle.getMax() / 60
+                                                + " minutes. The job may be held for that."
+                                        : ""));
     }
 
     private static String constraint(String slot, Identity id) {

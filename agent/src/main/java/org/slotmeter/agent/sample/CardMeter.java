@@ -1,18 +1,19 @@
 package org.slotmeter.agent.sample;
 
-import org.slotmeter.agent.gpu.Survey;
-import org.slotmeter.protocol.model.Sizes;
-import org.jspecify.annotations.Nullable;
-import java.util.List;
-import org.slotmeter.protocol.model.GpuUse;
-import org.slotmeter.agent.gpu.Card;
 import static java.util.Objects.requireNonNullElse;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.slotmeter.agent.gpu.Card;
+import org.slotmeter.agent.gpu.Survey;
+import org.slotmeter.protocol.model.GpuUse;
+import org.slotmeter.protocol.model.Sizes;
+
 /** One job's use of one card over time. */
 final class CardMeter {
     /** A card that is busier than this has work that someone must have given it. */
     private static final double NOISE = 0.05;
 
-    
     private @Nullable Long memory;
     private @Nullable Long peak;
     private @Nullable Long total;
@@ -23,8 +24,6 @@ final class CardMeter {
     private double secondsSinceReport;
     private double busySinceReport;
 
-    
-
     /**
      * Takes in a reading that stands for some seconds.
      *
@@ -33,18 +32,27 @@ final class CardMeter {
      */
     void take(Card card, List<Card.User> mine, boolean hasNamelessUser, double seconds) {
         total = card.totalBytes();
-        boolean counted = card.users() != null && !(mine.isEmpty() && (hasNamelessUser || Survey.MPS.equals(card.whyUnknown())))
+        boolean counted = card.users() != null
+                && !(mine.isEmpty() && (hasNamelessUser || Survey.MPS.equals(card.whyUnknown())))
                 && mine.stream().allMatch(user -> user.bytes() != null);
         memory = counted ? mine.stream().map(Card.User::bytes).reduce(0L, Sizes::sum) : null;
         peak = Sizes.max(peak, memory);
 
-        double own = Math.min(1, mine.stream().mapToDouble(Card.User::utilization).sum());
-        double unbooked = card.busy() != null && card.knownUsers().stream().allMatch(user -> user.utilization() == 0) ? card.busy() : 0;
+        double own =
+                Math.min(1, mine.stream().mapToDouble(Card.User::utilization).sum());
+        double unbooked = card.busy() != null && card.knownUsers().stream().allMatch(user -> user.utilization() == 0)
+                ? card.busy()
+                : 0;
         if (card.whyUnknown() != null) {
             lose(card.whyUnknown());
-        } else if (unbooked > 0 && !mine.isEmpty() && mine.size() == card.knownUsers().size()) {
+        } else if (unbooked > 0
+                && !mine.isEmpty()
+                && mine.size() == card.knownUsers().size()) {
             book(unbooked, seconds);
-        } else if (own == 0 && (hasNamelessUser || (unbooked > NOISE && (!mine.isEmpty() || card.knownUsers().isEmpty())))) {
+        } else if (own == 0
+                && (hasNamelessUser
+                        || (unbooked > NOISE
+                                && (!mine.isEmpty() || card.knownUsers().isEmpty())))) {
             lose("the driver does not say whose work the card is doing");
         } else {
             book(own, seconds);
@@ -75,8 +83,16 @@ final class CardMeter {
     GpuUse report(String id, @Nullable Boolean assigned) {
         busySinceReport = 0;
         secondsSinceReport = 0;
-        return new GpuUse(id, assigned, memory, peak, total, thousandths(utilization),
-                utilization == null ? null : Long.valueOf((long) idleSeconds), thousandths(busySeconds), whyUnknown);
+        return new GpuUse(
+                id,
+                assigned,
+                memory,
+                peak,
+                total,
+                thousandths(utilization),
+                utilization == null ? null : Long.valueOf((long) idleSeconds),
+                thousandths(busySeconds),
+                whyUnknown);
     }
 
     private static @Nullable Double thousandths(@Nullable Double amount) {

@@ -1,6 +1,5 @@
 package org.slotmeter.agent.sample;
 
-import static org.slotmeter.protocol.model.Figure.CPU_TIME;
 import static org.slotmeter.protocol.model.Figure.MAJOR_FAULTS;
 import static org.slotmeter.protocol.model.Figure.OOM_KILLS;
 import static org.slotmeter.protocol.model.Figure.REFAULTS;
@@ -111,11 +110,15 @@ final class CgroupMeter implements AutoCloseable {
 
     private void takeIn(Figures read) {
         Figures latest = ownShareOf(read);
-        counters = counters.combine(latest, Sizes::max).taking(figure -> figure == STALL_SOME || figure == STALL_FULL, latest);
+        counters = counters.combine(latest, Sizes::max)
+                .taking(figure -> figure == STALL_SOME || figure == STALL_FULL, latest);
     }
 
     private Figures ownShareOf(Figures read) {
-        return read.combine(inheritedCounters, (all, inherited) -> all == null || inherited == null ? all : Long.valueOf(Math.max(0, all - inherited)));
+        return read.combine(
+                inheritedCounters,
+                (all, inherited) ->
+                        all == null || inherited == null ? all : Long.valueOf(Math.max(0, all - inherited)));
     }
 
     private boolean noticeKills(Moment now) {

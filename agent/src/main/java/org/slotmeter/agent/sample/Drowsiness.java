@@ -4,6 +4,7 @@ package org.slotmeter.agent.sample;
 final class Drowsiness {
     /** One that runs for less, as on a timer, has little to tell, and can wait for a few turns. */
     private static final long LITTLE_NANOS = 5_000_000;
+
     private static final int MOST_TURNS = 3;
 
     private long clockAtRead = -1;

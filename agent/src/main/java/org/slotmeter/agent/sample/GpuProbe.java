@@ -1,40 +1,44 @@
 package org.slotmeter.agent.sample;
 
-import org.slotmeter.agent.gpu.Survey;
-import java.util.ArrayList;
-import org.jspecify.annotations.Nullable;
-import org.slotmeter.agent.work.Source;
-import java.util.LinkedHashMap;
-import java.util.function.Predicate;
-import org.slotmeter.protocol.model.GpuUse;
-import java.util.Map;
-import org.slotmeter.agent.work.ReadDepth;
-import org.slotmeter.agent.discover.JobShape;
-import org.slotmeter.agent.kernel.ProcStat;
-import java.util.List;
-import java.util.Set;
-import java.util.HashSet;
-import java.util.stream.Collectors;
-import org.slotmeter.agent.work.Moment;
-import org.slotmeter.agent.discover.JobPart;
-import org.slotmeter.agent.gpu.GpuWatch;
-import org.slotmeter.agent.gpu.Card;
-import static org.slotmeter.protocol.model.Figure.GPU_TIME;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 import static org.slotmeter.protocol.model.Figure.GPU_BUSY;
 import static org.slotmeter.protocol.model.Figure.GPU_MEMORY;
 import static org.slotmeter.protocol.model.Figure.GPU_REQUEST;
+import static org.slotmeter.protocol.model.Figure.GPU_TIME;
+
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.slotmeter.agent.discover.JobPart;
+import org.slotmeter.agent.discover.JobShape;
+import org.slotmeter.agent.gpu.Card;
+import org.slotmeter.agent.gpu.GpuWatch;
+import org.slotmeter.agent.gpu.Survey;
+import org.slotmeter.agent.kernel.ProcStat;
+import org.slotmeter.agent.work.Moment;
+import org.slotmeter.agent.work.ReadDepth;
+import org.slotmeter.agent.work.Source;
+import org.slotmeter.protocol.model.GpuUse;
+
 /** Finds a job's own processes in each reading of the cards, whichever cards it was given. */
 final class GpuProbe implements JobProbe {
     private final GpuWatch watch;
     /** By the id that the job was given, or else by the card's own. */
     private final Map<String, CardMeter> meters = new LinkedHashMap<>();
+
     private @Nullable List<String> assigned;
     /** Whether a card that it was given cannot be found, so that any card may be that one. */
-private boolean unrecognised;
-private Set<Integer> pids = Set.of();
+    private boolean unrecognised;
+
+    private Set<Integer> pids = Set.of();
     private @Nullable Survey taken;
     private @Nullable Moment takenAt;
 
@@ -61,13 +65,22 @@ private Set<Integer> pids = Set.of();
             return;
         }
         Set<Integer> former = pids;
-        pids = job.processes(JobPart.Freshness.AWAKE).stream().map(ProcStat::pid).collect(Collectors.toSet());
+        pids = job.processes(JobPart.Freshness.AWAKE).stream()
+                .map(ProcStat::pid)
+                .collect(Collectors.toSet());
         Predicate<Card.User> isMine = user -> pids.contains(user.pid()) || former.contains(user.pid());
-        survey.cards().stream().flatMap(card -> card.knownUsers().stream()).filter(isMine).forEach(user -> watch.claim(user.pid()));
+        survey.cards().stream()
+                .flatMap(card -> card.knownUsers().stream())
+                .filter(isMine)
+                .forEach(user -> watch.claim(user.pid()));
         if (survey != taken || (holdsCards() && survey.cards().isEmpty())) {
             // While files are transferred, the job has no process that could use a card.
             if (!pids.isEmpty() || job.hasProcessesOutOfSight()) {
-                take(survey, isMine, job.hasProcessesOutOfSight(), takenAt == null ? 0 : (double) now.since(takenAt).toMillis() / 1000);
+                take(
+                        survey,
+                        isMine,
+                        job.hasProcessesOutOfSight(),
+                        takenAt == null ? 0 : (double) now.since(takenAt).toMillis() / 1000);
             }
             taken = survey;
             takenAt = hasCards || !meters.isEmpty() ? now : null;
@@ -82,18 +95,23 @@ private Set<Integer> pids = Set.of();
             List<Card.User> mine = card.knownUsers().stream().filter(isMine).toList();
             if (missing.remove(id) || !mine.isEmpty()) {
                 boolean nameless = card.knownUsers().stream()
-                        .anyMatch(user -> !isMine.test(user) && (someAreOutOfSight || !survey.names().containsKey(user.pid())));
+                        .anyMatch(user -> !isMine.test(user)
+                                && (someAreOutOfSight || !survey.names().containsKey(user.pid())));
                 meters.computeIfAbsent(id, each -> new CardMeter()).take(card, mine, nameless, seconds);
             }
         }
-        missing.stream().sorted().forEach(id -> meters.computeIfAbsent(id, each -> new CardMeter()).miss(watch.whyMissing()));
+        missing.stream()
+                .sorted()
+                .forEach(id ->
+                        meters.computeIfAbsent(id, each -> new CardMeter()).miss(watch.whyMissing()));
         unrecognised = holdsCards() && requireNonNull(assigned).stream().anyMatch(missing::contains);
     }
 
     /** A number such as {@code CUDA1} need not follow the driver's order, so it names a card only where there is one. */
     private String idOf(Card card, Survey survey) {
         String id = requireNonNullElse(assigned, List.<String>of()).stream()
-                .filter(each -> card.isNamedBy(each) || (survey.cards().size() == 1 && survey.problem() == null && each.matches("(CUDA|OCL|HIP)0")))
+                .filter(each -> card.isNamedBy(each)
+                        || (survey.cards().size() == 1 && survey.problem() == null && each.matches("(CUDA|OCL|HIP)0")))
                 .findFirst()
                 .orElse(card.id());
         // It may have been measured under its own name before the startd said which were assigned.
@@ -107,17 +125,26 @@ private Set<Integer> pids = Set.of();
     @Override
     public void addTo(Measurement.Builder report, JobShape job, Moment now) {
         List<String> given = assigned;
-        report.set(GPU_REQUEST, holdsCards() ? Long.valueOf(requireNonNull(given).size()) : null);
+        report.set(
+                GPU_REQUEST, holdsCards() ? Long.valueOf(requireNonNull(given).size()) : null);
         if (meters.isEmpty()) {
             return;
         }
         List<GpuUse> cards = new ArrayList<>();
-        meters.forEach((id, meter) -> cards.add(meter.report(
-                id, given != null && given.contains(id) ? Boolean.TRUE : given == null || unrecognised ? null : Boolean.FALSE)));
+        meters.forEach((id, meter) -> cards.add(meter.report(id, wasGiven(id))));
         report.gpus = cards;
         report.set(GPU_MEMORY, sum(cards, GpuUse::memoryBytes, 1));
         report.set(GPU_BUSY, sum(cards, GpuUse::utilization, 1000));
-        report.set(GPU_TIME, sum(cards.stream().filter(card -> card.busySeconds() != null).toList(), GpuUse::busySeconds, 1000));
+        report.set(
+                GPU_TIME,
+                sum(cards.stream().filter(card -> card.busySeconds() != null).toList(), GpuUse::busySeconds, 1000));
+    }
+
+    private @Nullable Boolean wasGiven(String id) {
+        if (assigned == null || (unrecognised && !assigned.contains(id))) {
+            return null;
+        }
+        return assigned.contains(id);
     }
 
     /** Null unless it is known of every card. */

@@ -7,17 +7,19 @@ import org.slotmeter.agent.discover.JobShape;
 import org.slotmeter.agent.work.Moment;
 import org.slotmeter.agent.work.ReadDepth;
 import org.slotmeter.agent.work.Source;
-import org.slotmeter.protocol.model.Figures;
 
 /** Measures one job with all the probes. */
 public final class JobMeter implements AutoCloseable {
     private final ProcessProbe processes;
-    private final GpuProbe cards; private final DiskProbe disk;
+    private final GpuProbe cards;
+    private final DiskProbe disk;
     private final List<JobProbe> probes;
 
     public JobMeter(SamplingContext context, JobShape job) {
         disk = new DiskProbe(context);
-        processes = new ProcessProbe(context, job, disk::openTmpfsBytes); cards = new GpuProbe(context.cards); probes = List.of(processes, new WaitProbe(context, processes::doesIo), cards, disk);
+        processes = new ProcessProbe(context, job, disk::openTmpfsBytes);
+        cards = new GpuProbe(context.cards);
+        probes = List.of(processes, new WaitProbe(context, processes::doesIo), cards, disk);
     }
 
     /** Reads the sources that are due. Returns the job's memory, or null if that has not changed. */
@@ -45,14 +47,17 @@ public final class JobMeter implements AutoCloseable {
         }
     }
 
-    public boolean holdsCards() { return cards.holdsCards(); }
+    public boolean holdsCards() {
+        return cards.holdsCards();
+    }
 
-public boolean hasWalked() {
+    public boolean hasWalked() {
         return disk.hasWalked();
     }
 
     /** Waits for one more walk of scratch, and takes in the counters that a parent gets of its child. */
-    public void takeLastLook(JobShape job, Reaped reaped, Moment now) { processes.takeIn(reaped);
+    public void takeLastLook(JobShape job, Reaped reaped, Moment now) {
+        processes.takeIn(reaped);
         disk.walkOnceMore(job, now);
     }
 

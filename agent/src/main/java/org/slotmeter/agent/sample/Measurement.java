@@ -1,6 +1,5 @@
 package org.slotmeter.agent.sample;
 
-import org.slotmeter.protocol.model.GpuUse;
 import static org.slotmeter.protocol.model.Figure.DISK_USED;
 
 import java.util.ArrayList;
@@ -16,6 +15,7 @@ import org.slotmeter.htcondor.accounting.Mode;
 import org.slotmeter.protocol.model.ContainerUse;
 import org.slotmeter.protocol.model.Figure;
 import org.slotmeter.protocol.model.Figures;
+import org.slotmeter.protocol.model.GpuUse;
 import org.slotmeter.protocol.model.Payload;
 import org.slotmeter.protocol.model.ProcessUse;
 
@@ -33,7 +33,9 @@ public record Measurement(
         Mode mode,
         List<ProcessUse> largestProcesses,
         List<ContainerUse> containers,
-        List<Payload> payloads, Waits waits, List<GpuUse> gpus) {
+        List<Payload> payloads,
+        Waits waits,
+        List<GpuUse> gpus) {
     /** What the probes fill in. */
     static final class Builder {
         final Set<BlindSpot> blindSpots = EnumSet.noneOf(BlindSpot.class);
@@ -43,8 +45,8 @@ public record Measurement(
         List<ProcessUse> largestProcesses = List.of();
         final List<ContainerUse> containers = new ArrayList<>();
         List<Payload> payloads = List.of();
-Waits waits = Waits.NONE;
-List<GpuUse> gpus = List.of();
+        Waits waits = Waits.NONE;
+        List<GpuUse> gpus = List.of();
         private final Figures.Builder figures = Figures.builder();
         private final Map<Figure, String> whyUnknown = new EnumMap<>(Figure.class);
 
@@ -76,7 +78,10 @@ List<GpuUse> gpus = List.of();
                     disk,
                     mode,
                     largestProcesses,
-                    containers, payloads, waits, gpus);
+                    containers,
+                    payloads,
+                    waits,
+                    gpus);
         }
     }
 
@@ -96,6 +101,9 @@ List<GpuUse> gpus = List.of();
                 laterWalk ? last.disk : disk,
                 mode,
                 largestProcesses,
-                containers, payloads, last.waits, last.gpus);
+                containers,
+                payloads,
+                last.waits,
+                last.gpus);
     }
 }

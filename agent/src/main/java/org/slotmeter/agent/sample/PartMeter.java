@@ -1,17 +1,16 @@
 package org.slotmeter.agent.sample;
 
-import java.util.List;
-import java.time.Duration;
-import org.slotmeter.agent.kernel.ProcStat;
-import static org.slotmeter.protocol.model.Figure.CPU_SYSTEM;
-import static org.slotmeter.protocol.model.Figure.CPU_USER;
 import static java.util.Objects.requireNonNullElse;
+import static org.slotmeter.protocol.model.Figure.CPU_SYSTEM;
 import static org.slotmeter.protocol.model.Figure.CPU_TIME;
+import static org.slotmeter.protocol.model.Figure.CPU_USER;
 import static org.slotmeter.protocol.model.Figure.MAJOR_FAULTS;
 import static org.slotmeter.protocol.model.Figure.OOM_KILLS;
 import static org.slotmeter.protocol.model.Sizes.MIB;
 
+import java.time.Duration;
 import java.util.EnumSet;
+import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +19,7 @@ import org.slotmeter.agent.discover.OwnCgroup;
 import org.slotmeter.agent.docker.ContainerStats;
 import org.slotmeter.agent.kernel.Limit;
 import org.slotmeter.agent.kernel.MemoryStat;
+import org.slotmeter.agent.kernel.ProcStat;
 import org.slotmeter.agent.work.Moment;
 import org.slotmeter.agent.work.ReadDepth;
 import org.slotmeter.htcondor.accounting.Charge;
@@ -34,7 +34,8 @@ final class PartMeter implements AutoCloseable {
     private static final int READINGS_PER_AGE = 50;
     /** A job that is older, and did no I/O lately, has its I/O read only for reports. */
     private static final Duration SETTLED = Duration.ofMinutes(1);
-private static final int REPORTS_PER_FULL_READ = 6;
+
+    private static final int REPORTS_PER_FULL_READ = 6;
 
     private final SamplingContext context;
     private final ProcessMeter processes;
@@ -47,9 +48,15 @@ private static final int REPORTS_PER_FULL_READ = 6;
     private @Nullable OomKill kill;
     private Figures fromEarlierCgroups = Figures.NONE;
     private long openTmpfsBytes;
-    private int cgroupChanges; private long reports; private long swapMovementsAtReport;
+    private int cgroupChanges;
+    private long reports;
+    private long swapMovementsAtReport;
 
-    PartMeter(SamplingContext context, JobPart part, Moment jobStarted) { this.context = context; this.jobStarted = jobStarted; this.countedAt = jobStarted; this.ledger = new ProcessLedger(context.machine.proc());
+    PartMeter(SamplingContext context, JobPart part, Moment jobStarted) {
+        this.context = context;
+        this.jobStarted = jobStarted;
+        this.countedAt = jobStarted;
+        this.ledger = new ProcessLedger(context.machine.proc());
         this.part = part;
         this.processes = new ProcessMeter(context);
     }
@@ -63,9 +70,11 @@ private static final int REPORTS_PER_FULL_READ = 6;
         return processes;
     }
 
-    ProcessLedger ledger() { return ledger; }
+    ProcessLedger ledger() {
+        return ledger;
+    }
 
-boolean hasCgroup() {
+    boolean hasCgroup() {
         return cgroup != null;
     }
 
@@ -102,12 +111,14 @@ boolean hasCgroup() {
         boolean lags = changed && cgroup != null && cgroup.unaccounted() > 0;
         boolean cgroupSuffices = part.definedByCgroup() && stat != null && (stat.seesSwap() || !changed) && !lags;
         boolean justRemoved = before != null && stat == null;
-        boolean countDue = reportDue || (now.nanos() - countedAt.nanos()) * READINGS_PER_AGE >= now.nanos() - jobStarted.nanos();
+        boolean countDue =
+                reportDue || (now.nanos() - countedAt.nanos()) * READINGS_PER_AGE >= now.nanos() - jobStarted.nanos();
         countedAt = countDue ? now : countedAt;
         if (countDue && !reportDue && cgroup != null) {
             cgroup.countWork();
         }
-        boolean settled = now.isAtLeast(SETTLED, jobStarted); boolean ioDue = reportDue || (countDue && (ledger.doesIo() || !settled));
+        boolean settled = now.isAtLeast(SETTLED, jobStarted);
+        boolean ioDue = reportDue || (countDue && (ledger.doesIo() || !settled));
         boolean memoryDue = !cgroupSuffices || reportDue || fresh || justRemoved || processes.isAwaitingShares();
         if (memoryDue || ioDue) {
             JobPart.Members members = part.members().list(reportDue ? freshnessForReport() : JobPart.Freshness.AWAKE);
@@ -219,11 +230,16 @@ boolean hasCgroup() {
             MemoryStat stat = apiStats == null ? null : apiStats.stat();
             Long cpu = apiStats == null ? null : apiStats.cpuMillis();
             Long system = apiStats == null ? null : apiStats.systemMillis();
-            return Figures.builder().set(CPU_TIME, cpu).set(CPU_SYSTEM, system)
+            return Figures.builder()
+                    .set(CPU_TIME, cpu)
+                    .set(CPU_SYSTEM, system)
                     .set(CPU_USER, cpu == null || system == null ? null : Long.valueOf(Math.max(0, cpu - system)))
                     .set(MAJOR_FAULTS, stat == null ? null : stat.majorFaults())
                     .set(OOM_KILLS, kill == null ? null : 1L)
                     .build();
+        }
+        if (cgroupChanges == 0) {
+            return ledger.counters();
         }
         return fromEarlierCgroups
                 .combine(cgroup == null ? Figures.NONE : cgroup.counters(), Sizes::sum)
@@ -240,7 +256,8 @@ boolean hasCgroup() {
 
     @Override
     public void close() {
-        processes.close(); ledger.close();
+        processes.close();
+        ledger.close();
         if (cgroup != null) {
             cgroup.close();
         }

@@ -1,17 +1,18 @@
 package org.slotmeter.agent.sample;
 
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import org.slotmeter.agent.kernel.IoCounts;
 import org.slotmeter.agent.kernel.KernelFile;
-import org.slotmeter.protocol.model.Sizes;
-import org.slotmeter.protocol.model.Figure;
-import org.slotmeter.agent.kernel.ProcStat;
 import org.slotmeter.agent.kernel.ProcFs;
+import org.slotmeter.agent.kernel.ProcStat;
+import org.slotmeter.protocol.model.Figure;
 import org.slotmeter.protocol.model.Figures;
+import org.slotmeter.protocol.model.Sizes;
+
 /**
  * The processor time, faults and I/O of a set of processes, past and present, each counted once. The kernel adds a
  * child's counters to those of the parent that waits for it, so an ended process is kept apart only if no member did.
@@ -19,6 +20,7 @@ import org.slotmeter.protocol.model.Figures;
 final class ProcessLedger implements AutoCloseable {
     /** The columns of a process's counters. Those from {@code READ} on are its I/O. */
     private static final int CPU = 0;
+
     private static final int SYSTEM = 1;
     private static final int FAULTS = 2;
     private static final int READ = 3;
@@ -34,12 +36,19 @@ final class ProcessLedger implements AutoCloseable {
     private static final class Account {
         /** The least that the kernel's counters of it are by now. */
         final long[] counts = new long[COLUMNS];
+
         ProcStat stat;
-        @Nullable KernelFile ioFile;
-        @Nullable IoCounts freshIo;
+
+        @Nullable
+        KernelFile ioFile;
+
+        @Nullable
+        IoCounts freshIo;
+
         final Drowsiness drowsiness = new Drowsiness();
         /** It could not be read, so it may have gone, and be in its parent's reading already. */
         boolean ioIsInDoubt;
+
         int listedInRound;
 
         Account(ProcStat stat) {
@@ -56,6 +65,7 @@ final class ProcessLedger implements AutoCloseable {
     private final ProcFs proc;
     /** Parents come before their children. */
     private final Map<Integer, Account> accounts = new LinkedHashMap<>();
+
     private final long[] ofUnclaimed = new long[COLUMNS];
     private final long[] totals = new long[COLUMNS];
     private boolean seesIo;
@@ -78,7 +88,9 @@ final class ProcessLedger implements AutoCloseable {
         for (ProcStat member : members) {
             Account account = accountOf(member);
             account.listedInRound = round;
-            if (readsIo) { readIo(account, ioMayWait); }
+            if (readsIo) {
+                readIo(account, ioMayWait);
+            }
         }
         if (accounts.size() > members.size()) {
             settleUnlisted();
@@ -108,11 +120,12 @@ final class ProcessLedger implements AutoCloseable {
     }
 
     /** A process that has not run has done no I/O. */
-    private void readIo(Account account, boolean mayWait) { if (account.drowsiness.isDue(proc.cpuClock(account.stat), mayWait)) {
+    private void readIo(Account account, boolean mayWait) {
+        if (account.drowsiness.isDue(proc.cpuClock(account.stat), mayWait)) {
             account.ioFile = account.ioFile == null ? proc.open(account.stat, "io") : account.ioFile;
             account.freshIo = IoCounts.read(account.ioFile);
             account.ioIsInDoubt = account.freshIo == null;
-            
+
             seesIo |= account.freshIo != null;
         }
     }
@@ -134,7 +147,8 @@ final class ProcessLedger implements AutoCloseable {
             } else {
                 account.stat = now;
                 boolean wasInDoubt = account.ioIsInDoubt;
-                readIo(account, false); account.ioIsInDoubt &= wasInDoubt;
+                readIo(account, false);
+                account.ioIsInDoubt &= wasInDoubt;
             }
         }
     }
@@ -154,23 +168,33 @@ final class ProcessLedger implements AutoCloseable {
 
     private static void takeInReadings(Account account) {
         ProcStat stat = account.stat;
-        raise(account.counts, countsOf(
-                stat.cpuTicks() * ProcStat.MILLIS_PER_TICK,
-                stat.systemTicks() * ProcStat.MILLIS_PER_TICK,
-                stat.majorFaults(),
-                account.freshIo));
+        raise(
+                account.counts,
+                countsOf(
+                        stat.cpuTicks() * ProcStat.MILLIS_PER_TICK,
+                        stat.systemTicks() * ProcStat.MILLIS_PER_TICK,
+                        stat.majorFaults(),
+                        account.freshIo));
     }
 
     /** Takes in what the parent of them all was told when it waited. */
     void raiseTo(Reaped reaped) {
-        raise(totals, countsOf(reaped.userMillis() + reaped.systemMillis(), reaped.systemMillis(), reaped.majorFaults(), reaped.io()));
+        raise(
+                totals,
+                countsOf(
+                        reaped.userMillis() + reaped.systemMillis(),
+                        reaped.systemMillis(),
+                        reaped.majorFaults(),
+                        reaped.io()));
         seesIo |= reaped.io() != null;
     }
 
     private static long[] countsOf(long cpu, long system, long faults, @Nullable IoCounts io) {
         return io == null
                 ? new long[] {cpu, system, faults}
-                : new long[] {cpu, system, faults, io.read(), io.dirtied(), io.cancelled(), io.callRead(), io.callWritten()};
+                : new long[] {
+                    cpu, system, faults, io.read(), io.dirtied(), io.cancelled(), io.callRead(), io.callWritten()
+                };
     }
 
     private static void add(long[] sums, long[] counts, int columns) {

@@ -1,16 +1,10 @@
 package org.slotmeter.agent.sample;
 
-import static org.slotmeter.protocol.model.Figure.CPU_TIME;
-import static org.slotmeter.protocol.model.Figure.MAJOR_FAULTS;
-
 import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.agent.discover.JobPart;
 import org.slotmeter.agent.kernel.ProcFs;
@@ -19,7 +13,6 @@ import org.slotmeter.agent.kernel.ProcStatus;
 import org.slotmeter.agent.work.BackgroundRead;
 import org.slotmeter.agent.work.Moment;
 import org.slotmeter.htcondor.accounting.Charge;
-import org.slotmeter.protocol.model.Figures;
 import org.slotmeter.protocol.model.ProcessUse;
 import org.slotmeter.protocol.model.Sizes;
 import org.slotmeter.protocol.model.Text;
@@ -41,8 +34,8 @@ final class ProcessMeter implements AutoCloseable {
     private @Nullable Moment pssReadAt;
     private boolean overdue;
     private boolean denied;
-    
-ProcessMeter(SamplingContext context) {
+
+    ProcessMeter(SamplingContext context) {
         this.context = context;
         this.planner = new PassPlanner(context);
         this.proc = context.machine.proc();

@@ -1,7 +1,7 @@
 package org.slotmeter.agent.sample;
 
-import static org.slotmeter.protocol.model.Figure.IO_WRITTEN;
 import static org.slotmeter.protocol.model.Figure.IO_READ;
+import static org.slotmeter.protocol.model.Figure.IO_WRITTEN;
 import static org.slotmeter.protocol.model.Figure.STALL_FULL;
 import static org.slotmeter.protocol.model.Figure.STALL_SOME;
 import static org.slotmeter.protocol.model.Figure.THREADS;
@@ -48,7 +48,8 @@ final class ProcessProbe implements JobProbe {
     private boolean hasHadCgroup;
     private boolean hasHadContainer;
 
-    ProcessProbe(SamplingContext context, JobShape job, LongSupplier openTmpfsBytes) { JobPart ownProcesses = job.parts().get(0);
+    ProcessProbe(SamplingContext context, JobShape job, LongSupplier openTmpfsBytes) {
+        JobPart ownProcesses = job.parts().get(0);
         this.context = context;
         this.openTmpfsBytes = openTmpfsBytes;
         pilots = new Pilots(context.machine);
@@ -96,7 +97,11 @@ final class ProcessProbe implements JobProbe {
     }
 
     private static Figures withCountersOf(PartMeter meter, Figures sum) {
-        return meter.part().isCountedElsewhere() ? sum : sum.combine(meter.counters(), Sizes::sum);
+        return meter.part().isCountedElsewhere() ? sum : plus(sum, meter.counters());
+    }
+
+    private static Figures plus(Figures sum, Figures more) {
+        return sum.equals(Figures.NONE) ? more : sum.combine(more, Sizes::sum);
     }
 
     private MemoryReading sumOfParts() {
@@ -130,7 +135,12 @@ final class ProcessProbe implements JobProbe {
     }
 
     boolean doesIo() {
-        return meters.values().stream().anyMatch(meter -> meter.ledger().doesIo());
+        for (PartMeter meter : meters.values()) {
+            if (meter.ledger().doesIo()) {
+                return true;
+            }
+        }
+        return false;
     }
 
     @Override
@@ -157,7 +167,7 @@ final class ProcessProbe implements JobProbe {
                     .build();
         }
         report.setKnown(counters);
-report.set(IO_READ, counters.get(IO_READ), "the I/O of its processes could not be read");
+        report.set(IO_READ, counters.get(IO_READ), "the I/O of its processes could not be read");
         long threads = job.processes().stream().mapToLong(ProcStat::threads).sum();
         report.set(THREADS, threads == 0 ? null : threads);
         processes.sort(LARGEST_FIRST);

@@ -1,24 +1,27 @@
 package org.slotmeter.agent.sample;
 
-import org.slotmeter.agent.work.Moment;
-import org.slotmeter.agent.kernel.Wait;
-import java.util.List;
-import java.util.Set;
-import java.util.HashSet;
-import org.slotmeter.agent.kernel.Mounts;
-import java.util.Map;
-import org.slotmeter.agent.kernel.TrackedThread;
-import java.util.HashMap;
-import java.util.Collection;
-import org.slotmeter.agent.kernel.ProcStat;
-import org.slotmeter.agent.kernel.ProcFs;
 import static java.util.Objects.requireNonNull;
+
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.slotmeter.agent.kernel.Mounts;
+import org.slotmeter.agent.kernel.ProcFs;
+import org.slotmeter.agent.kernel.ProcStat;
+import org.slotmeter.agent.kernel.TrackedThread;
+import org.slotmeter.agent.kernel.Wait;
+import org.slotmeter.agent.work.Moment;
+
 /** The threads of one process. They are left alone while its clock shows that none of them has run. */
 final class ProcessThreads implements AutoCloseable {
     private final ProcFs proc;
     private final ProcStat process;
     private final Map<Integer, TrackedThread> threads = new HashMap<>(2);
-    private final Drowsiness drowsiness = new Drowsiness(); private boolean allSlept;
+    private final Drowsiness drowsiness = new Drowsiness();
+    private boolean allSlept;
     private boolean isRestless;
 
     /** The sums that looks add to. */
@@ -48,7 +51,8 @@ final class ProcessThreads implements AutoCloseable {
             TrackedThread thread = threads.computeIfAbsent(id, each -> proc.thread(latest, each));
             long ran = thread.ranNanos();
             long queued = thread.queuedNanos();
-            thread.refresh(now.nanos(), mounts); allSlept &= thread.waitsFor() == Wait.ASLEEP;
+            thread.refresh(now.nanos(), mounts);
+            allSlept &= thread.waitsFor() == Wait.ASLEEP;
             times.ranNanos += Math.max(0, thread.ranNanos() - ran);
             times.queuedNanos += Math.max(0, thread.queuedNanos() - queued);
             isRestless |= thread.waitsFor() == Wait.RUNNING;

@@ -1,7 +1,5 @@
 package org.slotmeter.agent.sample;
 
-import org.slotmeter.agent.kernel.NodeLoad;
-import org.slotmeter.agent.gpu.GpuWatch;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -9,7 +7,9 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.agent.discover.HostReaders;
+import org.slotmeter.agent.gpu.GpuWatch;
 import org.slotmeter.agent.kernel.HostFacts;
+import org.slotmeter.agent.kernel.NodeLoad;
 import org.slotmeter.agent.kernel.OomWatch;
 import org.slotmeter.agent.work.Budget;
 import org.slotmeter.agent.work.ReadDepth;
@@ -22,7 +22,9 @@ public final class SamplingContext implements AutoCloseable {
     final HostReaders machine;
     final Source kernel;
     final Source shares;
-    final Source disk; final Source threads; final GpuWatch cards;
+    final Source disk;
+    final Source threads;
+    final GpuWatch cards;
     final ReadPool shareReads;
     final ReadPool walks;
     final Duration walkPeriod;
@@ -36,13 +38,14 @@ public final class SamplingContext implements AutoCloseable {
 
     /** Whether pages may have gone to swap or come back since the last sample. */
     boolean swapMoves = true;
-/** How many samples have found that. */
-long swapMovements;
+    /** How many samples have found that. */
+    long swapMovements;
 
     /** As of the last interval's end. */
-@Nullable NodeLoad load;
+    @Nullable
+    NodeLoad load;
 
-private @Nullable Long swapMark;
+    private @Nullable Long swapMark;
     private Set<Source> failing = Set.of();
 
     public SamplingContext(HostReaders machine, Duration walkPeriod) {
@@ -53,10 +56,11 @@ private @Nullable Long swapMark;
         shares = sources.add("smaps", ReadDepth.GLANCE, new Budget(0.005, Duration.ofSeconds(4)));
         disk = sources.add("disk", ReadDepth.GLANCE, new Budget(0.02, Duration.ofSeconds(20)));
         threads = sources.add("threads", ReadDepth.SAMPLE, new Budget(0.003, Duration.ofSeconds(2)));
-cards = new GpuWatch(machine.proc(), sources, walkPeriod);
-shareReads = sources.pool(shares, "pss", 2, true);
+        cards = new GpuWatch(machine.proc(), sources, walkPeriod);
+        shareReads = sources.pool(shares, "pss", 2, true);
         walks = sources.pool(disk, "disk", 2, true);
-        rereadMachine(); }
+        rereadMachine();
+    }
 
     /** The source that is charged with the sampling thread's own time. */
     public Source kernel() {
@@ -74,14 +78,20 @@ shareReads = sources.pool(shares, "pss", 2, true);
         failing = problems.keySet();
     }
 
-    public GpuWatch cards() { return cards; }
+    public GpuWatch cards() {
+        return cards;
+    }
 
-public void rereadMachine() { capacity = HostFacts.capacity(machine.proc()); load = machine.proc().load(); }
+    public void rereadMachine() {
+        capacity = HostFacts.capacity(machine.proc());
+        load = machine.proc().load();
+    }
 
     public void checkSwap() {
         Long mark = machine.proc().swapMark();
         swapMoves = mark == null || !mark.equals(swapMark);
-        swapMark = mark;swapMovements += swapMoves ? 1 : 0;
+        swapMark = mark;
+        swapMovements += swapMoves ? 1 : 0;
     }
 
     public long capacity() {
@@ -90,6 +100,7 @@ public void rereadMachine() { capacity = HostFacts.capacity(machine.proc()); loa
 
     @Override
     public void close() {
-        oomWatch.close(); cards.close();
+        oomWatch.close();
+        cards.close();
     }
 }

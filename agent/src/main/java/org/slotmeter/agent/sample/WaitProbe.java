@@ -1,27 +1,29 @@
 package org.slotmeter.agent.sample;
 
-import java.util.ArrayList;
-import org.jspecify.annotations.Nullable;
-import org.slotmeter.agent.work.Source;
-import java.util.HashMap;
-import java.time.Duration;
-import org.slotmeter.agent.kernel.Wait;
-import java.util.Map;
-import org.slotmeter.agent.kernel.TrackedThread;
-import org.slotmeter.agent.work.ReadDepth;
-import org.slotmeter.agent.discover.JobShape;
-import org.slotmeter.agent.kernel.ProcStat;
-import java.util.List;
-import java.util.Set;
-import java.util.HashSet;
-import java.util.EnumMap;
-import org.slotmeter.agent.kernel.Mounts;
-import org.slotmeter.agent.work.Moment;
-import org.slotmeter.agent.discover.JobPart;
-import static org.slotmeter.protocol.model.Figure.REQUEST_CORES;
-import java.util.function.BooleanSupplier;
-import java.math.BigInteger;
 import static java.util.Objects.requireNonNull;
+import static org.slotmeter.protocol.model.Figure.REQUEST_CORES;
+
+import java.math.BigInteger;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+import org.slotmeter.agent.discover.JobPart;
+import org.slotmeter.agent.discover.JobShape;
+import org.slotmeter.agent.kernel.Mounts;
+import org.slotmeter.agent.kernel.ProcStat;
+import org.slotmeter.agent.kernel.TrackedThread;
+import org.slotmeter.agent.kernel.Wait;
+import org.slotmeter.agent.work.Moment;
+import org.slotmeter.agent.work.ReadDepth;
+import org.slotmeter.agent.work.Source;
+
 /**
  * Looks at what a job's threads wait for. One look for each report is enough for a job that computes or sleeps. One that
  * may be waiting for something gets a look at every sample, while the budget lasts.
@@ -29,8 +31,8 @@ import static java.util.Objects.requireNonNull;
 final class WaitProbe implements JobProbe {
     /** A job with more is looked at only while the budget lasts, even for reports. */
     private static final int MANY_THREADS = 256;
-/** A job may end before its second report. */
-private static final Duration YOUTH = Duration.ofSeconds(10);
+    /** A job may end before its second report. */
+    private static final Duration YOUTH = Duration.ofSeconds(10);
 
     private final SamplingContext context;
     private final BooleanSupplier doesIo;
@@ -70,14 +72,19 @@ private static final Duration YOUTH = Duration.ofSeconds(10);
             source().budget().spend(source().mark() - mark);
         }
         if (forReport) {
-            decideEagerness(now); eager |= !now.isAtLeast(YOUTH, job.started());
+            decideEagerness(now);
+            eager |= !now.isAtLeast(YOUTH, job.started());
         }
     }
 
     private void decideEagerness(Moment now) {
         long activeNanos = times.ranNanos + times.queuedNanos;
-        double active = reportedAt == null ? 0 : (double) (activeNanos - activeNanosAtReport) / (double) Math.max(1, now.nanos() - reportedAt.nanos());
-        eager = wasBlocked || (wasRunning && active > 0.05 && active < 0.7) || (active < 0.9 * threads && doesIo.getAsBoolean());
+        double active = reportedAt == null
+                ? 0
+                : (double) (activeNanos - activeNanosAtReport) / (double) Math.max(1, now.nanos() - reportedAt.nanos());
+        eager = wasBlocked
+                || (wasRunning && active > 0.05 && active < 0.7)
+                || (active < 0.9 * threads && doesIo.getAsBoolean());
         wasBlocked = false;
         wasRunning = false;
         reportedAt = now;
@@ -102,7 +109,8 @@ private static final Duration YOUTH = Duration.ofSeconds(10);
                 }
             }
         }
-        looks += threads > 0 ? 1 : 0; quietLooks += threads > 0 && quiet && running.isEmpty() ? 1 : 0;
+        looks += threads > 0 ? 1 : 0;
+        quietLooks += threads > 0 && quiet && running.isEmpty() ? 1 : 0;
         takeRunning(running);
         if (processes.size() > members.size()) {
             Set<Integer> ended = new HashSet<>(processes.keySet());
@@ -121,7 +129,9 @@ private static final Duration YOUTH = Duration.ofSeconds(10);
             }
             int all = context.machine.host().cpus();
             // Fewer threads than that may each be pinned to a processor of their own, with more to spare.
-            processors = allowed.signum() > 0 && allowed.bitCount() < running.size() ? Math.min(all, allowed.bitCount()) : all;
+            processors = allowed.signum() > 0 && allowed.bitCount() < running.size()
+                    ? Math.min(all, allowed.bitCount())
+                    : all;
         }
     }
 
@@ -139,7 +149,16 @@ private static final Duration YOUTH = Duration.ofSeconds(10);
 
     @Override
     public void addTo(Measurement.Builder report, JobShape job, Moment now) {
-        report.waits = new Waits(looks, quietLooks, new EnumMap<>(found), times.ranNanos, times.queuedNanos, processors, context.machine.host().cpus(), job.hasProcessesOutOfSight(), context.load);
+        report.waits = new Waits(
+                looks,
+                quietLooks,
+                new EnumMap<>(found),
+                times.ranNanos,
+                times.queuedNanos,
+                processors,
+                context.machine.host().cpus(),
+                job.hasProcessesOutOfSight(),
+                context.load);
         report.set(REQUEST_CORES, job.allotment().cores(), "no request is known");
     }
 

@@ -1,9 +1,10 @@
 package org.slotmeter.agent.sample;
 
-import org.slotmeter.agent.kernel.Wait;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.agent.kernel.NodeLoad;
-import java.util.Map;
+import org.slotmeter.agent.kernel.Wait;
+
 /**
  * What all the looks at a job's threads have found so far.
  *
@@ -16,7 +17,15 @@ import java.util.Map;
  * @param node null where the kernel does not say
  */
 public record Waits(
-        long looks, long quietLooks, Map<Wait, Long> threads, long ranNanos, long queuedNanos, int processors, int nodeProcessors, boolean partlyUnseen, @Nullable NodeLoad node) {
+        long looks,
+        long quietLooks,
+        Map<Wait, Long> threads,
+        long ranNanos,
+        long queuedNanos,
+        int processors,
+        int nodeProcessors,
+        boolean partlyUnseen,
+        @Nullable NodeLoad node) {
     public static final Waits NONE = new Waits(0, 0, Map.of(), 0, 0, 1, 1, false, null);
 
     /** How many threads were in such a wait, on average, at the looks since an earlier tally. */

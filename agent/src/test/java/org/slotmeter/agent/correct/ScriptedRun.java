@@ -1,34 +1,35 @@
 package org.slotmeter.agent.correct;
 
-import org.slotmeter.agent.sample.MemoryReading;
-import org.slotmeter.agent.sample.Measurement;
-import org.slotmeter.htcondor.ads.FinishedRun;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
-import org.slotmeter.protocol.model.Sizes;
+import java.util.Map;
+import java.util.Set;
+import org.slotmeter.agent.discover.EndEvidence;
+import org.slotmeter.agent.discover.JobDescription;
+import org.slotmeter.agent.discover.JobPart;
+import org.slotmeter.agent.kernel.Limit;
+import org.slotmeter.agent.sample.DiskReading;
+import org.slotmeter.agent.sample.Measurement;
+import org.slotmeter.agent.sample.MemoryReading;
+import org.slotmeter.agent.sample.PartReading;
+import org.slotmeter.agent.sample.ProcessTotals;
+import org.slotmeter.agent.sample.Waits;
+import org.slotmeter.agent.work.Moment;
+import org.slotmeter.fixtures.Jobs;
+import org.slotmeter.htcondor.accounting.Charge;
+import org.slotmeter.htcondor.accounting.Mode;
+import org.slotmeter.htcondor.accounting.Version;
+import org.slotmeter.htcondor.ads.FinishedRun;
+import org.slotmeter.htcondor.ads.JobAd;
+import org.slotmeter.htcondor.ads.StarterLog;
+import org.slotmeter.htcondor.classad.LongAds;
 import org.slotmeter.protocol.model.Figure;
 import org.slotmeter.protocol.model.Figures;
 import org.slotmeter.protocol.model.JobRecord;
-import org.slotmeter.fixtures.Jobs;
-import org.slotmeter.agent.discover.EndEvidence;
-import org.slotmeter.agent.sample.ProcessTotals;
-import org.slotmeter.htcondor.accounting.Charge;
-import java.time.Instant;
-import org.slotmeter.htcondor.ads.StarterLog;
-import org.slotmeter.htcondor.accounting.Mode;
-import org.slotmeter.htcondor.ads.JobAd;
-import org.slotmeter.agent.kernel.Limit;
-import java.time.Duration;
 import org.slotmeter.protocol.model.MemorySource;
-import org.slotmeter.agent.discover.JobDescription;
-import java.util.Map;
-import org.slotmeter.agent.sample.DiskReading;
-import org.slotmeter.agent.sample.Waits;
-import org.slotmeter.agent.work.Moment;
-import java.util.Set;
-import org.slotmeter.htcondor.classad.LongAds;
-import org.slotmeter.agent.sample.PartReading;
-import org.slotmeter.agent.discover.JobPart;
-import org.slotmeter.htcondor.accounting.Version;
+import org.slotmeter.protocol.model.Sizes;
+
 /** A run whose every ten seconds a test describes, taken through the real history. */
 public final class ScriptedRun {
     public Long cores = 8L;
@@ -63,18 +64,24 @@ public final class ScriptedRun {
     }
 
     public JobRecord end() {
-        EndEvidence evidence = new EndEvidence(FinishedRun.of(LongAds.parseOne("ExitCode = 0\n" + historyAd)), StarterLog.SILENT, Version.NEWEST);
-        return history.finish(description(), measurement(), evidence, 1L << 40, now, true).record();
+        EndEvidence evidence = new EndEvidence(
+                FinishedRun.of(LongAds.parseOne("ExitCode = 0\n" + historyAd)), StarterLog.SILENT, Version.NEWEST);
+        return history.finish(description(), measurement(), evidence, 1L << 40, now, true)
+                .record();
     }
 
     private JobDescription description() {
-        return new JobDescription(Jobs.identity("41.0", "ada", Instant.EPOCH), JobAd.NONE, null, now, Version.NEWEST, 0);
+        return new JobDescription(
+                Jobs.identity("41.0", "ada", Instant.EPOCH), JobAd.NONE, null, now, Version.NEWEST, 0);
     }
 
     private MemoryReading memory() {
         Charge charge = new Charge(hasProcesses ? Sizes.MIB : 0, 0, 0, 0, 0, 0, 0);
         ProcessTotals totals = new ProcessTotals(hasProcesses ? 1 : 0, charge, 0, 0, 0, charge.used(), 0, null, null);
-        return new MemoryReading(List.of(new PartReading(JobPart.Role.TRACKED, MemorySource.PROC, charge, null, Limit.UNKNOWN, 0, totals, Set.of())), null);
+        return new MemoryReading(
+                List.of(new PartReading(
+                        JobPart.Role.TRACKED, MemorySource.PROC, charge, null, Limit.UNKNOWN, 0, totals, Set.of())),
+                null);
     }
 
     private Measurement measurement() {
@@ -86,7 +93,27 @@ public final class ScriptedRun {
                 .set(Figure.THREADS, 8L)
                 .set(Figure.REQUEST_CORES, cores)
                 .build();
-        Waits waits = new Waits(looks, used == 0 ? looks : 0, Map.of(), cpuMillis * 1_000_000, queuedMillis * 1_000_000, processors, processors, false, null);
-        return new Measurement(figures, Map.of(), Set.of(), memory(), DiskReading.NOT_YET, Mode.NO_CGROUP, List.of(), List.of(), List.of(), waits, List.of());
+        Waits waits = new Waits(
+                looks,
+                used == 0 ? looks : 0,
+                Map.of(),
+                cpuMillis * 1_000_000,
+                queuedMillis * 1_000_000,
+                processors,
+                processors,
+                false,
+                null);
+        return new Measurement(
+                figures,
+                Map.of(),
+                Set.of(),
+                memory(),
+                DiskReading.NOT_YET,
+                Mode.NO_CGROUP,
+                List.of(),
+                List.of(),
+                List.of(),
+                waits,
+                List.of());
     }
 }

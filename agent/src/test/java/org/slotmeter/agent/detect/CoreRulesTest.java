@@ -1,22 +1,24 @@
 package org.slotmeter.agent.detect;
 
-import static org.assertj.core.api.Assertions.tuple;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+import static org.assertj.core.api.Assertions.withinPercentage;
+
 import java.util.ArrayList;
-import org.slotmeter.protocol.model.Correction;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.slotmeter.advice.request.Advice;
 import org.slotmeter.advice.request.RequestPolicy;
-import org.slotmeter.protocol.model.Sizes;
+import org.slotmeter.agent.correct.Report;
+import org.slotmeter.agent.correct.ScriptedRun;
+import org.slotmeter.protocol.model.Alert;
+import org.slotmeter.protocol.model.Cause;
+import org.slotmeter.protocol.model.Correction;
 import org.slotmeter.protocol.model.Figure;
 import org.slotmeter.protocol.model.JobRecord;
-import org.slotmeter.protocol.model.Cause;
-import org.slotmeter.protocol.model.Alert;
-import org.slotmeter.advice.request.Advice;
-import org.slotmeter.agent.correct.Report;
 import org.slotmeter.protocol.model.Pace;
-import org.junit.jupiter.api.Test;
-import java.util.List;
-import static org.assertj.core.api.Assertions.withinPercentage;
-import org.slotmeter.agent.correct.ScriptedRun;
+import org.slotmeter.protocol.model.Sizes;
+
 /** The alerts, corrections and advice about cores, over runs of hours. */
 class CoreRulesTest {
     private ScriptedRun run = new ScriptedRun(null);
@@ -53,7 +55,8 @@ class CoreRulesTest {
 
         assertThat(changes).isEmpty();
         assertThat(advice().requestCpus()).isEqualTo(8);
-        assertThat(run.end().sample().decimal(Figure.CORES_USED)).isCloseTo((4 * 20 + 4 * 2 * 8) / 98.0, withinPercentage(1));
+        assertThat(run.end().sample().decimal(Figure.CORES_USED))
+                .isCloseTo((4 * 20 + 4 * 2 * 8) / 98.0, withinPercentage(1));
     }
 
     @Test
@@ -95,14 +98,21 @@ class CoreRulesTest {
     @Test
     void htcondorsLastRateAndItsZerosAreCorrectedAndItsTotalCompletesOurs() {
         firingAfter(10, 4);
-        run.historyAd = "CpusUsage = 0.02\nRemoteUserCpu = 2410.0\nRemoteSysCpu = 0.0\nBlockReadKbytes = 0\nBlockWriteKbytes = 0";
+        run.historyAd =
+                "CpusUsage = 0.02\nRemoteUserCpu = 2410.0\nRemoteSysCpu = 0.0\nBlockReadKbytes = 0\nBlockWriteKbytes = 0";
 
         JobRecord ended = run.end();
 
         assertThat(ended.sample().decimal(Figure.CPU_USER)).isEqualTo(2410);
         assertThat(ended.corrections())
                 .filteredOn(correction -> !correction.attribute().equals("MemoryUsage"))
-                .extracting(Correction::attribute, Correction::cause, Correction::correctedValue, Correction::correctedBytes)
-                .containsExactly(tuple("CpusUsage", Cause.MOMENTARY_RATE, 4.0, 0L), tuple("BlockReadKbytes", Cause.NOT_MEASURED, null, 100 * Sizes.MIB));
+                .extracting(
+                        Correction::attribute,
+                        Correction::cause,
+                        Correction::correctedValue,
+                        Correction::correctedBytes)
+                .containsExactly(
+                        tuple("CpusUsage", Cause.MOMENTARY_RATE, 4.0, 0L),
+                        tuple("BlockReadKbytes", Cause.NOT_MEASURED, null, 100 * Sizes.MIB));
     }
 }

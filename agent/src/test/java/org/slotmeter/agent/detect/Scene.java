@@ -1,7 +1,5 @@
 package org.slotmeter.agent.detect;
 
-import org.slotmeter.agent.gpu.Stray;
-import org.slotmeter.agent.correct.Stretch;
 import static org.slotmeter.protocol.model.Sizes.GIB;
 import static org.slotmeter.protocol.model.Sizes.MIB;
 
@@ -13,7 +11,9 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.slotmeter.agent.correct.Report;
+import org.slotmeter.agent.correct.Stretch;
 import org.slotmeter.agent.discover.Orphan;
+import org.slotmeter.agent.gpu.Stray;
 import org.slotmeter.agent.kernel.Counters;
 import org.slotmeter.agent.kernel.FileSystemStat;
 import org.slotmeter.agent.kernel.Pressure;
@@ -71,7 +71,7 @@ final class Scene {
     long dropped;
     List<Source.Status> sources = List.of();
     List<Orphan> orphans = List.of();
-List<Stray> strays = List.of();
+    List<Stray> strays = List.of();
 
     Scene(String... settings) {
         detector = new Detector(HOST, settings(settings), List.of(), List.of());
@@ -96,7 +96,14 @@ List<Stray> strays = List.of();
             Counters meminfo = new Counters(Map.of("MemTotal", HOST.memoryBytes(), "MemAvailable", available * MIB));
             Pressure pressure = hostStallMillis == null ? null : new Pressure(hostStallMillis * 1000, 0);
             NodeFacts node = new NodeFacts(
-                    now, meminfo, new Counters(Map.of("pgmajfault", hostFaults)), pressure, sources, orphans, strays, dropped);
+                    now,
+                    meminfo,
+                    new Counters(Map.of("pgmajfault", hostFaults)),
+                    pressure,
+                    sources,
+                    orphans,
+                    strays,
+                    dropped);
             changes.addAll(detector.observe(ended ? List.of() : List.of(report(now)), node, now));
             ended = ending != null;
         }
@@ -147,7 +154,8 @@ List<Stray> strays = List.of();
                 slotAd == null ? null : SlotAd.of(LongAds.parseOne(slotAd)),
                 used == null ? null : new Charge(bytes(used) - swap * MIB, 0, swap * MIB, 0, cache * MIB, 0, 0),
                 new FileSystemStat("fs", false, 100_000 * MIB, diskAvailable * MIB, null),
-                kills == 0 ? null : Ending.OomScope.JOB_LIMIT, Stretch.NONE);
+                kills == 0 ? null : Ending.OomScope.JOB_LIMIT,
+                Stretch.NONE);
     }
 
     List<String> firing() {

@@ -1,6 +1,5 @@
 package org.slotmeter.agent.publish;
 
-import org.slotmeter.agent.correct.Stretch;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.slotmeter.protocol.model.Sizes.MIB;
 
@@ -15,6 +14,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.slotmeter.agent.correct.Report;
+import org.slotmeter.agent.correct.Stretch;
 import org.slotmeter.daemon.Lifecycle;
 import org.slotmeter.htcondor.accounting.Charge;
 import org.slotmeter.htcondor.ads.JobAd;
@@ -83,7 +83,11 @@ class StartdFeedTest {
                 new JobRecord(key, "node7", identity, sample, List.of(), Breakdown.EMPTY, ending, 1),
                 JobAd.NONE,
                 SlotAd.of(LongAds.parseOne("Memory = 256\nDisk = 1024")),
-                null, null, null, Stretch.NONE); }
+                null,
+                null,
+                null,
+                Stretch.NONE);
+    }
 
     private String written(Report... reports) throws IOException {
         Path file = directory.resolve("run/startd.ads");
@@ -137,8 +141,14 @@ class StartdFeedTest {
     @Test
     void aJobThatThrashesWithinItsSlotIsRememberedAsHeldForMemory() {
         Report fits = report("a", true, "slot1_1", "s#1", 250, null);
-        Report atItsLimit =
-                new Report(fits.record(), fits.ad(), fits.slot(), new Charge(250 * MIB, 0, 0, 0, 0, 0, 0), null, null, Stretch.NONE);
+        Report atItsLimit = new Report(
+                fits.record(),
+                fits.ad(),
+                fits.slot(),
+                new Charge(250 * MIB, 0, 0, 0, 0, 0, 0),
+                null,
+                null,
+                Stretch.NONE);
         Alert thrashing = new Alert(
                 "1",
                 "thrashing",

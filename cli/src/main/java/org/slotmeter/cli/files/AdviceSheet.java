@@ -8,7 +8,6 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.slotmeter.advice.request.Advice;
 import org.slotmeter.advice.request.AdviceReport;
-import org.slotmeter.advice.request.Outcome;
 import org.slotmeter.advice.request.RequestPolicy;
 import org.slotmeter.cli.text.Prose;
 import org.slotmeter.cli.text.Table;

@@ -1,8 +1,5 @@
 package org.slotmeter.cli.queries;
 
-import java.util.LinkedHashMap;
-import java.util.Map;
-import org.slotmeter.advice.request.Cores;
 import static org.slotmeter.protocol.model.Figure.CPU_TIME;
 import static org.slotmeter.protocol.model.Figure.DISK_FILES;
 import static org.slotmeter.protocol.model.Figure.HTCONDOR_MEMORY;
@@ -13,11 +10,14 @@ import static org.slotmeter.protocol.model.Figure.PSS_AGE;
 import java.io.PrintWriter;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.advice.explain.Significance;
+import org.slotmeter.advice.request.Cores;
 import org.slotmeter.cli.text.Prose;
 import org.slotmeter.cli.text.Table;
 import org.slotmeter.protocol.model.Breakdown;
@@ -43,11 +43,13 @@ public final class JobSheet {
 
     static void print(JobRecord job, PrintWriter out) {
         JobSheet sheet = new JobSheet(job, out);
-        sheet.heading(); WorkSheet.printPace(job, out);
+        sheet.heading();
+        WorkSheet.printPace(job, out);
         for (String group : inTables().map(Figure::group).distinct().toList()) {
             sheet.figures(group);
         }
-        WorkSheet.printCards(job, out); sheet.parts();
+        WorkSheet.printCards(job, out);
+        sheet.parts();
         printCorrections(job, out);
         sheet.blindSpots();
     }
@@ -55,7 +57,9 @@ public final class JobSheet {
     /** HTCondor's figures have a table of their own, with their corrections, and so have the cards. */
     private static Stream<Figure> inTables() {
         return Stream.of(Figure.values())
-                .filter(figure -> figure.isShownIn(Figure.Shown.TABLE) && !isHtcondors(figure) && !figure.group().equals(Figure.GPU_BUSY.group()));
+                .filter(figure -> figure.isShownIn(Figure.Shown.TABLE)
+                        && !isHtcondors(figure)
+                        && !figure.group().equals(Figure.GPU_BUSY.group()));
     }
 
     private static boolean isHtcondors(Figure figure) {
@@ -103,9 +107,11 @@ public final class JobSheet {
 
     private void figures(String group) {
         Sample sample = job.sample();
-        String title = group.equals("io") ? "I/O" : group.length() <= 3
-                ? group.toUpperCase(Locale.ROOT)
-                : group.substring(0, 1).toUpperCase(Locale.ROOT) + group.substring(1);
+        String title = group.equals("io")
+                ? "I/O"
+                : group.length() <= 3
+                        ? group.toUpperCase(Locale.ROOT)
+                        : group.substring(0, 1).toUpperCase(Locale.ROOT) + group.substring(1);
         out.println("\n" + title
                 + (group.equals(MEMORY_USED.group())
                         ? " (source: " + sample.source().label() + ")"
@@ -131,7 +137,8 @@ public final class JobSheet {
         return switch (figure.unit()) {
             case BYTES -> Sizes.format(value);
             case COUNT -> Long.toString(value);
-            case MILLIS, SECONDS -> duration(value); case THOUSANDTHS -> Cores.format(value / 1000.0);
+            case MILLIS, SECONDS -> duration(value);
+            case THOUSANDTHS -> Cores.format(value / 1000.0);
             case MICROS -> duration(value / 1000);
         };
     }
@@ -206,7 +213,11 @@ public final class JobSheet {
         for (Correction correction : job.corrections()) {
             Double seconds = correction.reportedValue();
             if (!figures.containsKey(correction.attribute())) {
-                figures.put(correction.attribute(), seconds == null ? Table.size(correction.reportedBytes()) : duration(Math.round(seconds * 1000)));
+                figures.put(
+                        correction.attribute(),
+                        seconds == null
+                                ? Table.size(correction.reportedBytes())
+                                : duration(Math.round(seconds * 1000)));
             }
         }
         figures.forEach((attribute, figure) -> {
@@ -217,8 +228,11 @@ public final class JobSheet {
                 table.row(attribute, figure);
             }
             for (int i = 0; i < corrections.size(); i++) {
-                table.row(i == 0 ? attribute : "", i == 0 ? figure : "",
-                        corrections.get(i).cause().label() + ": " + corrections.get(i).explanation());
+                table.row(
+                        i == 0 ? attribute : "",
+                        i == 0 ? figure : "",
+                        corrections.get(i).cause().label() + ": "
+                                + corrections.get(i).explanation());
             }
         });
         table.print(out);

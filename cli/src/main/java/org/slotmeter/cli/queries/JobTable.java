@@ -1,7 +1,5 @@
 package org.slotmeter.cli.queries;
 
-import org.slotmeter.protocol.model.Pace;
-import org.slotmeter.protocol.model.Figure;
 import static org.slotmeter.protocol.model.Figure.DISK_PEAK;
 import static org.slotmeter.protocol.model.Figure.DISK_REQUEST;
 import static org.slotmeter.protocol.model.Figure.DISK_USED;
@@ -25,8 +23,10 @@ import org.slotmeter.cli.text.Prose;
 import org.slotmeter.cli.text.Table;
 import org.slotmeter.cli.text.Terminal;
 import org.slotmeter.protocol.model.Correction;
+import org.slotmeter.protocol.model.Figure;
 import org.slotmeter.protocol.model.JobRecord;
 import org.slotmeter.protocol.model.Origin;
+import org.slotmeter.protocol.model.Pace;
 import org.slotmeter.protocol.model.Sample;
 
 /** Many jobs, one to a line. */
@@ -57,10 +57,16 @@ public final class JobTable {
         columns.put("HTCONDOR", job -> htcondorsFigure(job.sample()));
         columns.put("DISK", job -> Table.size(job.sample().get(DISK_USED)));
         columns.put("CORES", WorkSheet::coresOfRequest);
-if (jobs.stream().anyMatch(job -> !job.gpus().isEmpty())) { columns.put("GPU", WorkSheet::utilization); }
-int afterNumbers = columns.size();
-columns.put("PACE", job -> job.pace().verdict() == Pace.Verdict.UNKNOWN ? null : job.pace().verdict());
-Table table = new Table(Stream.concat(columns.keySet().stream(), Stream.of("WHY THEY DIFFER"))
+        if (jobs.stream().anyMatch(job -> !job.gpus().isEmpty())) {
+            columns.put("GPU", WorkSheet::utilization);
+        }
+        int afterNumbers = columns.size();
+        columns.put(
+                "PACE",
+                job -> job.pace().verdict() == Pace.Verdict.UNKNOWN
+                        ? null
+                        : job.pace().verdict());
+        Table table = new Table(Stream.concat(columns.keySet().stream(), Stream.of("WHY THEY DIFFER"))
                         .toArray(String[]::new))
                 .optional("DISK", "SLOT", "NAME", "CORES", "NODE", "OWNER", "USED", "PACE", "GPU")
                 .rightAligned(IntStream.range(firstSize, afterNumbers).toArray());
@@ -91,7 +97,8 @@ Table table = new Table(Stream.concat(columns.keySet().stream(), Stream.of("WHY 
                 .map(correction -> correction.cause().label()
                         + switch (correction.attribute()) {
                             case "DiskUsage" -> " (disk)";
-                            case "MemoryUsage" -> ""; default -> " (" + correction.attribute() + ")";
+                            case "MemoryUsage" -> "";
+                            default -> " (" + correction.attribute() + ")";
                         })
                 .collect(Collectors.joining(", "));
     }
@@ -122,12 +129,24 @@ Table table = new Table(Stream.concat(columns.keySet().stream(), Stream.of("WHY 
         columns.put("disk_request_bytes", job -> job.sample().get(DISK_REQUEST));
         columns.put("causes", job -> causes(job.corrections().stream()));
         if (wide) {
-  for (Figure figure : List.of(Figure.CORES_USED, Figure.REQUEST_CORES, Figure.CPU_USER, Figure.CPU_SYSTEM, Figure.IO_READ, Figure.IO_WRITTEN, Figure.GPU_REQUEST, Figure.GPU_TIME)) {
-    columns.put(figure.path().replace('.', '_'), job -> figure.unit().isDecimal() ? (Object) job.sample().decimal(figure) : job.sample().get(figure));
-  }
-  columns.put("pace", job -> job.pace().verdict());
-}
-Csv csv = new Csv(out);
+            for (Figure figure : List.of(
+                    Figure.CORES_USED,
+                    Figure.REQUEST_CORES,
+                    Figure.CPU_USER,
+                    Figure.CPU_SYSTEM,
+                    Figure.IO_READ,
+                    Figure.IO_WRITTEN,
+                    Figure.GPU_REQUEST,
+                    Figure.GPU_TIME)) {
+                columns.put(
+                        figure.path().replace('.', '_'),
+                        job -> figure.unit().isDecimal()
+                                ? (Object) job.sample().decimal(figure)
+                                : job.sample().get(figure));
+            }
+            columns.put("pace", job -> job.pace().verdict());
+        }
+        Csv csv = new Csv(out);
         csv.row(columns.keySet().toArray());
         jobs.forEach(job -> csv.row(
                 columns.values().stream().map(column -> column.apply(job)).toArray()));

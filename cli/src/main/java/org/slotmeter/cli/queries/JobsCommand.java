@@ -44,8 +44,8 @@ public final class JobsCommand implements Runnable {
     @Option(names = "--csv", description = "Print CSV, with sizes in bytes.")
     private boolean csv;
 
-@Option(names = "--wide", description = "Add columns for cores, I/O, GPUs and pace to the CSV.")
-private boolean wide;
+    @Option(names = "--wide", description = "Add columns for cores, I/O, GPUs and pace to the CSV.")
+    private boolean wide;
 
     @Option(
             names = "--limit",
@@ -63,7 +63,8 @@ private boolean wide;
         Stream<JobRecord> jobs = api.jobs(filter.query());
         long most = limit != null ? limit : json || csv ? Long.MAX_VALUE : TABLE_ROWS;
         if (csv) {
-            JobTable.printCsv(jobs.limit(most), wide, out); } else if (json) {
+            JobTable.printCsv(jobs.limit(most), wide, out);
+        } else if (json) {
             printJson(jobs.limit(most), out);
         } else {
             printTable(jobs.limit(most + 1).toList(), (int) most, out);

@@ -1,17 +1,17 @@
 package org.slotmeter.cli.queries;
 
-import java.util.function.BiConsumer;
-import java.util.LinkedHashMap;
-import java.util.Comparator;
-import java.util.Map;
-import java.util.function.Function;
 import static java.util.Objects.requireNonNullElse;
 
 import java.io.PrintWriter;
 import java.time.LocalDate;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.cli.options.ApiClient;
 import org.slotmeter.cli.text.Csv;
@@ -25,7 +25,9 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
 
-@Command(name = "report", description = "Sets memory, cores and GPUs reserved against those used, for a period, by owner or group.")
+@Command(
+        name = "report",
+        description = "Sets memory, cores and GPUs reserved against those used, for a period, by owner or group.")
 public final class ReportCommand implements Runnable {
 
     @Spec
@@ -50,9 +52,9 @@ public final class ReportCommand implements Runnable {
     private boolean csv;
 
     @Option(names = "--wide", description = "Add columns for cores and GPUs to the CSV.")
-private boolean wide;
+    private boolean wide;
 
-@Option(names = "--json", description = "Write JSON, as /v1/report does.")
+    @Option(names = "--json", description = "Write JSON, as /v1/report does.")
     private boolean json;
 
     @Override
@@ -94,22 +96,35 @@ private boolean wide;
             addColumns(columns, "gpu", UsageReport.Row::gpus);
         }
         out.row(columns.keySet().toArray());
-        report.rows().forEach(row -> out.row(columns.values().stream().map(column -> column.apply(row)).toArray()));
+        report.rows()
+                .forEach(row -> out.row(columns.values().stream()
+                        .map(column -> column.apply(row))
+                        .toArray()));
     }
 
-    private static void addColumns(Map<String, Function<UsageReport.Row, @Nullable Object>> columns, String name, Function<UsageReport.Row, UsageReport.Hours> hours) {
+    private static void addColumns(
+            Map<String, Function<UsageReport.Row, @Nullable Object>> columns,
+            String name,
+            Function<UsageReport.Row, UsageReport.Hours> hours) {
         columns.put("reserved_" + name + "_hours", row -> hours.apply(row).reservedHours());
         columns.put("used_" + name + "_hours", row -> hours.apply(row).usedHours());
         columns.put("unmeasured_" + name + "_hours", row -> hours.apply(row).unmeasuredHours());
     }
 
-    private static void printHours(UsageReport report, String title, Function<UsageReport.Row, UsageReport.Hours> of, PrintWriter out) {
+    private static void printHours(
+            UsageReport report, String title, Function<UsageReport.Row, UsageReport.Hours> of, PrintWriter out) {
         if (of.apply(report.total()).reservedHours() == 0) {
             return;
         }
         out.println("\n" + title + ":\n");
-        Table table = new Table(report.by().name(), "RESERVED", "NOT MEASURED", "USED", "USED OF MEASURED").rightAligned(1, 2, 3, 4);
-        BiConsumer<String, UsageReport.Hours> add = (name, each) -> table.row(name, hours(each.reservedHours()), hours(each.unmeasuredHours()), hours(each.usedHours()), percent(each.usedPercent()));
+        Table table = new Table(report.by().name(), "RESERVED", "NOT MEASURED", "USED", "USED OF MEASURED")
+                .rightAligned(1, 2, 3, 4);
+        BiConsumer<String, UsageReport.Hours> add = (name, each) -> table.row(
+                name,
+                hours(each.reservedHours()),
+                hours(each.unmeasuredHours()),
+                hours(each.usedHours()),
+                percent(each.usedPercent()));
         report.rows().stream()
                 .filter(row -> of.apply(row).reservedHours() > 0)
                 .sorted(Comparator.comparingDouble(row -> -of.apply(row).reservedHours()))
@@ -142,8 +157,8 @@ private boolean wide;
         addRow(table, "(total)", report.total());
         table.print(out);
         printHours(report, "Core-hours", UsageReport.Row::cores, out);
-printHours(report, "GPU-hours", UsageReport.Row::gpus, out);
-List<UsageReport.Row> sized = report.rows().stream()
+        printHours(report, "GPU-hours", UsageReport.Row::gpus, out);
+        List<UsageReport.Row> sized = report.rows().stream()
                 .filter(row -> row.sizerSavedGibHours() != 0 || row.sizerRetries() > 0)
                 .toList();
         if (!sized.isEmpty()) {

@@ -1,12 +1,5 @@
 package org.slotmeter.cli.run;
 
-import java.util.List;
-import org.slotmeter.agent.kernel.IoCounts;
-import org.slotmeter.cli.queries.WorkSheet;
-import org.slotmeter.agent.kernel.KernelFile;
-import java.nio.file.Files;
-import org.slotmeter.htcondor.classad.LongAds;
-import org.slotmeter.agent.sample.Reaped;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.slotmeter.protocol.model.Figure.DISK_PEAK;
 import static org.slotmeter.protocol.model.Figure.MAPPED_PEAK;
@@ -18,16 +11,23 @@ import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.io.PrintWriter;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.slotmeter.advice.explain.Significance;
 import org.slotmeter.agent.MeasuredCommand;
 import org.slotmeter.agent.discover.WatchRequest;
+import org.slotmeter.agent.kernel.IoCounts;
+import org.slotmeter.agent.kernel.KernelFile;
+import org.slotmeter.agent.sample.Reaped;
 import org.slotmeter.cli.files.AdviceSheet;
 import org.slotmeter.cli.queries.JobSheet;
+import org.slotmeter.cli.queries.WorkSheet;
 import org.slotmeter.cli.text.Table;
 import org.slotmeter.htcondor.ads.JobAd;
+import org.slotmeter.htcondor.classad.LongAds;
 import org.slotmeter.protocol.json.Json;
 import org.slotmeter.protocol.model.JobRecord;
 import org.slotmeter.protocol.model.Sample;
@@ -67,15 +67,18 @@ public final class Measurer {
     private static JobAd slotOfTheJob() {
         String file = System.getenv("_CONDOR_JOB_AD");
         String ad = file != null && Files.isRegularFile(Path.of(file)) ? KernelFile.text(Path.of(file)) : null;
-        return JobAd.of(LongAds.parseOne(ad == null ? "" : ad).project(List.of("requestcpus", "cpusprovisioned", "assignedgpus")));
+        return JobAd.of(LongAds.parseOne(ad == null ? "" : ad)
+                .project(List.of("requestcpus", "cpusprovisioned", "assignedgpus")));
     }
 
     private static MeasuredCommand.Exit exitIn(BufferedReader orders) {
         long[] numbers = Stream.of(orders.lines().findFirst().orElseThrow().split(" "))
                 .mapToLong(Long::parseLong)
                 .toArray();
-        IoCounts io = numbers.length > 5 ? new IoCounts(numbers[5], numbers[6], numbers[7], numbers[8], numbers[9]) : null;
-        return new MeasuredCommand.Exit((int) numbers[0], new Reaped(numbers[1], numbers[2], numbers[3], io), numbers[4] * KIB);
+        IoCounts io =
+                numbers.length > 5 ? new IoCounts(numbers[5], numbers[6], numbers[7], numbers[8], numbers[9]) : null;
+        return new MeasuredCommand.Exit(
+                (int) numbers[0], new Reaped(numbers[1], numbers[2], numbers[3], io), numbers[4] * KIB);
     }
 
     private static void printSummary(JobRecord job, PrintWriter err) {
@@ -92,7 +95,9 @@ public final class Measurer {
                 "peak disk",
                 Table.size(sample.get(DISK_PEAK)),
                 sample.get(DISK_PEAK) == null ? "give --scratch DIR to measure it" : "");
-        WorkSheet.addSummary(job, table); table.print(err); WorkSheet.printPace(job, err);
+        WorkSheet.addSummary(job, table);
+        table.print(err);
+        WorkSheet.printPace(job, err);
         if (job.corrections().stream().anyMatch(Significance::changesADecision)) {
             JobSheet.printCorrections(job, err);
         }

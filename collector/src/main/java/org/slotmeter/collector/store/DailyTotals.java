@@ -1,6 +1,5 @@
 package org.slotmeter.collector.store;
 
-import java.util.function.ObjDoubleConsumer;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.LocalDate;
@@ -9,6 +8,7 @@ import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.function.ObjDoubleConsumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -36,7 +36,14 @@ final class DailyTotals {
         LOST_HOURS,
         SAVED_GIB_HOURS,
         RETRY_GIB_HOURS,
-        RETRIES, RESERVED_CORE_HOURS, USED_CORE_HOURS, UNMEASURED_CORE_HOURS, RESERVED_GPU_HOURS, USED_GPU_HOURS, UNMEASURED_GPU_HOURS }
+        RETRIES,
+        RESERVED_CORE_HOURS,
+        USED_CORE_HOURS,
+        UNMEASURED_CORE_HOURS,
+        RESERVED_GPU_HOURS,
+        USED_GPU_HOURS,
+        UNMEASURED_GPU_HOURS
+    }
 
     /** What is reserved by the piece, with its columns. */
     enum Device {
@@ -54,8 +61,11 @@ final class DailyTotals {
         }
 
         private UsageReport.Hours hoursIn(Sums sums) {
-            return new UsageReport.Hours(rounded(sums.get(reserved)), rounded(sums.get(used)), rounded(sums.get(unmeasured)),
-                percent(sums.get(used), rounded(sums.get(reserved) - sums.get(unmeasured))));
+            return new UsageReport.Hours(
+                    rounded(sums.get(reserved)),
+                    rounded(sums.get(used)),
+                    rounded(sums.get(unmeasured)),
+                    percent(sums.get(used), rounded(sums.get(reserved) - sums.get(unmeasured))));
         }
     }
 
@@ -206,7 +216,10 @@ final class DailyTotals {
                 rounded(sums.get(Sum.SAVED_GIB_HOURS)),
                 Math.round(sums.get(Sum.RETRIES)),
                 rounded(sums.get(Sum.RETRY_GIB_HOURS)),
-                rounded(sums.get(Sum.SAVED_GIB_HOURS) - sums.get(Sum.RETRY_GIB_HOURS)), Device.CORE.hoursIn(sums), Device.GPU.hoursIn(sums)); }
+                rounded(sums.get(Sum.SAVED_GIB_HOURS) - sums.get(Sum.RETRY_GIB_HOURS)),
+                Device.CORE.hoursIn(sums),
+                Device.GPU.hoursIn(sums));
+    }
 
     private static @Nullable Double percent(double part, double whole) {
         return whole > 0 ? Double.valueOf(rounded(100 * part / whole)) : null;

@@ -119,11 +119,22 @@ final class FoldedJob {
     }
 
     /** Totals bridge any gap between two reports, so their use is known even where memory's is not. */
-    private void addCoresAndCards(Wire.Sample now, DailyTotals.Account account, long at, long elapsed, DailyTotals daily) {
+    private void addCoresAndCards(
+            Wire.Sample now, DailyTotals.Account account, long at, long elapsed, DailyTotals daily) {
         Wire.Sample before = progress.getSample();
-        daily.addUse(DailyTotals.Device.CORE, account, at, elapsed, now.getRequestCores(),
+        daily.addUse(
+                DailyTotals.Device.CORE,
+                account,
+                at,
+                elapsed,
+                now.getRequestCores(),
                 now.hasCpuMillis() ? Long.valueOf(now.getCpuMillis() - before.getCpuMillis()) : null);
-        daily.addUse(DailyTotals.Device.GPU, account, at, elapsed, now.getRequestCards(),
+        daily.addUse(
+                DailyTotals.Device.GPU,
+                account,
+                at,
+                elapsed,
+                now.getRequestCards(),
                 now.hasMillicardsBusy() ? Long.valueOf(now.getGpuBusyMillis() - before.getGpuBusyMillis()) : null);
     }
 
@@ -220,8 +231,12 @@ final class FoldedJob {
         if (from.hasBreakdown()) {
             to.setBreakdown(from.getBreakdown());
         }
-if (from.hasPace()) { to.setPace(from.getPace()); }
-if (from.hasGpus()) { to.setGpus(from.getGpus()); }
+        if (from.hasPace()) {
+            to.setPace(from.getPace());
+        }
+        if (from.hasGpus()) {
+            to.setGpus(from.getGpus());
+        }
     }
 
     private static long believableTime(Sample sample, long receivedAt) {

@@ -1,9 +1,5 @@
 package org.slotmeter.collector.store;
 
-import org.slotmeter.protocol.model.Figure;
-import org.slotmeter.protocol.model.Figures;
-import org.slotmeter.protocol.model.GpuUse;
-import org.slotmeter.protocol.model.Pace;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
@@ -39,10 +35,14 @@ import org.slotmeter.protocol.model.Alert;
 import org.slotmeter.protocol.model.Breakdown;
 import org.slotmeter.protocol.model.Cause;
 import org.slotmeter.protocol.model.Ending;
+import org.slotmeter.protocol.model.Figure;
+import org.slotmeter.protocol.model.Figures;
+import org.slotmeter.protocol.model.GpuUse;
 import org.slotmeter.protocol.model.Identity;
 import org.slotmeter.protocol.model.JobRecord;
 import org.slotmeter.protocol.model.JobState;
 import org.slotmeter.protocol.model.NodeRecord;
+import org.slotmeter.protocol.model.Pace;
 import org.slotmeter.protocol.model.Resizing;
 import org.slotmeter.protocol.model.Sample;
 import org.slotmeter.protocol.model.Sizes;
@@ -128,15 +128,27 @@ abstract class StoreContract {
                     .set(Figure.GPU_BUSY, hour == 1 ? Long.valueOf(500) : null)
                     .set(Figure.GPU_TIME, 1_800_000L)
                     .build();
-            Sample sample = new Sample(plain.measuredAt(), plain.runMillis(), 1, figures, false, plain.source(), plain.origin());
-            report(new JobRecord("k", "node7", Jobs.identity("41.0", "ada", Jobs.START), sample, List.of(), Breakdown.EMPTY, null, hour,
-                    List.of(card), hour == 1 ? Pace.unknown("Too early.") : pace));
+            Sample sample = new Sample(
+                    plain.measuredAt(), plain.runMillis(), 1, figures, false, plain.source(), plain.origin());
+            report(new JobRecord(
+                    "k",
+                    "node7",
+                    Jobs.identity("41.0", "ada", Jobs.START),
+                    sample,
+                    List.of(),
+                    Breakdown.EMPTY,
+                    null,
+                    hour,
+                    List.of(card),
+                    hour == 1 ? Pace.unknown("Too early.") : pace));
         }
 
         assertThat(store.report(FIRST_DAY, FIRST_DAY, UsageReport.By.OWNER).total())
                 .extracting(UsageReport.Row::cores, UsageReport.Row::gpus)
                 .containsExactly(new UsageReport.Hours(16, 2, 0, 12.5), new UsageReport.Hours(4, 0.5, 2, 25.0));
-        assertThat(store.job("k").orElseThrow()).extracting(JobRecord::pace, JobRecord::gpus).containsExactly(pace, List.of(card));
+        assertThat(store.job("k").orElseThrow())
+                .extracting(JobRecord::pace, JobRecord::gpus)
+                .containsExactly(pace, List.of(card));
     }
 
     @Test

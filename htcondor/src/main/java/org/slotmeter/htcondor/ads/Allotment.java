@@ -1,10 +1,12 @@
 package org.slotmeter.htcondor.ads;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import static java.util.Objects.requireNonNullElse;
+import org.jspecify.annotations.Nullable;
+
 /**
  * The cores and cards that a job was given.
  *

@@ -23,7 +23,8 @@ public record FinishedRun(
         @Nullable Integer checkpointExitCode,
         @Nullable Integer exitCode,
         @Nullable Integer signal,
-        ReportedUsage usage, ReportedWork work) {
+        ReportedUsage usage,
+        ReportedWork work) {
 
     public static FinishedRun of(ClassAd ad) {
         boolean signalled = ad.isTrue("ExitBySignal");
@@ -40,7 +41,8 @@ public record FinishedRun(
                 ad.isTrue("WantFTOnCheckpoint") ? small(ad.number("SuccessCheckpointExitCode")) : null,
                 signalled ? null : small(ad.number("ExitCode")),
                 signalled ? small(ad.number("ExitSignal")) : null,
-                ReportedUsage.of(ad), ReportedWork.of(ad));
+                ReportedUsage.of(ad),
+                ReportedWork.of(ad));
     }
 
     /** Whether this can be the given run: the same job on the same slot, and not ended before that began. */

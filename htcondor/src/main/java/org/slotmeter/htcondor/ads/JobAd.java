@@ -34,7 +34,8 @@ public record JobAd(
         boolean transfersFiles,
         ReportedUsage earlierUsage,
         @Nullable String sizersNote,
-        @Nullable Long requestBeforeSizingMib, Allotment allotment) {
+        @Nullable Long requestBeforeSizingMib,
+        Allotment allotment) {
 
     public static final JobAd NONE = of(ClassAd.EMPTY);
 
@@ -67,7 +68,10 @@ public record JobAd(
                 transfers,
                 usage,
                 ad.text(SizerMarks.NOTE),
-                ad.number(SizerMarks.OWNERS_MEMORY), Allotment.of(ad.number(ad.number("CpusProvisioned") == null ? "RequestCpus" : "CpusProvisioned"), ad.text("AssignedGPUs")));
+                ad.number(SizerMarks.OWNERS_MEMORY),
+                Allotment.of(
+                        ad.number(ad.number("CpusProvisioned") == null ? "RequestCpus" : "CpusProvisioned"),
+                        ad.text("AssignedGPUs")));
     }
 
     /**

@@ -1,7 +1,8 @@
 package org.slotmeter.htcondor.ads;
 
-import org.slotmeter.htcondor.classad.ClassAd;
 import org.jspecify.annotations.Nullable;
+import org.slotmeter.htcondor.classad.ClassAd;
+
 /**
  * HTCondor's figures for processor time and I/O, as they stand in an ad. A slot's has only the first.
  *

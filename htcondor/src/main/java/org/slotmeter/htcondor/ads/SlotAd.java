@@ -28,7 +28,9 @@ public record SlotAd(
         @Nullable Long nodeMemoryMib,
         @Nullable Long nodeDiskKib,
         ReportedUsage usage,
-        boolean keepsCommonFiles, Allotment allotment, ReportedWork work) {
+        boolean keepsCommonFiles,
+        Allotment allotment,
+        ReportedWork work) {
 
     /** All that a query needs to ask for. With the opt-in snippet, MemoryUsage refers to the last two. */
     public static final List<String> ATTRIBUTES = List.of(
@@ -48,7 +50,9 @@ public record SlotAd(
             "DiskUsage",
             "TotalMemory",
             "TotalDisk",
-"Cpus", "CpusUsage", "AssignedGPUs",
+            "Cpus",
+            "CpusUsage",
+            "AssignedGPUs",
             "IsDataSlot",
             "SlotmeterMemoryUsage",
             "SlotmeterFreshUsage");
@@ -72,6 +76,8 @@ public record SlotAd(
                 ad.number("TotalMemory"),
                 ad.number("TotalDisk"),
                 ReportedUsage.of(ad),
-                ad.isTrue("IsDataSlot"), Allotment.of(ad.number("Cpus"), ad.text("AssignedGPUs")), ReportedWork.of(ad));
+                ad.isTrue("IsDataSlot"),
+                Allotment.of(ad.number("Cpus"), ad.text("AssignedGPUs")),
+                ReportedWork.of(ad));
     }
 }

@@ -44,7 +44,8 @@ final class Explanations {
                                         + " of idle pages or kernel memory, or of what the job and its ssh session hold together."
                                 : "HTCondor has no memory figure for this job, which holds " + size + ".";
             case STALE -> "HTCondor's figure is out of date by " + size + ".";
-            case UNEXPLAINED, MOMENTARY_RATE, PROCESSES_MISSED -> "HTCondor's figure differs by " + size + " for a reason that slotmeter did not see.";
+            case UNEXPLAINED, MOMENTARY_RATE, PROCESSES_MISSED ->
+                "HTCondor's figure differs by " + size + " for a reason that slotmeter did not see.";
         };
     }
 }

@@ -1,6 +1,5 @@
 package org.slotmeter.protocol.json;
 
-import org.slotmeter.protocol.model.Pace;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonParser;
@@ -23,18 +22,25 @@ import org.slotmeter.protocol.model.Ending;
 import org.slotmeter.protocol.model.Labelled;
 import org.slotmeter.protocol.model.MemorySource;
 import org.slotmeter.protocol.model.Origin;
+import org.slotmeter.protocol.model.Pace;
 import org.slotmeter.protocol.model.Sample;
 
 /** Reads what {@link JsonWriter} writes. A field that is absent is null, zero or false. */
 final class JsonReader {
     /** What a label from a newer release is read as. One of any other type is read as null. */
     private static final Map<Class<?>, Labelled> UNKNOWN_LABELS = Map.of(
-            Cause.class, Cause.UNEXPLAINED,
-Pace.Verdict.class, Pace.Verdict.UNKNOWN,
-            Ending.Kind.class, Ending.Kind.UNKNOWN,
-            MemorySource.class, MemorySource.NONE,
-            Alert.Severity.class, Alert.Severity.WARNING,
-            Origin.class, Origin.MODELLED);
+            Cause.class,
+            Cause.UNEXPLAINED,
+            Pace.Verdict.class,
+            Pace.Verdict.UNKNOWN,
+            Ending.Kind.class,
+            Ending.Kind.UNKNOWN,
+            MemorySource.class,
+            MemorySource.NONE,
+            Alert.Severity.class,
+            Alert.Severity.WARNING,
+            Origin.class,
+            Origin.MODELLED);
 
     private static final Map<Type, Object> ABSENT =
             Map.of(long.class, 0L, int.class, 0, double.class, 0.0, boolean.class, false);

@@ -21,8 +21,18 @@ final class Layout {
     private static final Map<Class<?>, String> DERIVED = Map.of(Alert.class, "state", Payload.class, "verified");
 
     /** A job says who it is before its figures. Its identity and sample have no object of their own. */
-    private static final List<String> JOB =
-            List.of("key", "identity", "node", "state", "ending", "samples", "sample", "gpus", "pace", "corrections", "breakdown");
+    private static final List<String> JOB = List.of(
+            "key",
+            "identity",
+            "node",
+            "state",
+            "ending",
+            "samples",
+            "sample",
+            "gpus",
+            "pace",
+            "corrections",
+            "breakdown");
 
     private static final Set<String> INLINE_IN_JOB = Set.of("identity", "sample");
 

@@ -55,7 +55,11 @@ final class SampleJson {
         for (Figure figure : Figure.BY_WIRE_ID) {
             if (fields.get(figure.group()) instanceof Map<?, ?> group && group.get(figure.field()) != null) {
                 Object value = requireNonNull(group.get(figure.field()));
- figures.set(figure, figure.unit().isDecimal() ? Math.round(JsonReader.as(Number.class, value).doubleValue() * 1000) : JsonReader.as(Long.class, value));
+                figures.set(
+                        figure,
+                        figure.unit().isDecimal()
+                                ? Math.round(JsonReader.as(Number.class, value).doubleValue() * 1000)
+                                : JsonReader.as(Long.class, value));
             }
         }
         OfMemory memory = requireNonNullElse(labels.memory, new OfMemory(false, null));

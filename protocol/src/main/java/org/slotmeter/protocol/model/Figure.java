@@ -1,7 +1,5 @@
 package org.slotmeter.protocol.model;
 
-import static org.slotmeter.protocol.model.Figure.Unit.THOUSANDTHS;
-import static org.slotmeter.protocol.model.Figure.Unit.SECONDS;
 import static org.slotmeter.protocol.model.Figure.Fold.HIGHEST;
 import static org.slotmeter.protocol.model.Figure.Fold.LATEST;
 import static org.slotmeter.protocol.model.Figure.Fold.SUM;
@@ -12,6 +10,8 @@ import static org.slotmeter.protocol.model.Figure.Unit.BYTES;
 import static org.slotmeter.protocol.model.Figure.Unit.COUNT;
 import static org.slotmeter.protocol.model.Figure.Unit.MICROS;
 import static org.slotmeter.protocol.model.Figure.Unit.MILLIS;
+import static org.slotmeter.protocol.model.Figure.Unit.SECONDS;
+import static org.slotmeter.protocol.model.Figure.Unit.THOUSANDTHS;
 
 import java.util.Comparator;
 import java.util.List;
@@ -50,7 +50,6 @@ public enum Figure {
     DISK_FILES("disk.files", COUNT, 25, HIGHEST, API, "", "files, directories and links in scratch"),
     DISK_AGE("disk.age", MILLIS, 29, HIGHEST, API, "", "the time since scratch was walked"),
 
-    
     CORES_USED("cpu.cores_used", THOUSANDTHS, 45, LATEST, METRIC, "cores used", "the mean while it had processes"),
     CORES_NOW("cpu.cores_now", THOUSANDTHS, 46, HIGHEST, METRIC, "  lately", "the mean over the last half minute"),
     CORES_PEAK("cpu.cores_peak", THOUSANDTHS, 47, HIGHEST, TABLE, "  at most", "the highest such mean so far"),
@@ -64,12 +63,19 @@ public enum Figure {
     TIME_DISK("time.disk_wait", SECONDS, 55, SUM, TABLE, "for disk", "run time spent waiting for a local disk"),
     TIME_MEMORY("time.memory_wait", SECONDS, 56, SUM, TABLE, "for memory", "run time spent paging"),
     TIME_REMOTE(
-            "time.remote_wait", SECONDS, 57, SUM, TABLE, "for remote files", "run time spent waiting for NFS, FUSE or the like"),
+            "time.remote_wait",
+            SECONDS,
+            57,
+            SUM,
+            TABLE,
+            "for remote files",
+            "run time spent waiting for NFS, FUSE or the like"),
     TIME_ASLEEP("time.asleep", SECONDS, 58, SUM, TABLE, "asleep", "run time in which it had nothing to do"),
 
     IO_READ("io.read", BYTES, 49, SUM, METRIC, "read", "fetched from storage"),
     IO_WRITTEN("io.written", BYTES, 50, SUM, METRIC, "written", "bound for storage, less what was deleted on the way"),
-    CALL_READ("io.call_read", BYTES, 51, SUM, METRIC, "read by calls", "passed by read calls, from cache and pipes too"),
+    CALL_READ(
+            "io.call_read", BYTES, 51, SUM, METRIC, "read by calls", "passed by read calls, from cache and pipes too"),
     CALL_WRITTEN("io.call_written", BYTES, 52, SUM, METRIC, "written by calls", "passed to write calls, for pipes too"),
 
     GPU_REQUEST("gpu.request_cards", COUNT, 60, LATEST, METRIC, "", "the cards that it was assigned"),
@@ -127,6 +133,7 @@ public enum Figure {
 
     private final String group;
     private final String field;
+    private final String path;
     private final Unit unit;
     private final int wireId;
     private final Fold fold;
@@ -136,7 +143,9 @@ public enum Figure {
 
     Figure(String name, Unit unit, int wireId, Fold fold, Shown shown, String heading, String meaning) {
         this.group = name.substring(0, name.indexOf('.'));
-        this.field = name.substring(group.length() + 1) + (unit == COUNT || unit == THOUSANDTHS ? "" : "_" + unit.label());
+        this.field =
+                name.substring(group.length() + 1) + (unit == COUNT || unit == THOUSANDTHS ? "" : "_" + unit.label());
+        this.path = group + "." + field;
         this.unit = unit;
         this.wireId = wireId;
         this.fold = fold;
@@ -157,7 +166,7 @@ public enum Figure {
 
     /** Such as {@code memory.used_bytes}. */
     public String path() {
-        return group + "." + field;
+        return path;
     }
 
     public Unit unit() {

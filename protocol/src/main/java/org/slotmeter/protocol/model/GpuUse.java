@@ -1,6 +1,7 @@
 package org.slotmeter.protocol.model;
 
 import org.jspecify.annotations.Nullable;
+
 /**
  * A job's own use of one card. What could not be measured is null, and is never taken for idle.
  *

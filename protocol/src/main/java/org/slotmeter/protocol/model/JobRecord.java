@@ -1,6 +1,7 @@
 package org.slotmeter.protocol.model;
 
 import static java.util.Objects.requireNonNullElse;
+
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -19,7 +20,9 @@ public record JobRecord(
         List<Correction> corrections,
         Breakdown breakdown,
         @Nullable Ending ending,
-        long samples, List<GpuUse> gpus, Pace pace) {
+        long samples,
+        List<GpuUse> gpus,
+        Pace pace) {
     public JobRecord {
         corrections = List.copyOf(corrections);
         // An older daemon's answer has neither.
@@ -28,7 +31,15 @@ public record JobRecord(
     }
 
     /** For a run with no cards, whose pace was not measured. */
-    public JobRecord(String key, String node, Identity identity, Sample sample, List<Correction> corrections, Breakdown breakdown, @Nullable Ending ending, long samples) {
+    public JobRecord(
+            String key,
+            String node,
+            Identity identity,
+            Sample sample,
+            List<Correction> corrections,
+            Breakdown breakdown,
+            @Nullable Ending ending,
+            long samples) {
         this(key, node, identity, sample, corrections, breakdown, ending, samples, List.of(), Pace.NOT_MEASURED);
     }
 

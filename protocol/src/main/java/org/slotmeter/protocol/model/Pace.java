@@ -1,13 +1,15 @@
 package org.slotmeter.protocol.model;
 
 import org.jspecify.annotations.Nullable;
+
 /**
  * What sets a job's speed: lately if it runs, and for most of its run if it has ended.
  *
  * @param explanation one sentence, with the evidence
  * @param fix null where there is nothing to do, or nothing is known
  */
-public record Pace(Verdict verdict, String explanation, @Nullable String fix) {
+public record Pace(
+        Verdict verdict, String explanation, @Nullable String fix) {
     public static final Pace NOT_MEASURED = unknown("Its agent did not measure this.");
 
     /** docs/speed.md describes each. */

@@ -1,6 +1,7 @@
 package org.slotmeter.protocol.model;
 
 import static java.util.Objects.requireNonNullElse;
+
 import java.time.LocalDate;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -20,7 +21,8 @@ public record UsageReport(
 
     public enum By implements Labelled {
         OWNER,
-        GROUP }
+        GROUP
+    }
 
     /**
      * Core-hours or GPU-hours.
@@ -28,7 +30,11 @@ public record UsageReport(
      * @param unmeasuredHours the part of {@code reservedHours} whose use is not known
      * @param usedPercent used against the rest of what was reserved
      */
-    public record Hours(double reservedHours, double usedHours, double unmeasuredHours, @Nullable Double usedPercent) {
+    public record Hours(
+            double reservedHours,
+            double usedHours,
+            double unmeasuredHours,
+            @Nullable Double usedPercent) {
         public static final Hours NONE = new Hours(0, 0, 0, null);
     }
 
@@ -58,7 +64,9 @@ public record UsageReport(
             double sizerSavedGibHours,
             long sizerRetries,
             double sizerRetryGibHours,
-            double sizerNetGibHours, Hours cores, Hours gpus) {
+            double sizerNetGibHours,
+            Hours cores,
+            Hours gpus) {
         public Row {
             // An older collector's answer has neither.
             cores = requireNonNullElse(cores, Hours.NONE);
@@ -86,7 +94,12 @@ public record UsageReport(
                     memoryKills,
                     lostHours,
                     measuredPercent,
-                    0, 0, 0, 0, Hours.NONE, Hours.NONE);
+                    0,
+                    0,
+                    0,
+                    0,
+                    Hours.NONE,
+                    Hours.NONE);
         }
     }
 }

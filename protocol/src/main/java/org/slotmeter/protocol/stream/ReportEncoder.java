@@ -106,8 +106,12 @@ public final class ReportEncoder {
         if (before.getCorrections().equals(job.getCorrections())) {
             changes.clearCorrections();
         }
-if (before.getPace().equals(job.getPace())) { changes.clearPace(); }
-if (before.getGpus().equals(job.getGpus())) { changes.clearGpus(); }
+        if (before.getPace().equals(job.getPace())) {
+            changes.clearPace();
+        }
+        if (before.getGpus().equals(job.getGpus())) {
+            changes.clearGpus();
+        }
         boolean moved = Math.abs(used - known.usedAtBreakdown) > Math.max(NOTABLE_BYTES, known.usedAtBreakdown / 4);
         if (moved || !sameStructure(before.getBreakdown(), job.getBreakdown())) {
             known.usedAtBreakdown = used;

@@ -1,7 +1,5 @@
 package org.slotmeter.protocol.wire;
 
-import org.slotmeter.protocol.model.Pace;
-import org.slotmeter.protocol.wire.Wire;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -13,6 +11,7 @@ import org.slotmeter.protocol.model.Identity;
 import org.slotmeter.protocol.model.JobRecord;
 import org.slotmeter.protocol.model.Labelled;
 import org.slotmeter.protocol.model.Origin;
+import org.slotmeter.protocol.model.Pace;
 import org.slotmeter.protocol.model.Resizing;
 import org.slotmeter.protocol.model.Text;
 
@@ -32,11 +31,14 @@ public final class JobCodec {
                 .setIdentity(encodeIdentity(job.identity()))
                 .setCorrections(Wire.Corrections.newBuilder()
                         .addAllItems(Fields.list(job.corrections(), JobCodec::encodeCorrection)))
-                .setBreakdown(BreakdownCodec.encode(job.breakdown()))
-;
-if (!job.pace().equals(Pace.NOT_MEASURED)) { out.setPace(PaceCodec.encode(job.pace())); }
-if (!job.gpus().isEmpty()) { out.setGpus(Wire.Gpus.newBuilder().addAllCards(Fields.list(job.gpus(), PaceCodec::encode))); }
-Ending ending = job.ending();
+                .setBreakdown(BreakdownCodec.encode(job.breakdown()));
+        if (!job.pace().equals(Pace.NOT_MEASURED)) {
+            out.setPace(PaceCodec.encode(job.pace()));
+        }
+        if (!job.gpus().isEmpty()) {
+            out.setGpus(Wire.Gpus.newBuilder().addAllCards(Fields.list(job.gpus(), PaceCodec::encode)));
+        }
+        Ending ending = job.ending();
         if (ending != null) {
             out.setEnding(encodeEnding(ending));
         }
@@ -52,7 +54,9 @@ Ending ending = job.ending();
                 decodeCorrections(in.getCorrections()),
                 BreakdownCodec.decode(in.getBreakdown()),
                 in.hasEnding() ? decodeEnding(in.getEnding()) : null,
-                in.getNumber(), Fields.list(in.getGpus().getCardsList(), PaceCodec::decode), in.hasPace() ? PaceCodec.decode(in.getPace()) : Pace.NOT_MEASURED);
+                in.getNumber(),
+                Fields.list(in.getGpus().getCardsList(), PaceCodec::decode),
+                in.hasPace() ? PaceCodec.decode(in.getPace()) : Pace.NOT_MEASURED);
     }
 
     private static Wire.Identity encodeIdentity(Identity identity) {
@@ -112,8 +116,8 @@ Ending ending = job.ending();
                 .setExplainedBytes(correction.explainedBytes())
                 .setExplanation(Text.printable(correction.explanation()));
         Fields.set(correction.reportedBytes(), out::setReportedBytes);
-Fields.set(correction.reportedValue(), out::setReportedValue);
-Fields.set(correction.correctedValue(), out::setCorrectedValue);
+        Fields.set(correction.reportedValue(), out::setReportedValue);
+        Fields.set(correction.correctedValue(), out::setCorrectedValue);
         return out.build();
     }
 
@@ -127,7 +131,9 @@ Fields.set(correction.correctedValue(), out::setCorrectedValue);
                         Math.max(0, in.getCorrectedBytes()),
                         decodeCause(in),
                         Math.max(0, in.getExplainedBytes()),
-                        Text.printable(in.getExplanation()), Fields.amount(in.hasReportedValue(), in.getReportedValue()), Fields.amount(in.hasCorrectedValue(), in.getCorrectedValue())));
+                        Text.printable(in.getExplanation()),
+                        Fields.amount(in.hasReportedValue(), in.getReportedValue()),
+                        Fields.amount(in.hasCorrectedValue(), in.getCorrectedValue())));
     }
 
     public static Cause decodeCause(Wire.Correction correction) {

@@ -1,16 +1,18 @@
 package org.slotmeter.protocol.wire;
 
-import org.slotmeter.protocol.model.Pace;
-import org.slotmeter.protocol.wire.Wire;
-import org.slotmeter.protocol.model.Labelled;
 import org.slotmeter.protocol.model.GpuUse;
+import org.slotmeter.protocol.model.Labelled;
+import org.slotmeter.protocol.model.Pace;
 import org.slotmeter.protocol.model.Text;
+
 /** Turns a job's pace and its cards into their messages and back. */
 final class PaceCodec {
     private PaceCodec() {}
 
     static Wire.Pace encode(Pace pace) {
-        Wire.Pace.Builder out = Wire.Pace.newBuilder().setVerdict(pace.verdict().label()).setExplanation(Text.printable(pace.explanation()));
+        Wire.Pace.Builder out = Wire.Pace.newBuilder()
+                .setVerdict(pace.verdict().label())
+                .setExplanation(Text.printable(pace.explanation()));
         Fields.set(pace.fix(), out::setFix);
         return out.build();
     }

@@ -1,6 +1,5 @@
 package org.slotmeter.protocol.wire;
 
-import org.slotmeter.protocol.wire.Wire;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.protobuf.ByteString;
@@ -38,11 +37,13 @@ class JobCodecTest {
     @Test
     void aSampleOfAHugeAndOldJobWithCardsIsUnder450Bytes() {
         Figures.Builder figures = Figures.builder();
-        Figure.BY_WIRE_ID.forEach(figure -> figures.set(figure, switch (figure.unit()) {
-            case COUNT -> 1L << 34;
-            case THOUSANDTHS -> 1_000_000L;
-            default -> 4096 * Sizes.GIB - 1;
-        }));
+        Figure.BY_WIRE_ID.forEach(figure -> figures.set(
+                figure,
+                switch (figure.unit()) {
+                    case COUNT -> 1L << 34;
+                    case THOUSANDTHS -> 1_000_000L;
+                    default -> 4096 * Sizes.GIB - 1;
+                }));
         Sample sample = new Sample(
                 Jobs.START,
                 Duration.ofDays(365).toMillis(),

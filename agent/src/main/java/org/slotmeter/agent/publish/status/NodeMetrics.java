@@ -1,11 +1,9 @@
 package org.slotmeter.agent.publish.status;
 
-import org.slotmeter.protocol.model.Pace;
-import org.slotmeter.protocol.model.GpuUse;
-import java.util.stream.Stream;
 import static java.util.Objects.requireNonNullElse;
 
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.agent.publish.DeliveryStatus;
 import org.slotmeter.agent.work.Source;
@@ -13,8 +11,10 @@ import org.slotmeter.protocol.alerts.AlertView;
 import org.slotmeter.protocol.metrics.MetricRoutes;
 import org.slotmeter.protocol.metrics.Metrics;
 import org.slotmeter.protocol.model.Figure;
+import org.slotmeter.protocol.model.GpuUse;
 import org.slotmeter.protocol.model.Identity;
 import org.slotmeter.protocol.model.JobRecord;
+import org.slotmeter.protocol.model.Pace;
 
 /**
  * The agent's series.
@@ -36,7 +36,7 @@ record NodeMetrics(NodeSource source, AlertView alerts, boolean jobLabels) {
             }
         }
         addPaceAndCards(metrics, running);
-addSources(metrics, status);
+        addSources(metrics, status);
         addDelivery(metrics, status.delivery().stream());
     }
 
@@ -44,12 +44,14 @@ addSources(metrics, status);
         Metrics.Family paces = metrics.gauge("node_jobs_by_pace", "Running jobs, by what sets their speed.");
         Stream.of(Pace.Verdict.values()).forEach(verdict -> paces.add(0, "verdict", verdict.label()));
         Metrics.Family memory = metrics.gauge("card_memory_bytes", "What the slot's job holds on the card.");
-        Metrics.Family busy = metrics.gauge("card_utilization_ratio", "The share of the time in which the card ran the job's work.");
+        Metrics.Family busy =
+                metrics.gauge("card_utilization_ratio", "The share of the time in which the card ran the job's work.");
         Metrics.Family idle = metrics.gauge("card_idle_seconds", "How long the job has left the card without work.");
         for (JobRecord job : running) {
             paces.add(1, "verdict", job.pace().verdict().label());
             for (GpuUse card : job.gpus()) {
-                String[] labels = Stream.concat(Stream.of(labels(job.identity())), Stream.of("card", card.id())).toArray(String[]::new);
+                String[] labels = Stream.concat(Stream.of(labels(job.identity())), Stream.of("card", card.id()))
+                        .toArray(String[]::new);
                 memory.add(card.memoryBytes(), labels);
                 busy.add(card.utilization(), labels);
                 idle.add(card.idleSeconds(), labels);
