@@ -3,7 +3,7 @@ info:
   title: slotmeter
   version: '1'
   description: >-
-    The read-only routes of the agent and the collector; tags say which has each. Sizes are bytes, and an unknown figure
+    The routes of the agent and the collector; tags say which has each. Sizes are bytes, and an unknown figure
     is null. A later release may add fields and labels. numbers.md says what each figure means.
   license: {name: Apache-2.0, identifier: Apache-2.0}
 servers:
@@ -58,6 +58,9 @@ paths:
       operationId: summary
       summary: Totals of the running jobs, and the most wasteful owners and nodes
       tags: [agent, collector]
+      parameters:
+        - {name: owner, in: query, description: "Only this owner.", schema: {type: string}}
+        - {name: node, in: query, description: "Only this node.", schema: {type: string}}
       responses:
         '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/UsageSummary'}}}}
         default: {$ref: '#/components/responses/Failure'}
@@ -68,6 +71,8 @@ paths:
       tags: [agent, collector]
       parameters:
         - {name: q, in: query, description: "Up to 8 words, each part of an id, owner, name, batch name or node, in any case.", schema: {type: string}}
+        - {name: owner, in: query, description: "Only this owner.", schema: {type: string}}
+        - {name: node, in: query, description: "Only this node.", schema: {type: string}}
         - {name: sort, in: query, description: "An unknown size sorts as 0.", schema: {enum: [started, owner, node, used, peak, request, unused, disk], default: started}}
         - {name: order, in: query, description: "The direction.", schema: {enum: [asc, desc], default: desc}}
         - {name: offset, in: query, description: "How many to skip.", schema: {type: integer, minimum: 0, maximum: 1000000}}
@@ -142,6 +147,11 @@ paths:
       tags: [agent, collector]
       parameters:
         - {name: limit, in: query, description: "The most to return.", schema: {type: integer, minimum: 1, maximum: 10000, default: 1000}}
+        - {name: owner, in: query, description: "Only this owner.", schema: {type: string}}
+        - {name: node, in: query, description: "Only this node.", schema: {type: string}}
+        - {name: kind, in: query, description: "Only this kind.", schema: {type: string}}
+        - {name: order, in: query, description: "Of those that fire.", schema: {enum: [time, severity], default: time}}
+        - {name: offset, in: query, description: "How many to skip.", schema: {type: integer, minimum: 0, maximum: 1000000}}
       responses:
         '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/AlertPage'}}}}
         default: {$ref: '#/components/responses/Failure'}
@@ -151,6 +161,7 @@ paths:
       summary: Workers, by name
       tags: [collector]
       parameters:
+        - {name: name, in: query, description: "Only this worker.", schema: {type: string}}
         - {name: limit, in: query, description: "The most to return.", schema: {type: integer, minimum: 1, maximum: 1000, default: 200}}
         - {name: cursor, in: query, description: "The next_cursor of the page before.", schema: {type: string}}
       responses:
@@ -178,16 +189,99 @@ paths:
       parameters:
         - {name: from, in: query, description: "The first day, in UTC.", schema: {type: string, format: date}}
         - {name: to, in: query, description: "The last day, included.", schema: {type: string, format: date}}
-        - {name: by, in: query, description: "What to sum by.", schema: {enum: [owner, group], default: owner}}
+        - {name: by, in: query, description: "What to sum by.", schema: {enum: [owner, group, day], default: owner}}
+        - {name: owner, in: query, description: "Only this owner.", schema: {type: string}}
       responses:
         '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/UsageReport'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+  /v1/me:
+    get:
+      operationId: me
+      summary: Who is asking
+      tags: [agent, collector]
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Viewer'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+  /v1/owners:
+    get:
+      operationId: owners
+      summary: The owners with a name, in any letter case
+      tags: [agent, collector]
+      parameters:
+        - {name: name, in: query, description: "A whole name.", schema: {type: string}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Owners'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+  /v1/alerts/groups:
+    get:
+      operationId: alertGroups
+      summary: The firing alerts by kind, gravest first
+      tags: [agent, collector]
+      parameters:
+        - {name: owner, in: query, description: "Only this owner.", schema: {type: string}}
+        - {name: node, in: query, description: "Only this node.", schema: {type: string}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/AlertGroups'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+  /v1/nodes/health:
+    get:
+      operationId: nodeHealth
+      summary: Workers that are unhealthy or out of date
+      tags: [collector]
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/NodeHealth'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+  /v1/advice/recent:
+    get:
+      operationId: recentAdvice
+      summary: What to request, from the latest 1,000 ended runs
+      tags: [collector]
+      parameters:
+        - {name: owner, in: query, description: "Only this owner.", schema: {type: string}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/AdviceReport'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+  /v1/jobs/{key}/link:
+    get:
+      operationId: jobLink
+      summary: A signed link to one run, or null with no public URL
+      tags: [collector]
+      parameters:
+        - {name: key, in: path, required: true, description: "A run's key.", schema: {type: string}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/JobLink'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+  /v1/token:
+    get:
+      operationId: token
+      summary: A signed-in user's token for the command line, or null
+      tags: [collector]
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/UserToken'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+  /v1/mail:
+    get:
+      operationId: mailChoice
+      summary: Whether the reader gets mail
+      tags: [collector]
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/MailChoice'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+    post:
+      operationId: chooseMail
+      summary: Turns that on or off. It needs an X-Requested-With header
+      tags: [collector]
+      parameters:
+        - {name: wanted, in: query, description: "The choice.", schema: {type: boolean}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/MailChoice'}}}}
         default: {$ref: '#/components/responses/Failure'}
 components:
   securitySchemes:
     readerToken: {type: http, scheme: bearer}
   responses:
     Failure:
-      description: 400 for a wrong parameter, 401 for a missing token, 404 for an unknown key, 503 for a store that is down or too many waiting queries.
+      description: 400 for a wrong parameter, 401 for missing credentials, 403 for another role's route, 404 for an unknown key, 503 for a store that is down or too many waiting queries.
       content: {application/json: {schema: {type: object, required: [error], properties: {error: {type: string}}}}}
   schemas:
     Cause:
@@ -238,6 +332,7 @@ components:
         ending: {oneOf: [{$ref: '#/components/schemas/Ending'}, {type: 'null'}]}
         samples: {type: integer, format: int64}
         state: {enum: [running, ended]}
+        unheard_seconds: {type: [integer, 'null'], description: How long a collector has had no report of a running job once that is over 90 s}
     Sample:
       type: object
       required: [measured_at, run_millis, processes, memory, disk, activity, htcondor]
@@ -451,6 +546,7 @@ components:
         since: {type: string, format: date-time}
         resolved_at: {type: [string, 'null'], format: date-time}
         state: {enum: [firing, resolved]}
+        link: {type: [string, 'null']}
     AlertPage:
       type: object
       required: [alerts, truncated]
@@ -539,7 +635,7 @@ components:
       properties:
         from: {type: string, format: date}
         to: {type: string, format: date}
-        by: {enum: [owner, group]}
+        by: {enum: [owner, group, day]}
         days: {type: integer, format: int64}
         days_with_data: {type: integer, format: int64}
         rows: {type: array, items: {$ref: '#/components/schemas/UsageRow'}}
@@ -697,3 +793,63 @@ components:
         advised_gib_hours: {type: number}
         saved_gib_hours: {type: number}
         retried_runs: {type: integer, format: int64}
+    Viewer:
+      type: object
+      properties:
+        role: {enum: [administrator, manager, owner, link, recipient]}
+        name: {type: [string, 'null']}
+        groups: {type: array, items: {type: string}}
+        signed_in: {type: boolean}
+        daemon: {enum: [agent, collector]}
+        version: {type: string}
+        lag_seconds: {type: integer, format: int64}
+    Owners:
+      type: object
+      properties:
+        owners: {type: array, items: {type: string}}
+    AlertGroups:
+      type: object
+      properties:
+        groups: {type: array, items: {$ref: '#/components/schemas/AlertGroup'}}
+    AlertGroup:
+      type: object
+      properties:
+        kind: {type: string}
+        severity: {enum: [info, warning, critical]}
+        count: {type: integer, format: int64}
+        latest: {type: array, items: {$ref: '#/components/schemas/Alert'}}
+    NodeHealth:
+      type: object
+      properties:
+        node_count: {type: integer, format: int64}
+        unhealthy_count: {type: integer, format: int64}
+        out_of_date_count: {type: integer, format: int64}
+        newest_version: {type: string}
+        nodes: {type: array, items: {$ref: '#/components/schemas/UnwellNode'}}
+    UnwellNode:
+      type: object
+      properties:
+        name: {type: string}
+        version: {type: string}
+        unhealthy: {type: boolean}
+        out_of_date: {type: boolean}
+        reasons: {type: array, items: {type: string}}
+    JobLink:
+      type: object
+      properties:
+        link: {oneOf: [{$ref: '#/components/schemas/Pass'}, {type: 'null'}]}
+    UserToken:
+      type: object
+      properties:
+        pass: {oneOf: [{$ref: '#/components/schemas/Pass'}, {type: 'null'}]}
+    Pass:
+      type: object
+      properties:
+        url: {type: string}
+        token: {type: [string, 'null']}
+        expires_at: {type: string, format: date-time}
+    MailChoice:
+      type: object
+      properties:
+        offered: {type: boolean}
+        wanted: {type: boolean}

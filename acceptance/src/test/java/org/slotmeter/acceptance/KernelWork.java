@@ -3,8 +3,9 @@ package org.slotmeter.acceptance;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
+import java.util.Arrays;
 import java.util.Map;
-import java.util.stream.Stream;
+import java.util.Set;
 import org.slotmeter.protocol.model.Figure;
 import org.slotmeter.protocol.model.Sample;
 import org.slotmeter.protocol.model.Sizes;
@@ -12,17 +13,16 @@ import org.slotmeter.protocol.model.Sizes;
 /** What the kernel has counted for a process that has waited for all its children. */
 public record KernelWork(
         double cpuSeconds, long readBytes, long writtenBytes, long callReadBytes, long callWrittenBytes) {
-    public static KernelWork of(Lab lab, int pid) {
-        long[] numbers = Stream.of(lab.run("cd /proc/" + pid + "; echo $(cut -d' ' -f14-17 stat) $(cut -d' ' -f2 io)")
-                        .split(" "))
-                .mapToLong(Long::parseLong)
-                .toArray();
+    /** Added up over some such processes. */
+    public static KernelWork of(Lab lab, Set<Integer> pids) {
+        long[] sums = new long[11];
+        for (int pid : pids) {
+            String[] numbers = lab.run("cd /proc/" + pid + "; echo $(cut -d' ' -f14-17 stat) $(cut -d' ' -f2 io)")
+                    .split(" ", -1);
+            Arrays.setAll(sums, i -> sums[i] + Long.parseLong(numbers[i]));
+        }
         return new KernelWork(
-                (numbers[0] + numbers[1] + numbers[2] + numbers[3]) / 100.0,
-                numbers[8],
-                numbers[9] - numbers[10],
-                numbers[4],
-                numbers[5]);
+                (sums[0] + sums[1] + sums[2] + sums[3]) / 100.0, sums[8], sums[9] - sums[10], sums[4], sums[5]);
     }
 
     /** Within 3%, and the little that the tools which start a job add to it. */

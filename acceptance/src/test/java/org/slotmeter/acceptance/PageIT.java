@@ -3,98 +3,23 @@ package org.slotmeter.acceptance;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import java.io.File;
+import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
+import java.util.List;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.openqa.selenium.By;
 import org.openqa.selenium.Keys;
-import org.openqa.selenium.OutputType;
-import org.openqa.selenium.chrome.ChromeDriver;
-import org.openqa.selenium.chrome.ChromeDriverService;
-import org.openqa.selenium.chrome.ChromeOptions;
-import org.openqa.selenium.interactions.Actions;
+import org.openqa.selenium.WebElement;
 import org.openqa.selenium.logging.LogType;
 import org.slotmeter.fixtures.Jobs;
 
-/** The web page in headless Chromium. Screenshots are left in {@code target/screenshots}. */
-class PageIT {
-    private static ChromeDriver browser;
-
-    @TempDir
-    Path directory;
-
-    @BeforeAll
-    static void startBrowser() {
-        ChromeOptions options = new ChromeOptions()
-                .setBinary(onPath("chromium"))
-                .addArguments(
-                        "--headless",
-                        "--disable-gpu",
-                        "--disable-quic",
-                        "--disable-background-networking",
-                        "--disable-component-update",
-                        "--disable-sync",
-                        "--window-size=1280,1100");
-        if (System.getProperty("user.name").equals("root")) {
-            options.addArguments("--no-sandbox");
-        }
-        browser = new ChromeDriver(
-                new ChromeDriverService.Builder()
-                        .usingDriverExecutable(onPath("chromedriver"))
-                        .build(),
-                options);
-    }
-
-    @AfterAll
-    static void stopBrowser() {
-        browser.quit();
-    }
-
-    private static File onPath(String program) {
-        return new File(Shipped.succeed("sh", "-c", "command -v " + program).strip());
-    }
-
-    private static void awaitText(String selector, String... parts) {
-        await().atMost(Duration.ofSeconds(30))
-                .ignoreExceptions()
-                .untilAsserted(() -> assertThat(
-                                browser.findElement(By.cssSelector(selector)).getText())
-                        .contains(parts));
-    }
-
-    private static void press(CharSequence... keys) {
-        new Actions(browser).sendKeys(keys).perform();
-    }
-
-    private static void tabTo(String name) {
-        for (int presses = 0;
-                !browser.switchTo().activeElement().getAccessibleName().startsWith(name);
-                presses++) {
-            assertThat(presses).as("presses of Tab to reach " + name).isLessThan(200);
-            press(Keys.TAB);
-        }
-    }
-
-    /** The policy makes anything from elsewhere an error, as is any fault in a script. */
-    private static void finish(String screenshot) throws IOException {
-        Files.write(
-                Files.createDirectories(Path.of("target/screenshots")).resolve(screenshot + ".png"),
-                browser.getScreenshotAs(OutputType.BYTES));
-        assertThat(browser.manage().logs().get(LogType.BROWSER).getAll()).isEmpty();
-    }
-
-    private static void open(String url) {
-        browser.get("about:blank");
-        browser.manage().logs().get(LogType.BROWSER);
-        browser.get(url);
-    }
-
+/** The web page as an administrator sees it. */
+class PageIT extends InBrowser {
     @Test
     void anEmptyPoolSaysSoAndADeadCollectorToo() throws Exception {
         try (Daemon collector = Daemon.collector(directory)) {
@@ -119,7 +44,7 @@ class PageIT {
             awaitText("#owners tbody tr", "alan", "40");
             awaitText("#alerts", "near-limit", SamplePool.MARKUP);
             awaitText("#jobs", "1 to 50 of 62 jobs");
-            finish("pool");
+            photograph("pool");
 
             tabTo("Search jobs");
             press("GRACE");
@@ -154,9 +79,11 @@ class PageIT {
                     "2048 MiB",
                     "Limit");
             awaitText("main", "page-cache", "request_memory = ", "near-limit", "Request more.");
-            assertThat(browser.findElements(By.tagName("canvas"))).hasSize(2);
+            assertThat(browser.findElements(By.tagName("canvas")))
+                    .filteredOn(WebElement::isDisplayed)
+                    .hasSize(3);
             assertThat(browser.findElements(By.tagName("img"))).isEmpty();
-            finish("job");
+            photograph("job");
         }
     }
 
@@ -183,6 +110,168 @@ class PageIT {
             browser.findElement(By.linkText(id)).click();
             awaitText("main", "Job " + id, "What to request", "None about this job");
             finish("agent");
+        }
+    }
+
+    private static void signal(String name, Daemon daemon) {
+        Shipped.succeed("sh", "-c", "kill -" + name + " " + daemon.pid());
+    }
+
+    @Test
+    void aFrozenCollectorIsSaidToBeAndAfterwardsCallsNoNodeSilent() throws Exception {
+        try (Daemon collector = Daemon.collector(directory, "--silent-after", "8s", "--heartbeat", "1s");
+                Daemon agent = Daemon.agent(
+                        directory,
+                        "--host-root",
+                        "recordings/cgroup-v2/root",
+                        "--interval",
+                        "1s",
+                        "--collector",
+                        collector.streamAddress())) {
+            open(collector.url());
+            awaitText("#jobs", "alice");
+            awaitText("#updated", "Updated ");
+
+            signal("STOP", collector);
+            signal("STOP", agent);
+            browser.executeScript("scrollTo(0, 9999)");
+            awaitText("#problem", "does not answer", "These figures are from");
+            assertThat(browser.executeScript(
+                            "return document.getElementById('problem').getBoundingClientRect().top > 0"))
+                    .isEqualTo(true);
+            signal("CONT", collector);
+
+            assertThat(collector.get("/v1/nodes")).contains("\"online\"").doesNotContain("\"silent\"");
+            await().atMost(Duration.ofMinutes(1))
+                    .until(() -> collector.get("/v1/nodes").contains("\"silent\""));
+            awaitText("#nodes", "1 silent");
+            assertThat(browser.findElement(By.id("problem")).isDisplayed()).isFalse();
+        }
+    }
+
+    @Test
+    void aJobThatArrivesLateIsShown() throws Exception {
+        try (Daemon collector = Daemon.collector(directory)) {
+            String key = Shipped.parse(Files.readString(Path.of("recordings/cgroup-v2/expected.json")), JsonNode.class)
+                    .at("/0/key")
+                    .asText();
+            open(collector.url() + "/#/job/" + key);
+            awaitText("h1", "No such job");
+
+            try (Daemon agent = Daemon.agent(
+                    directory, "--host-root", "recordings/cgroup-v2/root", "--collector", collector.streamAddress())) {
+                agent.url();
+                awaitText("main", "Job 43.0", "Peak so far");
+            }
+        }
+    }
+
+    @Test
+    void aTokenIsAskedForOnAPage() throws IOException {
+        Path tokens = Files.writeString(directory.resolve("tokens"), "0123456789abcdef\n");
+        try (Daemon collector = Daemon.collector(directory, "--reader-tokens", tokens.toString())) {
+            open(collector.url());
+            awaitText("main", "Sign in", "token is needed");
+            browser.manage().logs().get(LogType.BROWSER);
+            photograph("sign-in");
+
+            browser.findElement(By.id("token")).sendKeys("wrong", Keys.ENTER);
+            awaitText("main", "not accepted");
+            browser.findElement(By.id("token")).sendKeys("0123456789abcdef", Keys.ENTER);
+            awaitText("main", "No job is running");
+            click("Sign out");
+            awaitText("h1", "Sign in");
+        }
+    }
+
+    @Test
+    void aGraveAlertIsSeenAmongManyAndTheRestCanBeReached() throws IOException {
+        SamplePool.fillWithLookAlikes(directory);
+        try (Daemon collector = Daemon.collector(directory)) {
+            open(collector.url());
+            awaitText("#alerts li", "thrashing", "critical");
+            click("All 70 wasteful alerts");
+            awaitText("main", "1 to 50");
+            click("Next");
+            awaitText("main", "51 to 70");
+            photograph("alerts");
+        }
+    }
+
+    @Test
+    void linksMatchWholeNamesAndSearchesFindEndedJobs() throws IOException {
+        SamplePool.fillWithLookAlikes(directory);
+        try (Daemon collector = Daemon.collector(directory)) {
+            open(collector.url());
+            awaitText("#jobs", "1 to 50 of 71");
+            click("Next");
+            awaitText("#jobs", "51 to 71 of 71");
+            browser.findElement(By.cssSelector("#jobs tbody a")).click();
+            awaitText("h1", "Job ");
+            browser.navigate().back();
+            awaitText("#jobs", "51 to 71 of 71");
+
+            browser.findElement(By.cssSelector("#owners"))
+                    .findElement(By.linkText("cms"))
+                    .click();
+            awaitText("main", "Jobs of cms", "1 to 1 of 1 job");
+            assertThat(text("main")).doesNotContain("cmsprod");
+            open(collector.url() + "/#/node/node1?page=9");
+            awaitText("main", "Node node1", "online", "1 to 1 of 1 job", "No report for 5 min");
+            photograph("node");
+
+            for (String text : List.of("9.0", "gRACE", "4711")) {
+                open(collector.url() + "/#/?q=" + text);
+                awaitText("#jobs", "No running job matches");
+                click("Show the ended jobs that match");
+                awaitText("#jobs", "Ended", "Outcome", "Killed for memory");
+            }
+        }
+    }
+
+    @Test
+    void aJobShowsItsSpikeItsNextRunAndWhatIsUnknownInEitherTheme() throws IOException {
+        SamplePool.fillWithLookAlikes(directory);
+        try (Daemon collector = Daemon.collector(directory)) {
+            open(collector.url() + "/#/job/spiked");
+            awaitText("#memory .u-legend", "50 MiB", "Peak so far", "450 MiB", "HTCondor would say");
+            assertThat(text("main")).doesNotContain("0 B");
+            String pixels = "return document.querySelector('#memory canvas').toDataURL()";
+            photograph("spike");
+            Object light = browser.executeScript(pixels);
+            setTheme("dark");
+            await().until(() -> !light.equals(browser.executeScript(pixels)));
+            setTheme("light");
+
+            click("Next run");
+            awaitText("main", "Run 2 of 2", "Previous run: killed for memory");
+        }
+        try (Daemon collector = Daemon.collector(
+                directory,
+                "--keep-series",
+                "1s",
+                "--confirm-deletion",
+                LocalDate.now(ZoneOffset.UTC).toString())) {
+            open(collector.url() + "/#/job/spiked");
+            awaitText("#memory", "have expired", "450 MiB");
+        }
+    }
+
+    @Test
+    void thePoolOverTimeSetsReservedAgainstUsed() throws IOException {
+        SamplePool.fillWithSizedJobs(directory);
+        try (Daemon collector = Daemon.collector(directory)) {
+            open(collector.url());
+            click("Over time");
+
+            awaitText("#waste", "Memory 4 GiB-hours 2.88 GiB-hours 1.12 GiB-hours");
+            awaitText(
+                    "main",
+                    "Memory, in GiB-hours a day",
+                    "Saved by the sizer, in GiB-hours a day",
+                    "Of 1 node: 0 unhealthy");
+            assertThat(text("main")).doesNotContain("GPU-hours");
+            photograph("trend");
         }
     }
 }

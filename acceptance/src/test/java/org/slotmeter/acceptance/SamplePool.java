@@ -5,7 +5,6 @@ import static org.slotmeter.protocol.model.Sizes.MIB;
 
 import java.nio.file.Path;
 import java.time.Instant;
-import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -18,9 +17,14 @@ import org.slotmeter.protocol.model.Alert;
 import org.slotmeter.protocol.model.Breakdown;
 import org.slotmeter.protocol.model.Cause;
 import org.slotmeter.protocol.model.Ending;
+import org.slotmeter.protocol.model.Figure;
+import org.slotmeter.protocol.model.Figures;
 import org.slotmeter.protocol.model.Identity;
 import org.slotmeter.protocol.model.JobRecord;
+import org.slotmeter.protocol.model.MemorySource;
+import org.slotmeter.protocol.model.Origin;
 import org.slotmeter.protocol.model.Resizing;
+import org.slotmeter.protocol.model.Sample;
 import org.slotmeter.protocol.stream.ReportEncoder;
 import org.slotmeter.protocol.wire.AlertCodec;
 import org.slotmeter.protocol.wire.JobCodec;
@@ -81,21 +85,69 @@ final class SamplePool {
         Instant start = Instant.now().minusSeconds(3600);
         Resizing sizing = new Resizing("slotmeter set " + MARKUP, 8192 * MIB, 6144 * MIB);
         Identity sized = new Identity("7.0", null, null, true, null, "ada", null, null, null, null, 1, start, sizing);
-        store(
-                directory,
-                List.of(
-                        Jobs.ended(job("fitted", sized, 360, 900 * MIB), Ending.Kind.EXIT),
-                        Jobs.ended(job("killed", sized, 360, 2048 * MIB), Ending.Kind.OUT_OF_MEMORY)),
-                List.of());
+        List<JobRecord> reports = new ArrayList<>();
+        for (int report = 1; report < 360; report++) {
+            reports.addAll(List.of(job("fitted", sized, report, 900 * MIB), job("killed", sized, report, 2048 * MIB)));
+        }
+        reports.add(Jobs.ended(job("fitted", sized, 360, 900 * MIB), Ending.Kind.EXIT));
+        reports.add(Jobs.ended(job("killed", sized, 360, 2048 * MIB), Ending.Kind.OUT_OF_MEMORY));
+        store(directory, reports, List.of());
     }
 
-    private static void store(Path directory, List<JobRecord> reports, List<Wire.Alert> alerts) {
-        ReportEncoder encoder = new ReportEncoder("node7", 1);
+    /** Names that are parts of others, many minor alerts after a grave one, and ended runs. It was last heard of 5 minutes ago. */
+    static void fillWithLookAlikes(Path directory) {
+        Instant start = Instant.now().minusSeconds(3600);
+        JobRecord lone = Jobs.of("lone", "1.0", "cms", null, "x".repeat(300), start, 10_000, 100 * MIB);
+        List<JobRecord> many = new ArrayList<>(IntStream.range(0, 70)
+                .mapToObj(i -> Jobs.of("many" + i, "2." + i, "cmsprod", null, "fit", start, 10_000, 100 * MIB))
+                .toList());
+        List<Wire.Alert> minor = many.stream()
+                .map(job -> AlertCodec.encode(Jobs.alert(job, "wasteful", Alert.Severity.INFO)))
+                .toList();
+        Identity grace = Jobs.of("spiked", "9.0", "Grace", null, "y".repeat(300), start, 0, 0)
+                .identity();
+        for (long report = 1; report <= 6; report++) {
+            Figures figures = Figures.builder()
+                    .set(Figure.MEMORY_USED, 50 * MIB)
+                    .set(Figure.MEMORY_PEAK, (report < 4 ? 50 : 450) * MIB)
+                    .set(Figure.HTCONDOR_MEMORY, 51 * MIB)
+                    .build();
+            Sample sample = new Sample(
+                    start.plusSeconds(report * 10),
+                    report * 10_000,
+                    1,
+                    figures,
+                    false,
+                    MemorySource.PROC,
+                    Origin.MODELLED);
+            JobRecord job = new JobRecord("spiked", "node10", grace, sample, List.of(), Breakdown.EMPTY, null, report);
+            many.add(report < 6 ? job : Jobs.ended(job, Ending.Kind.OUT_OF_MEMORY));
+        }
+        many.add(Jobs.ended(
+                Jobs.of("again", "9.0", "Grace", null, "fit", start.plusSeconds(100), 10_000, MIB),
+                Ending.Kind.EVICTION));
+        many.add(Jobs.ended(
+                Jobs.of("numbered", "8.0", "4711", null, "fit", start, 10_000, MIB), Ending.Kind.OUT_OF_MEMORY));
+        store(
+                directory,
+                "node1",
+                Instant.now().minusSeconds(280),
+                List.of(lone),
+                List.of(AlertCodec.encode(Jobs.alert(lone, "thrashing", Alert.Severity.CRITICAL))));
+        store(directory, "node10", Instant.now(), many, minor);
+    }
+
+    static void store(Path directory, List<JobRecord> reports, List<Wire.Alert> alerts) {
+        store(directory, "node7", Instant.now(), reports, alerts);
+    }
+
+    private static void store(
+            Path directory, String node, Instant at, List<JobRecord> reports, List<Wire.Alert> alerts) {
+        ReportEncoder encoder = new ReportEncoder(node, 1);
         List<Wire.Batch> batches = new ArrayList<>();
         reports.forEach(report -> batches.addAll(encoder.encode(List.of(JobCodec.encode(report)))));
         batches.addAll(encoder.encodeAlerts(alerts));
-        try (Store store =
-                Store.open(directory.resolve("pool.db").toString(), Retention.DEFAULT, InstantSource.system())) {
+        try (Store store = Store.open(directory.resolve("pool.db").toString(), Retention.DEFAULT, () -> at)) {
             store.append(batches.stream().map(Deliveries::of).toList());
             await().until(() -> !store.fold());
         }

@@ -1,8 +1,13 @@
 package org.slotmeter.collector;
 
+import io.netty.handler.ssl.SslContext;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.slotmeter.collector.access.Passes;
+import org.slotmeter.collector.access.PoolGate;
 import org.slotmeter.collector.store.Store;
 import org.slotmeter.protocol.SlotmeterException;
 import org.slotmeter.protocol.http.HttpServer;
@@ -27,7 +32,7 @@ final class AccessChecks {
     }
 
     /** A port that any local user may read anyway stays plain HTTP, so that {@code curl} and the commands just work. */
-    static HttpServer.Options forReaders(CollectorConfig config) {
+    static Function<Passes, HttpServer.Options> forReaders(CollectorConfig config) {
         CollectorConfig.Security security = config.security();
         Path readerFile = security.readerTokens();
         Path agentFile = security.agentTokens();
@@ -38,11 +43,14 @@ final class AccessChecks {
         Predicate<String> readers = TokenFiles.accepting(readerFile);
         Predicate<String> agents = TokenFiles.accepting(agentFile);
         Tls.KeyPairFiles certificate = readers == null && config.http().isLoopback() ? null : security.certificate();
-        return new HttpServer.Options(
-                certificate == null ? null : Tls.server(certificate, null),
-                readers == null || agents == null ? readers : readers.and(agents.negate()),
+        Supplier<SslContext> tls = certificate == null ? null : Tls.server(certificate, null);
+        Predicate<String> onlyReaders = readers == null || agents == null ? readers : readers.and(agents.negate());
+        return passes -> new HttpServer.Options(
+                tls,
+                null,
                 Store.READERS,
                 MAX_HTTP_CONNECTIONS,
-                HTTP_TIMEOUT);
+                HTTP_TIMEOUT,
+                new PoolGate(config.signIn(), passes, onlyReaders));
     }
 }

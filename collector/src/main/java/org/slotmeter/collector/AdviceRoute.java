@@ -2,6 +2,7 @@ package org.slotmeter.collector;
 
 import static org.slotmeter.protocol.model.Sizes.MIB;
 
+import java.time.Instant;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -10,16 +11,17 @@ import org.slotmeter.advice.request.AdviceReport;
 import org.slotmeter.advice.request.Adviser;
 import org.slotmeter.advice.request.Pool;
 import org.slotmeter.collector.store.Store;
+import org.slotmeter.collector.store.StoreView;
 import org.slotmeter.htcondor.history.TooMuchInput;
 import org.slotmeter.protocol.Quantities;
 import org.slotmeter.protocol.http.HttpException;
 import org.slotmeter.protocol.http.JobQuery;
 import org.slotmeter.protocol.http.Request;
+import org.slotmeter.protocol.http.Scope;
 import org.slotmeter.protocol.model.JobRecord;
-import org.slotmeter.protocol.model.NodeRecord;
 
 /** Answers {@code /v1/advice} from the latest runs that have ended. */
-final class AdviceRoute {
+public final class AdviceRoute {
     private static final int MAX_RUNS = 100_000;
 
     private AdviceRoute() {}
@@ -33,35 +35,44 @@ final class AdviceRoute {
                     request.parameter("largest_slot").orElse(null),
                     request.parameter("htcondor").orElse(null),
                     request.parameter("from", Quantities::parseTime).orElse(null));
-            return Adviser.advise(runs(store, query), new Pool(largestWorkerMib(store), null, null), query);
+            return Adviser.advise(runs(store.seenBy(request.scope()), query), pool(store), query);
         } catch (IllegalArgumentException | TooMuchInput refused) {
             throw new HttpException(400, String.valueOf(refused.getMessage()));
         }
     }
 
-    /** From one job and its owner's latest page of ended runs. */
-    static AdviceReport like(Store store, JobRecord job) {
-        String owner = job.identity().owner();
-        Stream<JobRecord> others = owner == null
-                ? Stream.empty()
-                : runs(store, AdviceQuery.parse(owner, null, null, null, null)).limit(JobQuery.MAX_LIMIT - 1);
-        return Adviser.adviseLike(job, others, new Pool(largestWorkerMib(store), null, null));
+    static AdviceReport recent(Store store, Request request) {
+        request.allowOnly(List.of("owner"));
+        return recent(store, request.scope(), request.parameter("owner").orElse(null), null);
     }
 
-    private static Stream<JobRecord> runs(Store store, AdviceQuery advice) {
+    /** From the latest page of ended runs, which is quick enough for a page or a mail. */
+    public static AdviceReport recent(Store store, Scope scope, @Nullable String owner, @Nullable Instant from) {
+        return Adviser.advise(latestRuns(store, scope, owner, from), pool(store), AdviceQuery.DEFAULT);
+    }
+
+    /** From one job and those of its owner's latest runs that the scope sees. */
+    public static AdviceReport like(Store store, JobRecord job, Scope scope) {
+        String owner = job.identity().owner();
+        return Adviser.adviseLike(
+                job, owner == null ? Stream.empty() : latestRuns(store, scope, owner, null), pool(store));
+    }
+
+    private static Stream<JobRecord> latestRuns(
+            Store store, Scope scope, @Nullable String owner, @Nullable Instant from) {
+        return store.seenBy(scope).jobs(JobQuery.endedOf(owner, from)).jobs().stream();
+    }
+
+    private static Stream<JobRecord> runs(StoreView store, AdviceQuery advice) {
         return JobQuery.endedOf(advice.owner(), advice.from()).all(store::jobs).limit(MAX_RUNS);
     }
 
     /** No slot is larger than its worker. */
-    private static @Nullable Long largestWorkerMib(Store store) {
-        long largest = 0;
-        List<NodeRecord> nodes = store.nodes("", JobQuery.MAX_LIMIT);
-        while (!nodes.isEmpty()) {
-            for (NodeRecord node : nodes) {
-                largest = Math.max(largest, node.host().memoryBytes() / MIB);
-            }
-            nodes = store.nodes(nodes.get(nodes.size() - 1).name(), JobQuery.MAX_LIMIT);
-        }
-        return largest == 0 ? null : largest;
+    private static Pool pool(Store store) {
+        long largest = store.allNodes().stream()
+                .mapToLong(node -> node.host().memoryBytes() / MIB)
+                .max()
+                .orElse(0);
+        return new Pool(largest == 0 ? null : Long.valueOf(largest), null, null);
     }
 }

@@ -4,17 +4,24 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.function.BooleanSupplier;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.slotmeter.collector.access.LinkedAlerts;
+import org.slotmeter.collector.access.Passes;
+import org.slotmeter.collector.mail.MailSettings;
+import org.slotmeter.collector.mail.Mailer;
 import org.slotmeter.collector.store.Store;
 import org.slotmeter.collector.store.StoredAlerts;
 import org.slotmeter.daemon.Lifecycle;
 import org.slotmeter.daemon.Worker;
 import org.slotmeter.protocol.Endpoint;
 import org.slotmeter.protocol.Release;
+import org.slotmeter.protocol.alerts.AlertSource;
 import org.slotmeter.protocol.alerts.Notifier;
 import org.slotmeter.protocol.http.HttpServer;
+import org.slotmeter.protocol.http.Scope;
 import org.slotmeter.protocol.stream.StreamServer;
 import org.slotmeter.web.DaemonRoutes;
 
@@ -47,14 +54,20 @@ public final class Collector implements AutoCloseable {
     private Collector(CollectorConfig config, Lifecycle parts) {
         this.parts = parts;
         StreamServer.Access access = AccessChecks.forAgents(config.security());
-        HttpServer.Options readers = AccessChecks.forReaders(config);
+        Function<Passes, HttpServer.Options> readers = AccessChecks.forReaders(config);
         store = parts.own(Store.claim(config.store(), config.retention(), InstantSource.system()));
 
         Housekeeping housekeeping = new Housekeeping(store, config.retention());
         intake = new Intake(store, housekeeping::inboxHasRoom, housekeeping::wake);
         Worker committer = parts.repeat("intake", intake::commitSome);
-        BooleanSupplier listening = () ->
-                committer.timeWithoutFailure().compareTo(config.retention().silentAfter()) > 0;
+        Attention attention =
+                new Attention(config.retention().silentAfter(), store.lastContact(), InstantSource.system());
+        BooleanSupplier listening = () -> attention.isListening(committer.timeWithoutFailure());
+        store.judgeSilenceAsOf(() -> attention.listenedUntil(committer.timeWithoutFailure()));
+        parts.repeat("pulse", () -> {
+            listening.getAsBoolean();
+            return Attention.PULSE;
+        });
         Worker housekeeper = parts.repeat("housekeeping", () -> housekeeping.step(listening));
         StoreHealth health = new StoreHealth(store, intake);
         Worker prober = parts.repeat("store-probe", health::probe);
@@ -66,16 +79,25 @@ public final class Collector implements AutoCloseable {
             }
             return ALERT_REVIEW;
         });
-        parts.own(new Notifier(config.alerting().receivers(), alerts));
+        Passes passes = new Passes(store.signingKey(), config.signIn(), InstantSource.system());
+        AlertSource linkedAlerts = new LinkedAlerts(alerts, passes);
+        parts.own(new Notifier(config.alerting().receivers(), linkedAlerts));
+        MailSettings mail = config.mail();
+        if (mail != null) {
+            parts.repeat("mail", new Mailer(store, mail, passes, InstantSource.system())::step);
+        }
         stream = parts.own(StreamServer.start(config.listen(), access, config.limits(), intake::offer));
 
         BooleanSupplier storeFails = () ->
                 health.isSilent() || Stream.of(committer, housekeeper, prober).anyMatch(Worker::isFailing);
-        PoolSource source = new PoolSource(store, this::status, storeFails);
+        PoolSource source = new PoolSource(store, Scope.EVERYTHING, this::status, storeFails);
         PoolMetrics metrics = new PoolMetrics(store, source, intake, stream, parts.pool("metrics", 1, Duration.ZERO));
-        DaemonRoutes routes =
-                new DaemonRoutes("collector", source, alerts, metrics::addTo, job -> AdviceRoute.like(store, job));
-        http = parts.own(HttpServer.start(config.http(), PoolRoutes.addTo(routes.all(), store), readers));
+        DaemonRoutes routes = new DaemonRoutes(
+                "collector", source, linkedAlerts, metrics::addTo, (job, scope) -> AdviceRoute.like(store, job, scope));
+        http = parts.own(HttpServer.start(
+                config.http(),
+                new OwnerRoutes(store, passes, mail != null).addTo(PoolRoutes.addTo(routes.all(), store)),
+                readers.apply(passes)));
         if (config.metrics() != null) {
             parts.own(HttpServer.start(config.metrics(), routes.onlyMetrics()));
         }

@@ -5,6 +5,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import org.slotmeter.collector.access.SignIn;
+import org.slotmeter.collector.mail.MailSettings;
 import org.slotmeter.collector.store.Retention;
 import org.slotmeter.protocol.Endpoint;
 import org.slotmeter.protocol.SlotmeterException;
@@ -19,6 +21,7 @@ import org.slotmeter.protocol.stream.StreamServer;
  *
  * @param metrics a port that serves only {@code /metrics}, to anyone
  * @param store an SQLite file, or a PostgreSQL JDBC URL
+ * @param mail null if none is sent
  */
 public record CollectorConfig(
         Endpoint listen,
@@ -28,7 +31,9 @@ public record CollectorConfig(
         Retention retention,
         StreamServer.Limits limits,
         Security security,
-        Alerting alerting) {
+        Alerting alerting,
+        SignIn signIn,
+        @Nullable MailSettings mail) {
     /** Where the pool's alerts go, and whether the collector's own rule is on. */
     public record Alerting(Receivers receivers, boolean nodeSilent) {}
 
@@ -57,8 +62,13 @@ public record CollectorConfig(
                 && !(tls && (security.agentTokens() != null || security.agentCa() != null))) {
             throw exposed("--listen " + listen, "--agent-tokens or --agent-ca");
         }
-        if (!http.isLoopback() && !security.insecure() && !(tls && security.readerTokens() != null)) {
-            throw exposed("--http " + http, "--reader-tokens");
+        if (!http.isLoopback()
+                && !security.insecure()
+                && !(tls && (security.readerTokens() != null || signIn.isOn()))) {
+            throw exposed("--http " + http, "--reader-tokens or --user-header");
+        }
+        if (mail != null && signIn.publicUrl() == null) {
+            throw SlotmeterException.badInput("mail needs --public-url, for its links to jobs and to turn it off");
         }
         if (limits.connections() < 1 || limits.bytesPerSecond() < 16 * Sizes.KIB) {
             throw SlotmeterException.badInput("--max-agents must be at least 1, and --max-agent-rate at least 16K");
@@ -75,7 +85,9 @@ public record CollectorConfig(
                 Retention.DEFAULT,
                 StreamServer.Limits.DEFAULT,
                 Security.NONE,
-                new Alerting(Receivers.NONE, true));
+                new Alerting(Receivers.NONE, true),
+                SignIn.NONE,
+                null);
     }
 
     /** The file in {@code $STATE_DIRECTORY}, or else in the user's own state directory, which is made if need be. */

@@ -22,6 +22,7 @@ final class Housekeeping {
     private final Semaphore news = new Semaphore(0);
     private volatile boolean inboxHasRoom = true;
     private boolean choresLeft = true;
+    private boolean groupsAreMissing = true;
     private boolean idle;
     private long choresAt;
 
@@ -50,6 +51,8 @@ final class Housekeeping {
         if (choresLeft || start - choresAt >= CHORE_INTERVAL.toNanos()) {
             choresAt = start;
             choresLeft = store.prune();
+            groupsAreMissing = groupsAreMissing && store.fillInGroups();
+            choresLeft |= groupsAreMissing;
             choresLeft |= listening.getAsBoolean() && store.sweepSilent();
         }
         Store.Unfolded unfolded = store.unfolded();

@@ -3,6 +3,7 @@ package org.slotmeter.collector;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.collector.store.Store;
 import org.slotmeter.protocol.Quantities;
@@ -11,6 +12,7 @@ import org.slotmeter.protocol.http.JobQuery;
 import org.slotmeter.protocol.http.Request;
 import org.slotmeter.protocol.http.Response;
 import org.slotmeter.protocol.http.Routes;
+import org.slotmeter.protocol.http.Routes.Audience;
 import org.slotmeter.protocol.model.NodeRecord;
 import org.slotmeter.protocol.model.UsageReport;
 
@@ -24,12 +26,22 @@ final class PoolRoutes {
 
     static Routes addTo(Routes routes, Store store) {
         return routes.get("/v1/nodes", request -> Response.json(nodes(store, request)))
-                .get("/v1/advice", Routes.Lane.DEAR, request -> Response.json(AdviceRoute.answer(store, request)))
-                .get("/v1/report", request -> Response.json(report(store, request)));
+                .get("/v1/nodes/health", request -> Response.json(NodeHealth.of(store)))
+                .getFor(Audience.OWNERS, "/v1/advice", request -> Response.json(AdviceRoute.answer(store, request)))
+                .inLane("/v1/advice", Routes.Lane.DEAR)
+                .getFor(
+                        Audience.OWNERS,
+                        "/v1/advice/recent",
+                        request -> Response.json(AdviceRoute.recent(store, request)))
+                .getFor(Audience.OWNERS, "/v1/report", request -> Response.json(report(store, request)));
     }
 
     private static NodePage nodes(Store store, Request request) {
-        request.allowOnly(List.of("limit", "cursor"));
+        request.allowOnly(List.of("limit", "cursor", "name"));
+        Optional<String> name = request.parameter("name");
+        if (name.isPresent()) {
+            return new NodePage(store.nodesNamed(name.get()), null);
+        }
         int limit = request.limit(JobQuery.DEFAULT_LIMIT, JobQuery.MAX_LIMIT);
         List<NodeRecord> nodes = store.nodes(request.parameter("cursor").orElse(""), limit + 1);
         return nodes.size() <= limit
@@ -38,17 +50,18 @@ final class PoolRoutes {
     }
 
     private static UsageReport report(Store store, Request request) {
-        request.allowOnly(List.of("from", "to", "by"));
+        request.allowOnly(List.of("from", "to", "by", "owner"));
         LocalDate to = request.parameter("to", Quantities::parseDate).orElseGet(() -> LocalDate.now(ZoneOffset.UTC));
         LocalDate from =
                 request.parameter("from", Quantities::parseDate).orElseGet(() -> to.minusDays(DEFAULT_REPORT_DAYS - 1));
         if (from.isAfter(to)) {
             throw new HttpException(400, "from (" + from + ") is after to (" + to + ")");
         }
-        return store.report(
-                from,
-                to,
-                request.parameter("by", text -> Quantities.parseLabel(UsageReport.By.class, text))
-                        .orElse(UsageReport.By.OWNER));
+        return store.seenBy(request.narrowedScope())
+                .report(
+                        from,
+                        to,
+                        request.parameter("by", text -> Quantities.parseLabel(UsageReport.By.class, text))
+                                .orElse(UsageReport.By.OWNER));
     }
 }

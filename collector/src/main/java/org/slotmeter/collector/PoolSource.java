@@ -1,5 +1,6 @@
 package org.slotmeter.collector;
 
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
@@ -7,11 +8,13 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.collector.store.Store;
+import org.slotmeter.collector.store.StoreView;
 import org.slotmeter.protocol.http.HttpException;
 import org.slotmeter.protocol.http.JobPage;
 import org.slotmeter.protocol.http.JobQuery;
 import org.slotmeter.protocol.http.JobSource;
 import org.slotmeter.protocol.http.RunningQuery;
+import org.slotmeter.protocol.http.Scope;
 import org.slotmeter.protocol.model.JobRecord;
 import org.slotmeter.protocol.model.Sample;
 import org.slotmeter.protocol.model.UsageSummary;
@@ -22,13 +25,15 @@ final class PoolSource implements JobSource {
     private static final int SUMMARY_LIFE = 30;
 
     private final Store store;
+    private final StoreView seen;
     private final Supplier<Object> status;
     private final BooleanSupplier storeFails;
     private @Nullable UsageSummary summary;
     private long summaryExpiresAt;
 
-    PoolSource(Store store, Supplier<Object> status, BooleanSupplier storeFails) {
+    PoolSource(Store store, Scope scope, Supplier<Object> status, BooleanSupplier storeFails) {
         this.store = store;
+        this.seen = store.seenBy(scope);
         this.status = status;
         this.storeFails = storeFails;
     }
@@ -49,7 +54,7 @@ final class PoolSource implements JobSource {
     @Override
     public JobPage jobs(JobQuery query) {
         try {
-            return store.jobs(query);
+            return seen.jobs(query);
         } catch (IllegalArgumentException foreignCursor) {
             throw new HttpException(400, String.valueOf(foreignCursor.getMessage()));
         }
@@ -57,14 +62,14 @@ final class PoolSource implements JobSource {
 
     @Override
     public RunningQuery.Page running(RunningQuery query) {
-        return store.running(query);
+        return seen.running(query);
     }
 
     @Override
     public synchronized UsageSummary summary() {
         long start = System.nanoTime();
         if (summary == null || start - summaryExpiresAt >= 0) {
-            summary = store.summary();
+            summary = seen.summary();
             summaryExpiresAt =
                     start + Math.min(TimeUnit.MINUTES.toNanos(1), (System.nanoTime() - start) * SUMMARY_LIFE);
         }
@@ -73,11 +78,26 @@ final class PoolSource implements JobSource {
 
     @Override
     public Optional<JobRecord> job(String key) {
-        return store.job(key);
+        return seen.job(key);
     }
 
     @Override
     public Optional<List<Sample>> samples(String key) {
-        return store.samples(key);
+        return seen.samples(key);
+    }
+
+    @Override
+    public JobSource seenBy(Scope scope) {
+        return scope.isEverything() ? this : new PoolSource(store, scope, status, storeFails);
+    }
+
+    @Override
+    public List<String> ownersNamed(String name) {
+        return seen.ownersNamed(name);
+    }
+
+    @Override
+    public Duration lag() {
+        return seen.lag();
     }
 }

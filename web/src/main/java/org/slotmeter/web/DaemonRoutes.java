@@ -1,13 +1,18 @@
 package org.slotmeter.web;
 
+import java.util.List;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
-import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.slotmeter.protocol.Release;
 import org.slotmeter.protocol.alerts.AlertRoutes;
 import org.slotmeter.protocol.alerts.AlertView;
 import org.slotmeter.protocol.http.JobRoutes;
 import org.slotmeter.protocol.http.JobSource;
 import org.slotmeter.protocol.http.Response;
 import org.slotmeter.protocol.http.Routes;
+import org.slotmeter.protocol.http.Routes.Audience;
+import org.slotmeter.protocol.http.Scope;
 import org.slotmeter.protocol.metrics.MetricRoutes;
 import org.slotmeter.protocol.metrics.Metrics;
 import org.slotmeter.protocol.model.JobRecord;
@@ -24,13 +29,42 @@ public record DaemonRoutes(
         JobSource jobs,
         AlertView alerts,
         Consumer<Metrics> ownSeries,
-        Function<JobRecord, Object> adviceFor) {
+        BiFunction<JobRecord, Scope, Object> adviceFor) {
+    /**
+     * The answer of {@code /v1/me}: who is asking, and of what.
+     *
+     * @param name the user, or the key of a link's job
+     * @param lagSeconds how far the daemon's answers are behind the reports that it has received
+     */
+    record Viewer(
+            Scope.Role role,
+            @Nullable String name,
+            List<String> groups,
+            boolean signedIn,
+            String daemon,
+            String version,
+            long lagSeconds) {}
+
     /** The page, jobs, alerts, advice and metrics. The caller may add more. */
     public Routes all() {
         return MetricRoutes.addTo(AlertRoutes.addTo(JobRoutes.of(jobs), jobs, alerts), role, jobs, ownSeries)
-                .get(
+                .getFor(
+                        Audience.OWNERS_AND_LINKS,
                         "/v1/jobs/{key}/advice",
-                        request -> Response.json(adviceFor.apply(JobRoutes.ofJob(request, jobs::job))));
+                        request -> Response.json(adviceFor.apply(
+                                JobRoutes.ofJob(request, jobs.seenBy(request.scope())::job), request.scope())))
+                .getFor(Audience.ALL_BUT_STRANGERS, "/v1/me", request -> Response.json(viewer(request.scope())));
+    }
+
+    private Viewer viewer(Scope scope) {
+        return new Viewer(
+                scope.role(),
+                scope.name(),
+                scope.groups(),
+                scope.signedIn(),
+                role,
+                Release.VERSION,
+                jobs.lag().toSeconds());
     }
 
     /** For a port that anyone may read. */

@@ -19,6 +19,29 @@ export const quiet = (text) => element("p", { class: "quiet" }, text);
 
 export const jobLink = (key, text) => element("a", { href: `#/job/${encodeURIComponent(key)}` }, text);
 
+export const ownerLink = (name) => element("a", { href: `#/owner/${encodeURIComponent(name)}` }, name);
+
+export const nodeLink = (name) => element("a", { href: `#/node/${encodeURIComponent(name)}` }, name);
+
+// A view's heading, which also names the browser's tab.
+export function heading(text) {
+  document.title = `${text} \u2013 slotmeter`;
+  return element("h1", { tabindex: -1 }, text);
+}
+
+// Keeps a view's choices in the URL, where Back and a reload find them.
+export function remember(choices) {
+  const given = Object.entries(choices).filter(([, value]) => value);
+  history.replaceState(null, "", `${location.hash.split("?")[0] || "#/"}?${new URLSearchParams(given)}`);
+}
+
+// `turn` is given -1 or 1.
+export function pager({ first, shown, more, of = "" }, turn) {
+  const button = (title, enabled, step) => element("button", { click: () => enabled && turn(step), "aria-disabled": String(!enabled) }, title);
+  const place = element("span", { class: "quiet", role: "status" }, `${(first + 1).toLocaleString("en")} to ${(first + shown).toLocaleString("en")}${of}`);
+  return element("div", { class: "controls" }, button("Previous", first > 0, -1), button("Next", more, 1), place);
+}
+
 export function figures(byName) {
   const entry = ([name, value]) => element("div", {}, element("dt", {}, name), element("dd", {}, value));
   return element("dl", { class: "figures" }, Object.entries(byName).map(entry));
@@ -35,12 +58,17 @@ export function bar(used, requested) {
   return element("div", { class: "bar", role: "img", "aria-label": label, title: label }, filled);
 }
 
-// A column has a title, a function that makes its cell from a row, and perhaps `number` and `sorted`.
+// A column has a title, a function that makes its cell from a row, and perhaps `number`, `wraps` and `sorted`.
 export function table(columns, rows) {
-  const kind = (column) => (column.number ? "number" : null);
-  const heading = (column) => element("th", { scope: "col", class: kind(column), "aria-sort": column.sorted }, column.title);
-  const line = (row) => element("tr", {}, columns.map((column) => element("td", { class: kind(column) }, column.cell(row))));
-  return element("table", {}, element("thead", {}, element("tr", {}, columns.map(heading))), element("tbody", {}, rows.map(line)));
+  const kind = (column) => (column.number ? "number" : column.wraps ? "wraps" : null);
+  const title = (column) => element("th", { scope: "col", class: kind(column), "aria-sort": column.sorted }, column.title);
+  const cell = (column, row) => {
+    const made = element("td", { class: kind(column) }, column.cell(row));
+    // What is cut short can still be read.
+    return made.textContent.length > 24 ? Object.assign(made, { title: made.textContent }) : made;
+  };
+  const line = (row) => element("tr", {}, columns.map((column) => cell(column, row)));
+  return element("table", {}, element("thead", {}, element("tr", {}, columns.map(title))), element("tbody", {}, rows.map(line)));
 }
 
 // Replaces a part of the page, and leaves the reader's place in it where it was.
@@ -51,8 +79,9 @@ export function update(parent, ...children) {
   }
   const identity = (node) => node.getAttribute("href") ?? node.textContent;
   const focused = parent.contains(document.activeElement) ? identity(document.activeElement) : null;
-  const scrolled = parent.querySelector(".alerts")?.scrollTop;
+  const scrollers = () => [...parent.querySelectorAll(".alerts, .scrolls, section")];
+  const scrolled = scrollers().map((node) => [node.scrollLeft, node.scrollTop]);
   parent.replaceChildren(...next.childNodes);
-  parent.querySelector(".alerts")?.scrollTo(0, scrolled ?? 0);
+  scrollers().forEach((node, at) => node.scrollTo(...(scrolled[at] ?? [0, 0])));
   [...parent.querySelectorAll("a, button")].find((node) => identity(node) === focused)?.focus({ preventScroll: true });
 }

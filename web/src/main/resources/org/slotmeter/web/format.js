@@ -19,6 +19,16 @@ export const decimal = (number) => (number === null || number === undefined ? "\
 
 export const percent = (share) => (share === null || share === undefined ? "\u2013" : `${Math.round(share * 100)}%`);
 
+const ENDINGS = { exit: "Exited", eviction: "Evicted", hold: "Held", "out-of-memory": "Killed for memory" };
+
+export function outcome({ ending, unheard_seconds: unheard }) {
+  if (!ending) {
+    return unheard ? `No report for ${duration(unheard * 1000)}` : "Running";
+  }
+  const how = ending.signal === null ? (ending.exit_code === null ? "" : ` with status ${ending.exit_code}`) : ` by signal ${ending.signal}`;
+  return `${ENDINGS[ending.kind] ?? (ending.witnessed ? "Ended" : "Lost")}${how}`;
+}
+
 export function duration(millis) {
   const seconds = Math.round(millis / 1000);
   if (seconds < 120) {
@@ -28,5 +38,9 @@ export function duration(millis) {
 }
 
 export const time = (text) => new Date(text).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+
+export const clock = (millis) => new Date(millis).toLocaleTimeString();
+
+export const amount = (number) => number.toLocaleString("en", number < 1000 ? { maximumSignificantDigits: 3 } : { maximumFractionDigits: 0 });
 
 export const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;

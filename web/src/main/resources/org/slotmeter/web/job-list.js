@@ -1,13 +1,13 @@
 // The jobs, a page at a time. The daemon searches and sorts them, and the URL remembers how.
-
-import { attempt, get } from "./api.js";
-import { element, jobLink, quiet, section, table, update } from "./dom.js";
-import { count, size, time } from "./format.js";
+import { get } from "./api.js";
+import { element, jobLink, nodeLink, ownerLink, pager, quiet, remember, section, table, update } from "./dom.js";
+import { count, outcome, size, time } from "./format.js";
+import { attempt } from "./freshness.js";
 import { paceName } from "./job-work.js";
 
 const PAGE = 50;
 const TYPING_MILLIS = 250;
-const HINTS = { running: "Search by job, owner, name, batch or node", ended: "A job id, a cluster, or an owner's whole name" };
+const HINTS = { running: "Search by job, owner, name, batch or node", ended: "A whole job id, cluster, owner, batch name or node" };
 
 const unused = ({ request_bytes: request, peak_bytes: peak }) => (request === null || peak === null ? null : Math.max(0, request - peak));
 
@@ -23,59 +23,102 @@ function cores({ cpu, ending }) {
 const COLUMNS = [
   { title: "Job", cell: (job) => jobLink(job.key, job.id) },
   { title: "Name", cell: (job) => job.name },
-  { title: "Owner", sort: "owner", cell: (job) => job.owner },
-  { title: "Node", sort: "node", cell: (job) => job.node },
-  { title: "Started", sort: "started", cell: (job) => time(job.started_at) },
-  { title: "Used", sort: "used", number: true, cell: (job) => size(job.memory.used_bytes) },
+  { title: "Owner", sort: "owner", cell: (job) => job.owner && ownerLink(job.owner) },
+  { title: "Node", sort: "node", cell: (job) => nodeLink(job.node) },
+  { title: "Started", sort: "started", only: "running", cell: (job) => time(job.started_at) },
+  { title: "Ended", only: "ended", cell: (job) => time(job.ending.at) },
+  { title: "Outcome", only: "ended", cell: outcome },
+  { title: "Used", sort: "used", only: "running", number: true, cell: (job) => size(job.memory.used_bytes) },
   { title: "Peak", sort: "peak", number: true, cell: (job) => size(job.memory.peak_bytes) },
   { title: "Request", sort: "request", number: true, cell: (job) => size(job.memory.request_bytes) },
   { title: "Unused", sort: "unused", number: true, cell: (job) => size(unused(job.memory)) },
-  { title: "Disk", sort: "disk", number: true, cell: (job) => size(job.disk.used_bytes) },
+  { title: "Disk", sort: "disk", number: true, cell: (job) => size(job.ending ? job.disk.peak_bytes : job.disk.used_bytes) },
   { title: "Cores", number: true, cell: cores },
-  { title: "Pace", cell: (job) => paceName(job.pace) },
+  { title: "Pace", cell: (job) => (job.unheard_seconds ? element("strong", { class: "unheard" }, outcome(job)) : paceName(job.pace)) },
   { title: "Corrections", cell: causes },
 ];
 
-// Ended jobs are millions, so they are found through indexes: by whole values, latest start first.
-function endedFilter(text) {
-  if (/^\d+$/.test(text)) {
-    return { cluster: text };
+// Ended jobs are millions, so they are found through indexes, by whole values. Returns each reading of the text that finds any.
+async function readingsOf(text, only) {
+  if (!text) {
+    return [{}];
   }
-  return /^(\d+\.|pid-)\d+$/.test(text) ? { id: text } : { owner: text };
+  const { owners } = await get("v1/owners", { name: text });
+  const all = [
+    /^(\d+\.|pid-)\d+$/.test(text) && { id: text },
+    /^\d+$/.test(text) && { cluster: text },
+    ...owners.map((owner) => ({ owner })),
+    { batch_name: text },
+    { node: text },
+  ].filter((reading) => reading && !Object.keys(reading).some((name) => name in only));
+  const pages = await Promise.all(all.map((reading) => get("v1/jobs", { state: "ended", ...reading, ...only, limit: 1 })));
+  return all.filter((_, at) => pages[at].jobs.length);
 }
 
-export function jobList(parameters) {
-  const choice = { state: "running", q: "", sort: "started", order: "desc", ...Object.fromEntries(parameters) };
+const spelt = (reading) => Object.entries(reading).map(([name, value]) => `${name.replace("_", " ")} ${value}`).join();
+
+// `only` may name an owner or a node, which must match whole.
+export function jobList(parameters, only = {}) {
+  const choice = { state: "running", q: "", sort: "started", order: "desc", page: 0, cursors: "", reading: "", ...Object.fromEntries(parameters) };
+  choice.state = choice.state === "ended" ? "ended" : "running";
+  choice.page = Math.max(0, parseInt(choice.page) || 0);
   const results = element("div", {});
-  let cursors = [];
+  const cursors = () => choice.cursors.split(" ").filter(Boolean);
+  const offer = (text, change) => element("button", { click: () => choose(change) }, text);
+  let nextCursor = null;
   let asked = 0;
   let typing;
 
-  async function fetchPage() {
-    if (choice.state === "ended") {
-      const page = await get("v1/jobs", { state: "ended", ...endedFilter(choice.q.trim()), limit: PAGE, cursor: cursors.at(-1) ?? "" });
-      return { jobs: page.jobs, next: page.next_cursor, of: "" };
-    }
-    const offset = cursors.length * PAGE;
-    const page = await get("v1/running", { q: choice.q, sort: choice.sort, order: choice.order, offset, limit: PAGE });
-    return { jobs: page.jobs, next: offset + PAGE < page.total ? "more" : null, of: ` of ${count(page.total, "job")}` };
+  async function endedPage() {
+    const readings = await readingsOf(choice.q.trim(), only);
+    const reading = readings.find((each) => spelt(each) === choice.reading) ?? readings[0];
+    const page = reading ? await get("v1/jobs", { state: "ended", ...reading, ...only, limit: PAGE, cursor: cursors().at(-1) }) : { jobs: [] };
+    const others = readings.filter((each) => each !== reading).map((each) => offer(`Show ${spelt(each)}`, { reading: spelt(each) }));
+    const hint = others.length > 0 && element("div", { class: "controls" }, `These are of ${spelt(reading)}.`, others);
+    return { jobs: page.jobs, first: cursors().length * PAGE, more: Boolean(page.next_cursor), cursor: page.next_cursor, lastPage: 0, hint };
+  }
+
+  async function runningPage() {
+    const first = choice.page * PAGE;
+    const { jobs, total } = await get("v1/running", { q: choice.q, sort: choice.sort, order: choice.order, offset: first, limit: PAGE, ...only });
+    const hasEnded = total === 0 && choice.q.trim() && (await readingsOf(choice.q.trim(), only)).length > 0;
+    const hint = hasEnded && element("div", { class: "controls" }, offer("Show the ended jobs that match", { state: "ended" }));
+    return { jobs, first, more: first + PAGE < total, of: ` of ${count(total, "job")}`, lastPage: Math.min(choice.page, Math.ceil(total / PAGE)) - 1, hint };
   }
 
   async function refresh() {
     const mine = ++asked;
-    const page = await fetchPage();
-    if (mine === asked) {
-      const none = choice.q ? "No job matches." : `No ${choice.state} jobs.`;
-      update(results, page.jobs.length ? table(COLUMNS.map(sortable), page.jobs) : quiet(none), pager(page));
+    const page = await (choice.state === "ended" ? endedPage() : runningPage());
+    if (mine !== asked) {
+      return;
     }
+    // Jobs have ended since this page was turned to.
+    if (!page.jobs.length && page.first > 0) {
+      return choose({ page: Math.max(0, page.lastPage) });
+    }
+    nextCursor = page.cursor;
+    const columns = COLUMNS.filter((column) => (column.only ?? choice.state) === choice.state && !(column.sort in only)).map(sortable);
+    const none = quiet(choice.q ? `No ${choice.state} job matches.` : `No ${choice.state} jobs.`);
+    update(results, page.jobs.length ? [page.hint, element("div", { class: "scrolls" }, table(columns, page.jobs)), pager({ ...page, shown: page.jobs.length }, turn)] : [none, page.hint]);
   }
 
   function choose(change) {
-    Object.assign(choice, change);
-    cursors = [];
+    Object.assign(choice, { page: 0, cursors: "" }, change);
     search.placeholder = HINTS[choice.state];
-    history.replaceState(null, "", `#/?${new URLSearchParams(choice)}`);
-    attempt(refresh);
+    state.value = choice.state;
+    remember(choice);
+    return attempt(refresh);
+  }
+
+  function turn(step) {
+    // A second click before the page has come has no cursor to go by.
+    if (choice.state === "ended" && (step < 0 || nextCursor)) {
+      const turned = step < 0 ? cursors().slice(0, -1) : [...cursors(), nextCursor];
+      nextCursor = null;
+      choose({ cursors: turned.join(" ") });
+    } else if (choice.state === "running") {
+      choose({ page: Math.max(0, choice.page + step) });
+    }
   }
 
   function sortable(column) {
@@ -87,27 +130,9 @@ export function jobList(parameters) {
     return { ...column, title: element("button", { click }, column.title), sorted: choice.sort === column.sort ? `${choice.order}ending` : null };
   }
 
-  function pager({ jobs, next, of }) {
-    if (!jobs.length && !cursors.length) {
-      return null;
-    }
-    const button = (title, enabled, move) => {
-      const click = () => enabled && (move(), attempt(refresh));
-      return element("button", { click, "aria-disabled": String(!enabled) }, title);
-    };
-    const first = cursors.length * PAGE;
-    return element(
-      "div",
-      { class: "controls" },
-      button("Previous", cursors.length > 0, () => cursors.pop()),
-      button("Next", next !== null, () => cursors.push(next)),
-      element("span", { class: "quiet", role: "status" }, `${first + Math.min(1, jobs.length)} to ${first + jobs.length}${of}`),
-    );
-  }
-
   const input = () => {
     clearTimeout(typing);
-    typing = setTimeout(() => choose({ q: search.value }), TYPING_MILLIS);
+    typing = setTimeout(() => choose({ q: search.value, reading: "" }), TYPING_MILLIS);
   };
   const search = element("input", { type: "search", "aria-label": "Search jobs", placeholder: HINTS[choice.state], value: choice.q, input });
   const state = element(
@@ -115,5 +140,10 @@ export function jobList(parameters) {
     { "aria-label": "Which jobs", change: () => choose({ state: state.value }) },
     Object.keys(HINTS).map((name) => element("option", { selected: name === choice.state ? "" : null }, name)),
   );
-  return { part: section("jobs", "Jobs", element("div", { class: "controls" }, search, state), results), refresh, close: () => clearTimeout(typing) };
+
+  function close() {
+    clearTimeout(typing);
+    asked += 1;
+  }
+  return { part: section("jobs", "Jobs", element("div", { class: "controls" }, search, state), results), refresh, close };
 }

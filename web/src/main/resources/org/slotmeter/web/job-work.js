@@ -41,7 +41,7 @@ const CARD_COLUMNS = [
   { title: "Memory", number: true, cell: (card) => size(card.memory_bytes) },
   { title: "Peak", number: true, cell: (card) => size(card.peak_memory_bytes) },
   { title: "Of", number: true, cell: (card) => size(card.total_bytes) },
-  { title: "Note", cell: (card) => (card.why_unknown ? `Unknown: ${card.why_unknown}` : card.assigned === false && "Not assigned to this job") },
+  { title: "Note", wraps: true, cell: (card) => (card.why_unknown ? `Unknown: ${card.why_unknown}` : card.assigned === false && "Not assigned to this job") },
 ];
 
 export const paceName = ({ verdict }) => (verdict === "unknown" ? "cannot tell" : verdict.replaceAll("-", " "));
@@ -75,10 +75,7 @@ export function workParts() {
     plot(samples) {
       // A rate over the moments between a job's first reports would be mostly rounding.
       const spaced = samples.filter((sample, at) => at === 0 || sample.run_millis - samples[at - 1].run_millis >= 1000);
-      for (const each of Object.values(charts)) {
-        each.part.hidden = !spaced.some((sample) => sample.time.computing_seconds !== null);
-        each.show(spaced);
-      }
+      Object.values(charts).forEach((each) => each.show(spaced));
     },
     close: () => Object.values(charts).forEach((each) => each.close()),
   };

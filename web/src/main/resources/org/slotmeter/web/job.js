@@ -1,14 +1,17 @@
 // One run of one job, for its owner to read.
 
+import { submitLines } from "./advice.js";
 import { alertList } from "./alerts.js";
 import { get } from "./api.js";
 import { chart } from "./chart.js";
-import { element, figures, quiet, section, update } from "./dom.js";
-import { count, duration, size, time } from "./format.js";
+import { element, figures, heading, jobLink, nodeLink, ownerLink, quiet, section, update } from "./dom.js";
+import { count, duration, outcome, size, time } from "./format.js";
 import { workParts } from "./job-work.js";
 
+// A spike between two reports is in no sample's use, but it raises the peak.
 const MEMORY = [
-  { label: "Used", colour: "used", value: (sample) => sample.memory.used_bytes },
+  { label: "Used", colour: "used", fill: true, value: (sample) => sample.memory.used_bytes },
+  { label: "Peak so far", colour: "used", dash: [6, 3], value: (sample) => sample.memory.peak_bytes },
   { label: "Cache", colour: "cache", value: (sample) => sample.memory.cache_bytes },
   { label: "Swap", colour: "swap", value: (sample) => sample.memory.swap_bytes },
   { label: "HTCondor says", colour: "htcondor", dash: [3, 3], value: (sample) => sample.htcondor.memory_usage_bytes },
@@ -17,25 +20,53 @@ const MEMORY = [
 ];
 
 const DISK = [
-  { label: "Used", colour: "used", value: (sample) => sample.disk.used_bytes },
+  { label: "Used", colour: "used", fill: true, value: (sample) => sample.disk.used_bytes },
+  { label: "Peak so far", colour: "used", dash: [6, 3], value: (sample) => sample.disk.peak_bytes },
   { label: "HTCondor says", colour: "htcondor", dash: [3, 3], value: (sample) => sample.htcondor.disk_usage_bytes },
   { label: "Request", colour: "quiet", dash: [10, 6], value: (sample) => sample.disk.request_bytes },
 ];
 
-const ENDINGS = { exit: "Exited", eviction: "Evicted", hold: "Held", "out-of-memory": "Killed for memory", unknown: "Ended" };
 
-function state({ ending, run_millis: millis }) {
-  if (!ending) {
-    return `Running for ${duration(millis)}.`;
+const htcondorLabel = ({ origin }) => (origin === "modelled" ? "HTCondor would say" : "HTCondor says");
+
+function state(job) {
+  const { ending, run_millis: millis } = job;
+  if (ending) {
+    return `${outcome(job)} after ${duration(millis)}, ${time(ending.at)}${ending.reason ? `: ${ending.reason}` : "."}`;
   }
-  const how = ending.signal === null ? (ending.exit_code === null ? "" : ` with status ${ending.exit_code}`) : ` by signal ${ending.signal}`;
-  return `${ENDINGS[ending.kind] ?? ENDINGS.unknown}${how} after ${duration(millis)}${ending.reason ? `: ${ending.reason}` : "."}`;
+  return job.unheard_seconds
+    ? element("strong", { class: "unheard" }, `${outcome(job)}. It had run for ${duration(millis)}, and its node may be down.`)
+    : `Running for ${duration(millis)}.`;
 }
 
-function introduction(job) {
-  const who = job.owner ? `${job.owner}'s job` : "A job";
-  const where = `${job.slot ? `${job.slot} of ` : ""}${job.node}`;
-  return `${who} on ${where}, started ${time(job.started_at)}. ${state(job)}${job.verified ? "" : " The startd has not confirmed who it is."}`;
+function introduction(job, browses) {
+  const [owner, node] = browses ? [job.owner && ownerLink(job.owner), nodeLink(job.node)] : [job.owner, job.node];
+  return element(
+    "p",
+    {},
+    job.owner ? [owner, "'s job"] : "A job",
+    ` on ${job.slot ? `${job.slot} of ` : ""}`,
+    node,
+    `, started ${time(job.started_at)}. `,
+    state(job),
+    job.verified ? "" : " The startd has not confirmed who it is.",
+  );
+}
+
+// Equal ids from different schedds are different jobs.
+async function otherRuns(job) {
+  const { jobs } = job.global_id ? await get("v1/jobs", { state: "all", id: job.id }) : { jobs: [] };
+  const runs = jobs.filter((run) => run.global_id === job.global_id).reverse();
+  const at = runs.findIndex((run) => run.key === job.key);
+  const link = (run, which) => run && jobLink(run.key, `${which} run: ${outcome(run).toLowerCase()}`);
+  return at >= 0 && runs.length > 1 && element("div", { id: "runs", class: "controls" }, `Run ${at + 1} of ${runs.length}.`, link(runs[at - 1], "Previous"), link(runs[at + 1], "Next"));
+}
+
+function whyNoChart(me, samples, job) {
+  if (samples.length === 0) {
+    return quiet("There are no charts, because this job's figures over time have expired. Its final figures are kept longer.");
+  }
+  return me.daemon === "agent" && samples.length === 1 && job.samples > 1 && quiet("The agent has kept only this job's last report. A collector keeps them all.");
 }
 
 function corrections(job) {
@@ -53,14 +84,11 @@ function advice(job, { groups: [group] }) {
   if (!group) {
     return section("advice", "What to request", quiet("There is no memory figure to go by."));
   }
-  const lines = (list) => element("pre", {}, list.join("\n"));
-  const older = group.older_submit_lines.join() !== group.submit_lines.join();
   return section(
     "advice",
     "What to request",
     element("p", {}, `From ${count(group.runs, "run")}${job.ending ? "" : ", this one as far as it has come"}. Put this in the submit file:`),
-    lines(group.submit_lines),
-    older && element("details", {}, element("summary", {}, "For HTCondor before 25.2"), lines(group.older_submit_lines)),
+    submitLines(group),
     group.notes.map(quiet),
   );
 }
@@ -71,7 +99,7 @@ function memoryFigures({ memory, htcondor }) {
     Peak: size(memory.peak_bytes),
     Request: size(memory.request_bytes),
     Limit: memory.unlimited ? "none" : size(memory.limit_bytes),
-    "HTCondor says": size(htcondor.memory_usage_bytes),
+    [htcondorLabel(htcondor)]: size(htcondor.memory_usage_bytes),
   });
 }
 
@@ -80,64 +108,94 @@ function diskFigures({ disk, htcondor, breakdown }) {
     return quiet(`Not measured: ${breakdown.unknown["disk.used_bytes"] ?? "no figure has come"}.`);
   }
   return [
-    figures({ Used: size(disk.used_bytes), Peak: size(disk.peak_bytes), Request: size(disk.request_bytes), "HTCondor says": size(htcondor.disk_usage_bytes) }),
+    figures({ Used: size(disk.used_bytes), Peak: size(disk.peak_bytes), Request: size(disk.request_bytes), [htcondorLabel(htcondor)]: size(htcondor.disk_usage_bytes) }),
     disk.age_millis > 60_000 && quiet(`The directory was last walked ${duration(disk.age_millis)} before this report.`),
   ];
 }
 
-export function jobView(key) {
-  const box = (attributes = {}) => element("div", attributes);
-  const [about, memory, disk, findings, advised, alerts] = [box(), box(), box(), box(), box(), box()];
-  const heading = element("h1", { tabindex: -1 }, "Job");
+export function jobView(key, me) {
+  const path = `v1/jobs/${encodeURIComponent(key)}`;
+  const browses = me.role !== "link";
+  const [about, runs, memory, noChart, disk, findings, advised, alerts, sharing] = Array.from({ length: 9 }, () => element("div", {}));
+  const title = heading("Job");
   const memoryChart = chart("Memory over the run, against request, limit and HTCondor's figure", 280, MEMORY);
   const diskChart = chart("Disk over the run, against request and HTCondor's figure", 170, DISK);
-  const link = element("input", { id: "link", readonly: "", value: location.href, focus: () => link.select() });
   const work = workParts();
-  const body = [
-    section("memory", "Memory", memory, memoryChart.part),
+  const body = element(
+    "div",
+    { class: "stack", hidden: "" },
+    section("memory", "Memory", memory, memoryChart.part, noChart),
     element("div", { class: "pair" }, findings, advised),
     alerts,
-    ...work.parts,
+    work.parts,
     section("disk", "Disk", disk, diskChart.part),
-    element("div", { class: "controls" }, element("label", { for: "link" }, "Link for its owner"), link),
-  ];
+    sharing,
+  );
   let advisedAtPeak;
+
+  async function showLink() {
+    const { link } = me.daemon === "collector" ? await get(`${path}/link`) : {};
+    const field = element("input", { id: "link", readonly: "", value: link?.url ?? location.href, focus: () => field.select() });
+    const label = link ? `A link that opens only this job, for anyone, until ${time(link.expires_at)}` : "This page's address, for those who have access";
+    update(sharing, element("div", { class: "controls" }, element("label", { for: "link" }, label), field));
+  }
+
+  async function showSamples(job) {
+    const { samples } = await get(`${path}/samples`);
+    // A starter outlives its job's processes by a moment, which is no fall in their use.
+    memoryChart.show(samples.filter((sample) => sample.processes > 0 || sample.memory.used_bytes !== 0));
+    diskChart.show(job.disk.peak_bytes === null ? [] : samples);
+    [memoryChart, diskChart].forEach((each) => each.relabel("HTCondor", htcondorLabel(job.htcondor)));
+    work.plot(samples);
+    update(noChart, whyNoChart(me, samples, job));
+  }
+
+  async function showAlerts() {
+    const page = await get(`${path}/alerts`);
+    update(alerts, section("alerts", "Alerts", page.alerts.length ? alertList(page.alerts, { withPlace: false }) : quiet("None about this job.")));
+  }
+
+  async function showAdvice(job) {
+    const peak = `${job.state} ${job.memory.peak_bytes} ${job.disk.peak_bytes}`;
+    if (peak !== advisedAtPeak) {
+      update(advised, advice(job, await get(`${path}/advice`)));
+      advisedAtPeak = peak;
+    }
+  }
 
   async function show(job) {
     document.title = `Job ${job.id} \u2013 slotmeter`;
-    heading.textContent = `Job ${job.id}${job.name ? `: ${job.name}` : ""}`;
-    update(about, introduction(job), job.sizing && element("p", { id: "sizing" }, job.sizing.note));
+    title.textContent = `Job ${job.id}${job.name ? `: ${job.name.replace(/(?<=^.{60}).{2,}/u, "\u2026")}` : ""}`;
+    title.title = job.name ?? "";
+    body.hidden = false;
+    update(about, introduction(job, browses), job.sizing && element("p", { id: "sizing" }, job.sizing.note));
     update(memory, memoryFigures(job));
     update(disk, diskFigures(job));
     update(findings, corrections(job));
     work.show(job);
-    const [{ samples }, page] = await Promise.all([get(`v1/jobs/${key}/samples`), get(`v1/jobs/${key}/alerts`)]);
-    memoryChart.part.hidden = samples.length === 0;
-    diskChart.part.hidden = samples.length === 0 || job.disk.peak_bytes === null;
-    // A starter outlives its job's processes by a moment, which is no fall in their use.
-    memoryChart.show(samples.filter((sample) => sample.processes > 0 || sample.memory.used_bytes !== 0));
-    diskChart.show(samples);
-    work.plot(samples);
-    update(alerts, section("alerts", "Alerts", page.alerts.length ? alertList(page.alerts, { withPlace: false }) : quiet("None about this job.")));
-    const peak = `${job.state} ${job.memory.peak_bytes} ${job.disk.peak_bytes}`;
-    if (peak !== advisedAtPeak) {
-      update(advised, advice(job, await get(`v1/jobs/${key}/advice`)));
-      advisedAtPeak = peak;
-    }
+    await Promise.all([
+      showSamples(job),
+      showAlerts(),
+      showAdvice(job),
+      browses && otherRuns(job).then((links) => update(runs, links)),
+      browses && !sharing.firstChild && showLink(),
+    ]);
   }
 
   function showMissing(failure) {
     if (failure.status !== 404) {
       throw failure;
     }
-    heading.textContent = "No such job";
-    update(about, "An agent forgets a job an hour after its end, and a collector when its retention is over.");
-    body.forEach((part) => part.remove());
+    title.textContent = "No such job";
+    const reasons = me.daemon === "agent" ? "An agent forgets a job an hour after its end." : "It may not have been reported yet, be past its time in the store, or be someone else's.";
+    update(about, quiet(`${reasons} This page keeps looking for it.`));
+    update(runs);
+    body.hidden = true;
   }
 
   return {
-    parts: [element("div", {}, heading, about), ...body],
-    refresh: () => get(`v1/jobs/${key}`).then(show, showMissing),
+    parts: [element("div", {}, title, about, runs), body],
+    refresh: () => get(path).then(show, showMissing),
     close: () => [memoryChart, diskChart, work].forEach((each) => each.close()),
   };
 }

@@ -3,6 +3,8 @@ package org.slotmeter.acceptance.node;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Order;
@@ -49,7 +51,13 @@ class WorkIT {
                     run -> run.identity().verified()
                             && Sizes.orZero(run.sample().get(Figure.IO_READ)) >= 40 * Sizes.MIB
                             && Sizes.orZero(run.sample().get(Figure.ANONYMOUS)) >= 20 * Sizes.MIB);
-            KernelWork truth = KernelWork.of(node, job.identity().pid());
+            // In a container, the first process is Docker's init.
+            KernelWork truth = KernelWork.of(
+                    node,
+                    Stream.of(
+                                    job.identity().pid(),
+                                    job.breakdown().largestProcesses().get(0).pid())
+                            .collect(Collectors.toSet()));
 
             assertThat(truth.cpuSeconds()).isGreaterThan(9.9);
             truth.assertMatches(
@@ -73,7 +81,7 @@ class WorkIT {
     void theUnitMayOpenNvidiasDevicesAndNoOthers() {
         node.run("rm -f /dev/nvidiactl; mknod -m 666 /dev/nvidiactl c 195 255");
 
-        assertThat(node.run("nsenter -mt " + LabNode.AGENT_PID + " ls /dev/nvidiactl"))
+        assertThat(node.run("nsenter -m -t " + LabNode.AGENT_PID + " ls /dev/nvidiactl"))
                 .isEqualTo("/dev/nvidiactl");
         assertThat(
                         node.run(

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import java.io.IOException;
 import java.util.List;
+import java.util.Set;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -111,7 +112,7 @@ class CoresAndCardsIT {
     void totalsAreTheKernelsAndHtcondorsAreCorrected() {
         pool.patiently().until(() -> pool.succeeds("test -e worked"));
         KernelWork truth =
-                KernelWork.of(pool, pool.awaitStart(counted).identity().pid());
+                KernelWork.of(pool, Set.of(pool.awaitStart(counted).identity().pid()));
         pool.letGo(counted);
 
         JobRecord job = pool.awaitEnd(counted);

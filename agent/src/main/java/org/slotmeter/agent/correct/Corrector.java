@@ -118,9 +118,10 @@ final class Corrector {
         return new Result(
                 usage.origin(),
                 Figures.builder()
-                        .set(HTCONDOR_MEMORY, usage.bytes())
-                        .set(HTCONDOR_IMAGE, image.bytes())
-                        .set(HTCONDOR_DISK, disk.bytes())
+                        // A formula that has been given no measurement has no answer, rather than one of 0.
+                        .set(HTCONDOR_MEMORY, observed == null && job.memory() == null ? null : usage.bytes())
+                        .set(HTCONDOR_IMAGE, observed == null && job.memory() == null ? null : image.bytes())
+                        .set(HTCONDOR_DISK, observed == null && job.disk() == null ? null : disk.bytes())
                         .build(),
                 confirmed(found, job, now));
     }

@@ -15,6 +15,7 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
 import java.util.List;
+import java.util.Locale;
 import java.util.SplittableRandom;
 import java.util.UUID;
 import java.util.concurrent.Callable;
@@ -36,8 +37,9 @@ final class CollectorBenchmark {
     private static final int AGENTS = Integer.getInteger("bench.agents", 3000);
     private static final int STORED_JOBS = Integer.getInteger("bench.jobs", 1_000_000);
     private static final Duration STEADY = Duration.ofSeconds(Long.getLong("bench.seconds", 300));
-    private static final List<String> PHASES = List.of(
-            System.getProperty("bench.phases", "disk,steady,storm,saturation").split(",", -1));
+    private static final List<String> PHASES =
+            List.of(System.getProperty("bench.phases", "disk,steady,pages,storm,saturation")
+                    .split(",", -1));
 
     private static final Duration INTERVAL = Duration.ofMillis(SimulatedJob.REPORT_MILLIS);
     private static final Duration BACKLOG = Duration.ofMinutes(10);
@@ -52,6 +54,7 @@ final class CollectorBenchmark {
     private final String store;
     private final Tls.KeyPairFiles certificate;
     private final Path tokens;
+    private final Path proxyTokens;
     private final KillableDaemon collector;
     private final LoadGenerator load;
     private Duration retention = Retention.DEFAULT.records();
@@ -66,6 +69,8 @@ final class CollectorBenchmark {
         tokens = Files.writeString(directory.resolve("tokens"), token);
         Supplier<SslContext> tls = Tls.client(null, authority.certificate());
         collector = new KillableDaemon(directory.resolve("collector.log"));
+        proxyTokens = Files.writeString(directory.resolve("proxy.tokens"), PageViews.PROXY_TOKEN);
+        collector.identifyWith(PageViews.headersOf("root"));
         load = new LoadGenerator(
                 AGENTS,
                 random,
@@ -136,6 +141,9 @@ final class CollectorBenchmark {
             if (PHASES.contains("steady")) {
                 holdSteady();
             }
+            if (PHASES.contains("pages")) {
+                timeTheViews();
+            }
             if (PHASES.contains("storm")) {
                 reconnectAtOnce();
             }
@@ -163,6 +171,7 @@ final class CollectorBenchmark {
                     oldestEnding,
                     PRUNING_LASTS);
             history.add(STORED_JOBS, 1, 2500, oldestEnding.plus(Duration.ofDays(8)), Duration.ofDays(1));
+            history.addAlerts(5000);
             reportsOfHistory = history.reports();
             System.out.printf(
                     "Stored %d ended jobs (%s) in %.0f s%n",
@@ -186,6 +195,16 @@ final class CollectorBenchmark {
                 keep,
                 "--keep-records",
                 keep,
+                "--user-header",
+                PageViews.USER,
+                "--trusted-proxy",
+                "127.0.0.1",
+                "--proxy-tokens",
+                proxyTokens,
+                "--administrator",
+                "root",
+                "--manager",
+                "marie=group0",
                 "--confirm-deletion",
                 LocalDate.now(ZoneOffset.UTC));
     }
@@ -223,7 +242,7 @@ final class CollectorBenchmark {
         judge(
                 queries.percentileMillis(99) <= 200,
                 "/v1/jobs within 200 ms, over " + storeFigure("jobs") + " jobs: " + queries);
-        timeThePage();
+
         long pruned = oldJobs - countOldJobs();
         judge(
                 pruned >= PRUNED_PER_SECOND * STEADY.toSeconds() * 9 / 10,
@@ -231,17 +250,24 @@ final class CollectorBenchmark {
         judgeMemory();
     }
 
-    private void timeThePage() throws IOException {
-        for (String route : List.of(
-                "/v1/summary", "/v1/running", "/v1/running?sort=unused", "/v1/running?q=user7+node1&sort=used")) {
-            Timings times = new Timings();
-            for (int i = 0; i < 5; i++) {
-                long asked = System.nanoTime();
-                collector.fetch(route);
-                times.add(System.nanoTime() - asked);
-            }
-            System.out.println("The page's " + route + ": " + times);
-        }
+    private void timeTheViews() throws Exception {
+        long reports = load.acknowledgedReports();
+        long start = System.nanoTime();
+        new PageViews(collector, random, AGENTS)
+                .time()
+                .forEach((view, times) -> judge(
+                        times.percentileMillis(95) <= 1000,
+                        String.format(
+                                Locale.ROOT,
+                                "%s within 1 s: 95th percentile %.0f ms, median %.0f ms",
+                                view,
+                                times.percentileMillis(95),
+                                times.percentileMillis(50))));
+        System.out.printf(
+                "Meanwhile: %.0f reports a second, for %d running jobs of %d%n",
+                (double) (load.acknowledgedReports() - reports) / secondsSince(start),
+                storeFigure("running_jobs"),
+                storeFigure("jobs"));
     }
 
     private List<String> filters() {

@@ -8,7 +8,12 @@ import java.util.SplittableRandom;
 import org.slotmeter.collector.store.Retention;
 import org.slotmeter.collector.store.Store;
 import org.slotmeter.fixtures.Deliveries;
+import org.slotmeter.fixtures.Jobs;
+import org.slotmeter.protocol.model.Alert;
+import org.slotmeter.protocol.model.JobRecord;
 import org.slotmeter.protocol.stream.ReportEncoder;
+import org.slotmeter.protocol.wire.AlertCodec;
+import org.slotmeter.protocol.wire.JobCodec;
 import org.slotmeter.protocol.wire.Wire;
 
 /** Fills a store with ended jobs through the collector's own code, under a clock that is set back. */
@@ -48,6 +53,24 @@ final class PoolHistory implements AutoCloseable {
                 foldAll();
             }
         }
+        foldAll();
+    }
+
+    /** They fire from now on, nearly all of them minor. */
+    void addAlerts(int count) {
+        now = Instant.now();
+        for (int i = 0; i < count; i++) {
+            JobRecord job =
+                    JobCodec.decode("", new SimulatedJob(random, now.toEpochMilli(), 0).nextReport(now.toEpochMilli()));
+            Alert alert = i % 100 == 0
+                    ? Jobs.alert(job, "thrashing", Alert.Severity.CRITICAL)
+                    : Jobs.alert(job, i % 2 == 0 ? "wasteful" : "idle-cores", Alert.Severity.INFO);
+            store.append(new ReportEncoder(SimulatedAgent.nameOf(i % nodes), random.nextLong())
+                    .encodeAlerts(List.of(AlertCodec.encode(alert))).stream()
+                            .map(Deliveries::of)
+                            .toList());
+        }
+        reportsAdded += count;
         foldAll();
     }
 

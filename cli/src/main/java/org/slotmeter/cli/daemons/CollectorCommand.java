@@ -182,6 +182,12 @@ public final class CollectorCommand extends DaemonCommand<CollectorConfig> {
     @Mixin
     private ReceiverOptions receivers;
 
+    @Mixin
+    private SignInOptions signIn;
+
+    @Mixin
+    private MailOptions mail;
+
     @Override
     CollectorCommand blank() {
         return new CollectorCommand();
@@ -207,7 +213,9 @@ public final class CollectorCommand extends DaemonCommand<CollectorConfig> {
                         Tls.KeyPairFiles.of(certificate, key), agentTokens, agentCa, readerTokens, insecure),
                 new CollectorConfig.Alerting(
                         receivers.receivers(),
-                        alerts.isEmpty() || alerts.get(alerts.size() - 1).endsWith("=on")));
+                        alerts.isEmpty() || alerts.get(alerts.size() - 1).endsWith("=on")),
+                signIn.signIn(),
+                mail.settings());
     }
 
     /** A store that is down is no reason for a restart, so only the service's own loop feeds a watchdog. */

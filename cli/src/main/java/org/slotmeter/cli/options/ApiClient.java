@@ -1,5 +1,6 @@
 package org.slotmeter.cli.options;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import java.io.IOException;
@@ -12,6 +13,7 @@ import java.security.GeneralSecurityException;
 import java.security.KeyStore;
 import java.security.cert.X509Certificate;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import javax.net.ssl.HttpsURLConnection;
 import javax.net.ssl.SSLContext;
@@ -99,7 +101,15 @@ public final class ApiClient {
 
     /** Fetches a route, such as {@code /v1/status}, as a record. */
     public <T> T get(String pathAndQuery, Class<T> type) {
-        byte[] body = fetch(pathAndQuery);
+        return read(requireNonNull(fetch(pathAndQuery, false)), type);
+    }
+
+    /** Empty if the route is not for this reader. */
+    public <T> Optional<T> getIfAllowed(String pathAndQuery, Class<T> type) {
+        return Optional.ofNullable(fetch(pathAndQuery, true)).map(body -> read(body, type));
+    }
+
+    private <T> T read(byte[] body, Class<T> type) {
         try {
             return Json.read(body, type);
         } catch (IOException e) {
@@ -107,12 +117,15 @@ public final class ApiClient {
         }
     }
 
-    private byte[] fetch(String pathAndQuery) {
+    private byte @Nullable [] fetch(String pathAndQuery, boolean mayBeForbidden) {
         try {
             HttpURLConnection connection = open(pathAndQuery);
             int status = connection.getResponseCode();
             try (InputStream in = status < 400 ? connection.getInputStream() : connection.getErrorStream()) {
                 byte[] body = in == null ? new byte[0] : in.readNBytes(MAX_ANSWER_BYTES);
+                if (status == 403 && mayBeForbidden) {
+                    return null;
+                }
                 if (status != 200) {
                     throw SlotmeterException.failed(url() + " answered " + status + refusalReason(status, body));
                 }
@@ -169,7 +182,7 @@ public final class ApiClient {
 
     private static String refusalReason(int status, byte[] body) {
         if (status == 401) {
-            return ": give a reader's token with --token-file";
+            return ": give a reader's token, or your own from the collector's page, with --token-file";
         }
         try {
             return ": "

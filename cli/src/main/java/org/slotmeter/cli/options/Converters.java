@@ -51,6 +51,13 @@ public final class Converters {
         return value;
     }
 
+    public static String matching(String text, String pattern, String expected) {
+        if (!text.matches(pattern)) {
+            throw new IllegalArgumentException("'" + text + "' is not " + expected);
+        }
+        return text;
+    }
+
     public static class Parsing<T> implements ITypeConverter<T> {
         private final Function<String, T> parser;
 

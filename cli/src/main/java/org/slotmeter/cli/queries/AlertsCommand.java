@@ -6,9 +6,11 @@ import java.util.Comparator;
 import java.util.List;
 import org.slotmeter.cli.options.ApiClient;
 import org.slotmeter.cli.text.Prose;
+import org.slotmeter.protocol.SlotmeterException;
 import org.slotmeter.protocol.alerts.AlertPage;
 import org.slotmeter.protocol.json.Json;
 import org.slotmeter.protocol.model.Alert;
+import org.slotmeter.protocol.model.Text;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -33,6 +35,10 @@ public final class AlertsCommand implements Runnable {
     public void run() {
         PrintWriter out = spec.commandLine().getOut();
         AlertPage page = api.get("/v1/alerts", AlertPage.class);
+        if (page.truncated()) {
+            // Minor alerts must not crowd out a grave one. Only newer daemons take this parameter.
+            page = gravestFirstOr(page);
+        }
         if (json) {
             out.println(Json.pretty(page));
             return;
@@ -58,10 +64,21 @@ public final class AlertsCommand implements Runnable {
                     alert.severity() + " " + Alert.nameOf(alert.kind()) + ": " + alert.where() + ", " + when);
             Prose.print(out, "  ", "  ", alert.summary());
             Prose.print(out, "  ", "  ", alert.advice());
+            if (alert.link() != null) {
+                out.println("  " + Text.printable(alert.link()));
+            }
             out.println();
         }
         if (page.truncated() && shown.size() == page.alerts().size()) {
-            out.println("These are the latest " + shown.size() + ".");
+            out.println("These are the first " + shown.size() + ".");
+        }
+    }
+
+    private AlertPage gravestFirstOr(AlertPage latestFirst) {
+        try {
+            return api.get("/v1/alerts?order=severity", AlertPage.class);
+        } catch (SlotmeterException older) {
+            return latestFirst;
         }
     }
 }

@@ -12,6 +12,7 @@ import org.slotmeter.cli.options.ApiClient;
 import org.slotmeter.protocol.SlotmeterException;
 import org.slotmeter.protocol.http.JobQuery;
 import org.slotmeter.protocol.model.JobRecord;
+import org.slotmeter.protocol.model.Text;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -56,6 +57,9 @@ public final class JobCommand implements Runnable {
             for (int i = 0; i < attempts.size(); i++) {
                 out.print(gap + (attempts.size() > 1 ? "Attempt " + (i + 1) + " of " + attempts.size() + "\n" : ""));
                 JobSheet.print(attempts.get(i), out);
+                // Alone at the end of its line, so that a terminal takes no punctuation for a part of it.
+                out.println(Text.printable("\nIts page: " + api.url().replaceFirst("/open/api$", "") + "/#/job/"
+                        + attempts.get(i).key()));
                 gap = "\n" + "-".repeat(60) + "\n\n";
             }
         }

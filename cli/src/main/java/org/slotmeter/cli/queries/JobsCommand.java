@@ -1,7 +1,6 @@
 package org.slotmeter.cli.queries;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
 
 import java.io.PrintWriter;
 import java.util.List;
@@ -91,8 +90,10 @@ public final class JobsCommand implements Runnable {
         if (jobs.size() > most) {
             out.println("These are the latest " + most + ". Narrow the list, or raise --limit.");
         }
-        List<ContainerUse> strays = api.get("/v1/status", Status.class).unattributedContainers();
-        for (ContainerUse container : requireNonNullElse(strays, List.<ContainerUse>of())) {
+        List<ContainerUse> strays = api.getIfAllowed("/v1/status", Status.class)
+                .map(Status::unattributedContainers)
+                .orElse(List.of());
+        for (ContainerUse container : strays) {
             out.println(Text.printable("Container " + container.name() + " counts for no job: "
                     + container.evidence().stream().findFirst().orElse("")));
         }

@@ -27,7 +27,7 @@ import picocli.CommandLine.Spec;
 
 @Command(
         name = "report",
-        description = "Sets memory, cores and GPUs reserved against those used, for a period, by owner or group.")
+        description = "Sets memory, cores and GPUs reserved against those used, for a period, by owner, group or day.")
 public final class ReportCommand implements Runnable {
 
     @Spec
@@ -45,7 +45,7 @@ public final class ReportCommand implements Runnable {
     @Option(names = "--to", paramLabel = "DATE", description = "The last day, included. Default: today.")
     private @Nullable LocalDate to;
 
-    @Option(names = "--by", paramLabel = "owner|group", description = "Default: owner.")
+    @Option(names = "--by", paramLabel = "owner|group|day", description = "Default: owner.")
     private UsageReport.By by = UsageReport.By.OWNER;
 
     @Option(names = "--csv", description = "Write CSV, with no total row.")

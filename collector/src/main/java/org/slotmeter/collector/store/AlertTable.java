@@ -1,5 +1,7 @@
 package org.slotmeter.collector.store;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.google.protobuf.InvalidProtocolBufferException;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -10,7 +12,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
+import org.slotmeter.protocol.alerts.AlertQuery;
 import org.slotmeter.protocol.alerts.AlertView;
+import org.slotmeter.protocol.http.Scope;
 import org.slotmeter.protocol.model.Alert;
 import org.slotmeter.protocol.wire.AlertCodec;
 import org.slotmeter.protocol.wire.Wire;
@@ -47,10 +51,12 @@ final class AlertTable {
         Optional<Long> before = sql.first(
                 "select firing from alerts where node = ? and id = ?", row -> row.getLong(1), node, alert.id());
         byte[] record = AlertCodec.encode(alert).toByteArray();
+        String owner = requireNonNullElse(alert.owner(), "");
+        String job = requireNonNullElse(alert.job(), "");
         if (before.isEmpty()) {
             if (sql.number("select count(*) from alerts where node = ? and firing = 1", node) < MOST_FIRING_PER_NODE) {
                 sql.update(
-                        "insert into alerts values (?, ?, ?, ?, ?, ?, ?, -1, 0, ?)",
+                        "insert into alerts values (?, ?, ?, ?, ?, ?, ?, -1, 0, ?, ?, ?)",
                         node,
                         alert.id(),
                         alert.kind(),
@@ -58,13 +64,20 @@ final class AlertTable {
                         firing,
                         now,
                         now,
-                        record);
+                        record,
+                        owner,
+                        job);
+                if (firing == 1 && alert.job() != null) {
+                    Troubles.noteAlert(sql, alert, now);
+                }
             }
         } else if (before.get() == firing) {
             sql.update(
-                    "update alerts set heard_at = ?, record = ? where node = ? and id = ?",
+                    "update alerts set heard_at = ?, record = ?, owner = ?, job_key = ? where node = ? and id = ?",
                     now,
                     record,
+                    owner,
+                    job,
                     node,
                     alert.id());
         } else {
@@ -79,8 +92,19 @@ final class AlertTable {
         }
     }
 
-    List<Alert> latest(int limit) throws SQLException {
-        return sql.list(SELECT + " order by firing desc, changed_at desc limit ?", AlertTable::read, (long) limit);
+    List<Alert> search(AlertQuery query) throws SQLException {
+        Conditions where = seenBy(query.scope());
+        Optional.ofNullable(query.kind()).ifPresent(kind -> where.add("kind = ?", kind));
+        return sql.list(
+                SELECT + where + " order by firing desc, " + (query.gravestFirst() ? "firing * severity desc, " : "")
+                        + "changed_at desc limit ? offset ?",
+                AlertTable::read,
+                where.arguments((long) query.limit(), (long) query.offset()));
+    }
+
+    /** An alert belongs to its job's group. */
+    private static Conditions seenBy(Scope scope) {
+        return new Conditions().within(scope, "", "(select j.group_name from jobs j where j.job_key = alerts.job_key)");
     }
 
     List<Alert> current(long resolvedAfter, int limit) throws SQLException {
@@ -98,12 +122,15 @@ final class AlertTable {
         return sql.list(SELECT + " where node = ? and firing = 1 and kind = ?", AlertTable::read, COLLECTORS, kind);
     }
 
-    Map<AlertView.Group, Long> firingCounts() throws SQLException {
+    Map<AlertView.Group, Long> firingCounts(Scope scope) throws SQLException {
+        Conditions where = seenBy(scope).add("firing = 1");
         return sql
                 .list(
-                        "select kind, severity, count(*) from alerts where firing = 1 group by kind, severity order by 3 desc limit 100",
+                        "select kind, severity, count(*) from alerts" + where
+                                + " group by kind, severity order by severity desc, 3 desc limit 100",
                         row -> Map.entry(
-                                new AlertView.Group(row.getString(1), BY_RANK.get(row.getInt(2))), row.getLong(3)))
+                                new AlertView.Group(row.getString(1), BY_RANK.get(row.getInt(2))), row.getLong(3)),
+                        where.arguments())
                 .stream()
                 .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
     }
@@ -146,6 +173,7 @@ final class AlertTable {
             put(ownerOf(alert), alert.resolved(Instant.ofEpochMilli(now)), now);
         }
         sql.update("delete from alerts where firing = 0 and changed_at < ?", now - RESOLVED_KEPT_MILLIS);
+        Troubles.expire(sql, now);
     }
 
     private static long rank(Alert.Severity severity) {

@@ -12,6 +12,7 @@ import java.util.function.ObjDoubleConsumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slotmeter.protocol.http.Scope;
 import org.slotmeter.protocol.model.Sizes;
 import org.slotmeter.protocol.model.UsageReport;
 
@@ -173,10 +174,18 @@ final class DailyTotals {
         }
     }
 
-    static UsageReport report(Sql sql, LocalDate from, LocalDate to, UsageReport.By by) throws SQLException {
-        String name = by == UsageReport.By.OWNER ? "owner" : "group_name";
-        String period = " from daily where day between ? and ?";
-        Object[] days = {from.toEpochDay(), to.toEpochDay()};
+    static UsageReport report(Sql sql, LocalDate from, LocalDate to, UsageReport.By by, Scope scope)
+            throws SQLException {
+        String name =
+                switch (by) {
+                    case OWNER -> "owner";
+                    case GROUP -> "group_name";
+                    case DAY -> "day";
+                };
+        Conditions where = Conditions.of(scope).add("day between ? and ?", from.toEpochDay(), to.toEpochDay());
+        String period = " from daily" + where;
+        Object[] days = where.arguments();
+        boolean byDay = by == UsageReport.By.DAY;
         return new UsageReport(
                 from,
                 to,
@@ -184,25 +193,25 @@ final class DailyTotals {
                 to.toEpochDay() - from.toEpochDay() + 1,
                 sql.number("select count(distinct day)" + period, days),
                 sql.list(
-                        "select " + name + ", " + eachSum("sum($)") + period
-                                + " group by 1 order by sum(reserved_gib_hours) desc, 1",
-                        DailyTotals::row,
+                        "select " + name + ", " + eachSum("sum($)") + period + " group by 1 order by "
+                                + (byDay ? "1" : "sum(reserved_gib_hours) desc, 1"),
+                        row -> row(byDay ? LocalDate.ofEpochDay(row.getLong(1)).toString() : row.getString(1), row),
                         days),
-                sql.first("select '', " + eachSum("sum($)") + period, DailyTotals::row, days)
+                sql.first("select '', " + eachSum("sum($)") + period, row -> row("", row), days)
                         .orElseThrow());
     }
 
     static UsageReport.Row ever(Sql sql) throws SQLException {
-        return sql.first("select '', " + eachSum("sum($)") + " from daily", DailyTotals::row)
+        return sql.first("select '', " + eachSum("sum($)") + " from daily", row -> row("", row))
                 .orElseThrow();
     }
 
-    private static UsageReport.Row row(ResultSet row) throws SQLException {
+    private static UsageReport.Row row(String name, ResultSet row) throws SQLException {
         Sums sums = new Sums();
         for (int i = 0; i < sums.values.length; i++) {
             sums.values[i] = row.getDouble(i + 2);
         }
-        String name = row.getString(1);
+
         return new UsageReport.Row(
                 name.isEmpty() ? null : name,
                 Math.round(sums.get(Sum.RUNS)),

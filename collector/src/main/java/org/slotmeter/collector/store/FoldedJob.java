@@ -160,6 +160,11 @@ final class FoldedJob {
         if (ending != null) {
             series.close(sql, heardAt, change);
             saveRecord(sql, change);
+            // A job that the sizer made too small runs again by itself, and is not its owner's fault.
+            if (progress.getSizing().getSaved() <= 0
+                    && (endedRow == null || !endedRow.record().getEnding().equals(ending))) {
+                Troubles.noteEnding(sql, key, JobCodec.decodeEnding(ending), heardAt);
+            }
             if (wasRunning) {
                 running.delete(node, key);
                 change.running--;

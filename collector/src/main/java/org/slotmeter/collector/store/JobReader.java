@@ -1,22 +1,25 @@
 package org.slotmeter.collector.store;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.google.protobuf.ByteString;
 import com.google.protobuf.InvalidProtocolBufferException;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.StringJoiner;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.protocol.http.Cursor;
 import org.slotmeter.protocol.http.JobPage;
 import org.slotmeter.protocol.http.JobQuery;
+import org.slotmeter.protocol.http.Scope;
 import org.slotmeter.protocol.model.Cause;
 import org.slotmeter.protocol.model.Identity;
 import org.slotmeter.protocol.model.JobRecord;
@@ -26,30 +29,42 @@ import org.slotmeter.protocol.wire.JobCodec;
 import org.slotmeter.protocol.wire.Wire;
 
 /** Answers questions about jobs. Each list is read from an index in the order shown, so a page costs only its rows. */
-record JobReader(Sql sql, Dialect dialect) {
+record JobReader(Sql sql, Dialect dialect, Scope scope, long now) {
+    private static final long UNHEARD_MILLIS = 90_000;
+    /** A cause with fewer jobs than this is quicker to go through than an owner's jobs may be. */
+    private static final long RARE = 5000;
+    /** Users name their own subgroups, so there is no other bound. A manager of more is served from one slower scan. */
+    private static final int MOST_GROUPS = 50;
+
     /** Subqueries here and below leave a planner no join to get wrong, whatever its statistics say. */
     private static final String COLUMNS =
-            "select j.id, j.started_at, j.node, j.record, case when j.ended = 0 then (select r.progress from running r where r.node = j.node and r.job_key = j.job_key) end from ";
+            "select j.id, j.started_at, j.node, j.record, case when j.ended = 0 then (select r.progress from running r where r.node = j.node and r.job_key = j.job_key) end,"
+                    + " case when j.ended = 0 then (select r.heard_at from running r where r.node = j.node and r.job_key = j.job_key) end from ";
 
     @SuppressWarnings("ArrayRecordComponent") // never compared
-    private record Found(long id, long startedAt, String node, byte[] record, byte @Nullable [] progress) {
+    private record Found(
+            long id, long startedAt, String node, byte[] record, byte @Nullable [] progress, long heardAt) {
         static Found read(ResultSet row) throws SQLException {
-            return new Found(row.getLong(1), row.getLong(2), row.getString(3), row.getBytes(4), row.getBytes(5));
+            return new Found(
+                    row.getLong(1), row.getLong(2), row.getString(3), row.getBytes(4), row.getBytes(5), row.getLong(6));
         }
 
-        JobRecord toRecord() throws InvalidProtocolBufferException {
+        JobRecord toRecord(long now) throws InvalidProtocolBufferException {
             Wire.Job.Builder job = Wire.Job.parseFrom(record).toBuilder();
             if (progress != null) {
                 Stored.Progress latest = Stored.Progress.parseFrom(progress);
                 job.setSample(latest.getSample()).setNumber(latest.getSamples());
             }
-            return JobCodec.decode(node, job.build());
+            JobRecord whole = JobCodec.decode(node, job.build());
+            return progress != null && now - heardAt > UNHEARD_MILLIS
+                    ? whole.unheardFor((now - heardAt) / 1000)
+                    : whole;
         }
     }
 
     Optional<JobRecord> job(String key) throws SQLException, InvalidProtocolBufferException {
         Optional<Found> found = find(key);
-        return found.isEmpty() ? Optional.empty() : Optional.of(found.get().toRecord());
+        return found.isEmpty() ? Optional.empty() : Optional.of(found.get().toRecord(now));
     }
 
     Optional<List<Sample>> samples(String key) throws SQLException, InvalidProtocolBufferException {
@@ -65,18 +80,21 @@ record JobReader(Sql sql, Dialect dialect) {
     }
 
     JobPage page(JobQuery query) throws SQLException, InvalidProtocolBufferException {
-        List<Found> found = new ArrayList<>();
-        for (JobState state : JobState.values()) {
-            if (query.state().includes(state)) {
-                found.addAll(matches(query, state));
+        Map<Long, Found> byId = new HashMap<>();
+        for (Map<String, String> filters : branches(query)) {
+            for (JobState state : JobState.values()) {
+                if (query.state().includes(state)) {
+                    matches(query, filters, state).forEach(job -> byId.put(job.id(), job));
+                }
             }
         }
+        List<Found> found = new ArrayList<>(byId.values());
         found.sort(Comparator.comparingLong(Found::startedAt)
                 .thenComparingLong(Found::id)
                 .reversed());
         List<JobRecord> jobs = new ArrayList<>();
         for (Found job : found.subList(0, Math.min(found.size(), query.limit()))) {
-            jobs.add(job.toRecord());
+            jobs.add(job.toRecord(now));
         }
         if (found.size() <= query.limit()) {
             return new JobPage(jobs, null);
@@ -86,20 +104,52 @@ record JobReader(Sql sql, Dialect dialect) {
     }
 
     private Optional<Found> find(String key) throws SQLException {
-        return sql.first(COLUMNS + "jobs j where j.job_key = ?", Found::read, key);
+        Conditions where = new Conditions().add("j.job_key = ?", key).within(scope, "j.", "j.group_name");
+        return sql.first(COLUMNS + "jobs j" + where, Found::read, where.arguments());
     }
 
-    private List<Found> matches(JobQuery query, JobState state) throws SQLException {
+    /** Where the query names no index, what a user may see is read from one for the user and one for each group. */
+    private List<Map<String, String>> branches(JobQuery query) throws SQLException {
         Map<String, String> filters = equalities(query);
+        if (!filters.isEmpty() || scope.role() == Scope.Role.ADMINISTRATOR) {
+            return List.of(filters);
+        }
+        List<Map<String, String>> branches =
+                new ArrayList<>(List.of(Map.of("owner", requireNonNullElse(scope.name(), ""))));
+        for (String managed : scope.groups()) {
+            branches.addAll(sql.list(
+                    "select distinct group_name from accounts where group_name = ? or (group_name >= ? and group_name < ?)",
+                    row -> Map.of("group_name", row.getString(1)),
+                    managed,
+                    managed + ".",
+                    managed + "/"));
+        }
+        return branches.size() > MOST_GROUPS ? List.of(filters) : branches;
+    }
+
+    private boolean isRare(Cause cause, long ended) throws SQLException {
+        return sql.number(
+                        "select count(*) from (select 1 from job_causes where cause = ? and ended = ? limit " + RARE
+                                + ") some_rows",
+                        cause.label(),
+                        ended)
+                < RARE;
+    }
+
+    private List<Found> matches(JobQuery query, Map<String, String> filters, JobState state) throws SQLException {
         Cause cause = query.cause();
-        boolean byCause = filters.isEmpty() && cause != null;
+        long ended = state == JobState.ENDED ? 1 : 0;
+        boolean byCause = cause != null && (filters.isEmpty() || isRare(cause, ended));
         String index = "jobs_by_" + filters.keySet().stream().findFirst().orElse("start");
         String start = byCause ? "c.started_at" : "j.started_at";
         String id = byCause ? "c.job" : "j.id";
 
-        Conditions where = new Conditions();
-        where.add(byCause ? "j.id = c.job and c.ended = ?" : "j.ended = ?", state == JobState.ENDED ? 1L : 0L);
+        Conditions where = new Conditions().within(scope, "j.", "j.group_name");
+        where.add(byCause ? "j.id = c.job and c.ended = ?" : "j.ended = ?", ended);
         filters.forEach((column, value) -> where.add("j." + column + " = ?", value));
+        if (filters.containsKey("group_name")) {
+            where.add("j.group_name <> ''"); // The index has only those.
+        }
         if (cause != null) {
             where.add(
                     byCause
@@ -117,11 +167,11 @@ record JobReader(Sql sql, Dialect dialect) {
                 .ifPresent(bound ->
                         where.add("(" + start + ", " + id + ") < (?, ?)", bound.startedAtMillis(), idIn(bound)));
         String tables = byCause ? "job_causes c cross join jobs j" : "jobs j" + dialect.using(index);
-        where.arguments.add(query.limit() + 1L);
+
         return sql.list(
-                COLUMNS + tables + " where " + where.text + " order by " + start + " desc, " + id + " desc limit ?",
+                COLUMNS + tables + where + " order by " + start + " desc, " + id + " desc limit ?",
                 Found::read,
-                where.arguments.toArray());
+                where.arguments(query.limit() + 1L));
     }
 
     /** By column, the most selective first. */
@@ -143,15 +193,5 @@ record JobReader(Sql sql, Dialect dialect) {
             throw new IllegalArgumentException("cursor: '" + cursor + "' is not one of this collector's");
         }
         return Long.parseLong(cursor.tieBreaker());
-    }
-
-    private static final class Conditions {
-        final StringJoiner text = new StringJoiner(" and ");
-        final List<Object> arguments = new ArrayList<>();
-
-        void add(String condition, Object... values) {
-            text.add(condition);
-            arguments.addAll(List.of(values));
-        }
     }
 }

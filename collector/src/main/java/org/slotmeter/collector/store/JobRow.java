@@ -27,7 +27,13 @@ record JobRow(
 
     /** What queries filter by. */
     private record Facets(
-            String jobId, String owner, String batchName, long ended, long startedAt, Set<Cause> causes) {}
+            String jobId,
+            String owner,
+            String group,
+            String batchName,
+            long ended,
+            long startedAt,
+            Set<Cause> causes) {}
 
     static JobRow read(ResultSet row) throws SQLException, InvalidProtocolBufferException {
         long closedAt = row.getLong(4);
@@ -46,7 +52,7 @@ record JobRow(
     void insert(Sql sql, Totals change) throws SQLException {
         Facets facets = facets();
         sql.defer(
-                "insert into jobs values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                "insert into jobs values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                 id,
                 record.getKey(),
                 node,
@@ -57,8 +63,10 @@ record JobRow(
                 facets.ended(),
                 facets.startedAt(),
                 closedAt,
-                record.toByteArray());
+                record.toByteArray(),
+                facets.group());
         insertCauses(sql, facets);
+        noteAccount(sql, facets);
         change.jobs++;
         change.jobBytes += record.getSerializedSize() + Totals.JOB_ROW_BYTES;
     }
@@ -72,16 +80,18 @@ record JobRow(
             return;
         }
         sql.defer(
-                "update jobs set job_id = ?, cluster_id = ?, owner = ?, batch_name = ?, ended = ?, started_at = ?, closed_at = ?, record = ? where id = ?",
+                "update jobs set job_id = ?, cluster_id = ?, owner = ?, group_name = ?, batch_name = ?, ended = ?, started_at = ?, closed_at = ?, record = ? where id = ?",
                 facets.jobId(),
                 Identity.clusterOf(facets.jobId()),
                 facets.owner(),
+                facets.group(),
                 facets.batchName(),
                 facets.ended(),
                 facets.startedAt(),
                 closedAt,
                 record.toByteArray(),
                 id);
+        noteAccount(sql, facets);
         before.deleteCauses(sql);
         insertCauses(sql, facets);
     }
@@ -91,6 +101,24 @@ record JobRow(
         deleteCauses(sql);
         change.jobs--;
         change.jobBytes -= record.getSerializedSize() + Totals.JOB_ROW_BYTES;
+    }
+
+    /** For a row from before the table had a column for the group. */
+    void copyGroupOut(Sql sql) throws SQLException {
+        Facets facets = facets();
+        if (!facets.group().isEmpty()) {
+            sql.defer("update jobs set group_name = ? where id = ?", facets.group(), id);
+            sql.defer(
+                    "update running set group_name = ? where node = ? and job_key = ?",
+                    facets.group(),
+                    node,
+                    record.getKey());
+            noteAccount(sql, facets);
+        }
+    }
+
+    private static void noteAccount(Sql sql, Facets facets) throws SQLException {
+        sql.defer("insert into accounts values (?, ?) on conflict do nothing", facets.owner(), facets.group());
     }
 
     private void insertCauses(Sql sql, Facets facets) throws SQLException {
@@ -122,6 +150,7 @@ record JobRow(
         return new Facets(
                 identity.id(),
                 requireNonNullElse(identity.owner(), ""),
+                requireNonNullElse(identity.group(), ""),
                 requireNonNullElse(identity.batchName(), ""),
                 closedAt == null ? 0 : 1,
                 identity.startedAt().toEpochMilli(),

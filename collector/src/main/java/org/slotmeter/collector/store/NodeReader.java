@@ -9,14 +9,29 @@ import org.slotmeter.protocol.wire.Wire;
 
 /** Lists workers by name. */
 final class NodeReader {
+    private static final String RUNNING_JOBS = "(select count(*) from running where node = name)";
+
     private NodeReader() {}
 
     static List<NodeRecord> after(Sql sql, String name, int limit, long silentBefore) throws SQLException {
+        return list(sql, RUNNING_JOBS, "name > ?", name, limit, silentBefore);
+    }
+
+    static List<NodeRecord> named(Sql sql, String name, long silentBefore) throws SQLException {
+        return list(sql, RUNNING_JOBS, "name = ?", name, 1, silentBefore);
+    }
+
+    /** Counting their jobs would read every running one, so each shows none. */
+    static List<NodeRecord> allUncounted(Sql sql, long silentBefore) throws SQLException {
+        return list(sql, "0", "name > ?", "", Integer.MAX_VALUE, silentBefore);
+    }
+
+    private static List<NodeRecord> list(
+            Sql sql, String jobs, String condition, String name, int limit, long silentBefore) throws SQLException {
         return sql.list(
-                """
-                select name, last_contact, version, protocol, address, (select count(*) from running where node = name),
-                    backlog_reports, backlog_bytes, received, dropped, missing, host
-                from nodes where name > ? order by name limit ?""",
+                "select name, last_contact, version, protocol, address, " + jobs
+                        + ", backlog_reports, backlog_bytes, received, dropped, missing, host from nodes where "
+                        + condition + " order by name limit ?",
                 row -> new NodeRecord(
                         row.getString(1),
                         row.getLong(2) < silentBefore ? NodeRecord.State.SILENT : NodeRecord.State.ONLINE,

@@ -23,7 +23,7 @@ record RunningRows(Sql sql) {
     void insert(JobRow job, long heardAt, Sample sample, byte[] progress) throws SQLException {
         Identity identity = JobCodec.decodeIdentity(job.record().getIdentity());
         sql.defer(
-                "insert into running (heard_at, used, peak, request, unused, htcondor, disk, progress, node, job_key, job, started, owner, search) values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                "insert into running (heard_at, used, peak, request, unused, htcondor, disk, progress, node, job_key, job, started, owner, group_name, search) values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                 figuresThen(
                         heardAt,
                         sample,
@@ -33,6 +33,7 @@ record RunningRows(Sql sql) {
                         job.id(),
                         identity.startedAt().toEpochMilli(),
                         requireNonNullElse(identity.owner(), ""),
+                        requireNonNullElse(identity.group(), ""),
                         RunningQuery.searchText(job.node(), identity)));
     }
 
@@ -58,9 +59,10 @@ record RunningRows(Sql sql) {
 
     void rename(String node, String key, Identity identity) throws SQLException {
         sql.defer(
-                "update running set started = ?, owner = ?, search = ? where node = ? and job_key = ?",
+                "update running set started = ?, owner = ?, group_name = ?, search = ? where node = ? and job_key = ?",
                 identity.startedAt().toEpochMilli(),
                 requireNonNullElse(identity.owner(), ""),
+                requireNonNullElse(identity.group(), ""),
                 RunningQuery.searchText(node, identity),
                 node,
                 key);

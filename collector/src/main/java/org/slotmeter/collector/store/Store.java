@@ -1,6 +1,7 @@
 package org.slotmeter.collector.store;
 
 import java.nio.file.Path;
+import java.security.SecureRandom;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.InstantSource;
@@ -9,11 +10,13 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.protocol.SlotmeterException;
 import org.slotmeter.protocol.http.JobPage;
 import org.slotmeter.protocol.http.JobQuery;
 import org.slotmeter.protocol.http.RunningQuery;
+import org.slotmeter.protocol.http.Scope;
 import org.slotmeter.protocol.model.JobRecord;
 import org.slotmeter.protocol.model.NodeRecord;
 import org.slotmeter.protocol.model.Sample;
@@ -70,6 +73,7 @@ public final class Store implements AutoCloseable {
     private final DeletionLog deletedForCap = new DeletionLog("to keep the store within its cap");
     private @Nullable String announced;
     private final SilenceSweep sweep;
+    private volatile LongSupplier listenedUntil;
 
     Store(Dialect dialect, Schema schema, Retention retention, InstantSource clock) {
         try {
@@ -82,6 +86,7 @@ public final class Store implements AutoCloseable {
         this.schema = schema;
         this.retention = retention;
         this.clock = clock;
+        this.listenedUntil = clock::millis;
         this.appender = new Sql(dialect, true);
         this.housekeeper = dialect.hasConcurrentWriters() ? new Sql(dialect, true) : appender;
         this.prober = new Sql(dialect, false);
@@ -179,36 +184,95 @@ public final class Store implements AutoCloseable {
         return new Unfolded(Totals.read(sql).inboxBytes, Duration.ofMillis(Math.max(0, now - oldest)));
     }
 
+    /** Copies some jobs' groups out of their records, after a migration; true if there may be more. */
+    public boolean fillInGroups() {
+        return keepHouse(sql -> {
+            long upTo = sql.number("select ungrouped_up_to from totals");
+            List<JobRow> rows =
+                    sql.list(JobRow.SELECT + " where id <= ? order by id desc limit 500", JobRow::read, upTo);
+            for (JobRow row : rows) {
+                row.copyGroupOut(sql);
+            }
+            sql.flush();
+            if (upTo > 0) {
+                sql.update(
+                        "update totals set ungrouped_up_to = ?",
+                        rows.isEmpty() ? 0 : rows.get(rows.size() - 1).id() - 1);
+            }
+            return upTo > 0;
+        });
+    }
+
+    public StoreView seenBy(Scope scope) {
+        return new StoreView(this, dialect, scope, clock);
+    }
+
     /** Throws {@link IllegalArgumentException} for a cursor that no store gave out. */
     public JobPage jobs(JobQuery query) {
-        return read(sql -> new JobReader(sql, dialect).page(query));
+        return seenBy(Scope.EVERYTHING).jobs(query);
     }
 
     public RunningQuery.Page running(RunningQuery query) {
-        return read(sql -> new RunningReader(sql, dialect).search(query));
+        return seenBy(Scope.EVERYTHING).running(query);
     }
 
     public UsageSummary summary() {
-        return read(sql -> new RunningReader(sql, dialect)
-                .summary(clock.millis() - retention.silentAfter().toMillis()));
+        return seenBy(Scope.EVERYTHING).summary();
     }
 
     public Optional<JobRecord> job(String key) {
-        return read(sql -> new JobReader(sql, dialect).job(key));
+        return seenBy(Scope.EVERYTHING).job(key);
     }
 
     public Optional<List<Sample>> samples(String key) {
-        return read(sql -> new JobReader(sql, dialect).samples(key));
+        return seenBy(Scope.EVERYTHING).samples(key);
+    }
+
+    public UsageReport report(LocalDate from, LocalDate to, UsageReport.By by) {
+        return seenBy(Scope.EVERYTHING).report(from, to, by);
     }
 
     /** Nodes in order of name, from the one after {@code afterName}. */
     public List<NodeRecord> nodes(String afterName, int limit) {
-        return read(sql -> NodeReader.after(
-                sql, afterName, limit, clock.millis() - retention.silentAfter().toMillis()));
+        return read(sql -> NodeReader.after(sql, afterName, limit, silentBefore()));
     }
 
-    public UsageReport report(LocalDate from, LocalDate to, UsageReport.By by) {
-        return read(sql -> DailyTotals.report(sql, from, to, by));
+    public List<NodeRecord> nodesNamed(String name) {
+        return read(sql -> NodeReader.named(sql, name, silentBefore()));
+    }
+
+    /** With no count of their jobs. */
+    public List<NodeRecord> allNodes() {
+        return read(sql -> NodeReader.allUncounted(sql, silentBefore()));
+    }
+
+    /** When any node was last heard; 0 if none was. */
+    public long lastContact() {
+        return read(sql -> sql.number("select max(last_contact) from nodes"));
+    }
+
+    /** Says up to when the collector is known to have been listening. No later silence counts against a node. */
+    public void judgeSilenceAsOf(LongSupplier epochMillis) {
+        listenedUntil = epochMillis;
+    }
+
+    long silentBefore() {
+        return listenedUntil.getAsLong() - retention.silentAfter().toMillis();
+    }
+
+    /** The key that links and tokens are signed with, which is made when it is first asked for. */
+    public byte[] signingKey() {
+        byte[] fresh = new byte[32];
+        new SecureRandom().nextBytes(fresh);
+        return keepHouse(sql -> {
+            sql.update("insert into secrets values ('links', ?) on conflict do nothing", (Object) fresh);
+            return sql.first("select secret from secrets where name = 'links'", row -> row.getBytes(1))
+                    .orElseThrow();
+        });
+    }
+
+    public MailBook mailBook() {
+        return new MailBook(this, dialect, clock);
     }
 
     /** Over every day that the store knows of. */

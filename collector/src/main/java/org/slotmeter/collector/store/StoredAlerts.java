@@ -6,7 +6,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import org.slotmeter.protocol.alerts.AlertLog;
+import org.slotmeter.protocol.alerts.AlertQuery;
 import org.slotmeter.protocol.alerts.AlertSource;
+import org.slotmeter.protocol.http.Scope;
 import org.slotmeter.protocol.model.Alert;
 import org.slotmeter.protocol.model.JobRecord;
 
@@ -86,7 +88,12 @@ public final class StoredAlerts implements AlertSource {
 
     @Override
     public List<Alert> alerts(int limit) {
-        return store.read(sql -> new AlertTable(sql).latest(limit));
+        return search(new AlertQuery(Scope.EVERYTHING, null, false, 0, limit));
+    }
+
+    @Override
+    public List<Alert> search(AlertQuery query) {
+        return store.read(sql -> new AlertTable(sql).search(query));
     }
 
     @Override
@@ -103,7 +110,12 @@ public final class StoredAlerts implements AlertSource {
 
     @Override
     public Map<Group, Long> firingCounts() {
-        return store.read(sql -> new AlertTable(sql).firingCounts());
+        return firingCounts(Scope.EVERYTHING);
+    }
+
+    @Override
+    public Map<Group, Long> firingCounts(Scope scope) {
+        return store.read(sql -> new AlertTable(sql).firingCounts(scope));
     }
 
     @Override

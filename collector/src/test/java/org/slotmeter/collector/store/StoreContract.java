@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 import static org.assertj.core.api.Assertions.within;
+import static org.awaitility.Awaitility.await;
 
 import java.time.Duration;
 import java.time.Instant;
@@ -27,10 +28,12 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.slotmeter.fixtures.Deliveries;
 import org.slotmeter.fixtures.Jobs;
 import org.slotmeter.protocol.SlotmeterException;
+import org.slotmeter.protocol.alerts.AlertQuery;
 import org.slotmeter.protocol.http.Cursor;
 import org.slotmeter.protocol.http.JobPage;
 import org.slotmeter.protocol.http.JobQuery;
 import org.slotmeter.protocol.http.RunningQuery;
+import org.slotmeter.protocol.http.Scope;
 import org.slotmeter.protocol.model.Alert;
 import org.slotmeter.protocol.model.Breakdown;
 import org.slotmeter.protocol.model.Cause;
@@ -50,6 +53,7 @@ import org.slotmeter.protocol.model.UsageReport;
 import org.slotmeter.protocol.model.UsageSummary;
 import org.slotmeter.protocol.stream.Delivery;
 import org.slotmeter.protocol.stream.ReportEncoder;
+import org.slotmeter.protocol.wire.AlertCodec;
 import org.slotmeter.protocol.wire.JobCodec;
 import org.slotmeter.protocol.wire.Wire;
 
@@ -149,6 +153,127 @@ abstract class StoreContract {
         assertThat(store.job("k").orElseThrow())
                 .extracting(JobRecord::pace, JobRecord::gpus)
                 .containsExactly(pace, List.of(card));
+    }
+
+    private static final Scope MANAGER = new Scope(Scope.Role.MANAGER, "marie", List.of("physics"), true, null, null);
+
+    private List<JobRecord> jobsOfManyOwners() {
+        return Stream.of(
+                        "ada physics",
+                        "ada chemistry",
+                        "adam physics.cms",
+                        "bob physics2",
+                        "bob physics-old",
+                        "marie biology",
+                        "ADA art")
+                .map(pair -> Jobs.of(
+                        pair.replace(' ', '-'),
+                        "41.0",
+                        pair.split(" ", -1)[0],
+                        pair.split(" ", -1)[1],
+                        "fit",
+                        Jobs.START,
+                        3_600_000,
+                        Sizes.GIB))
+                .toList();
+    }
+
+    private void assertSees(Scope scope, String... keys) {
+        StoreView view = store.seenBy(scope);
+        assertThat(JobQuery.of(JobQuery.States.ALL).withPage(1, null).all(view::jobs))
+                .extracting(JobRecord::key)
+                .containsExactlyInAnyOrder(keys);
+        assertThat(view.jobs(JobQuery.attemptsOf("41.0")).jobs()).hasSize(keys.length);
+        RunningQuery.Page running = view.running(new RunningQuery(List.of(), RunningQuery.Sort.STARTED, true, 0, 50));
+        assertThat(running.jobs()).extracting(JobRecord::key).containsExactlyInAnyOrder(keys);
+        assertThat(List.of(
+                        running.total(),
+                        view.summary().total().jobs(),
+                        view.report(FIRST_DAY, FIRST_DAY, UsageReport.By.DAY)
+                                .total()
+                                .runs()))
+                .containsOnly((long) keys.length);
+        assertThat(store.alerts().search(new AlertQuery(scope, null, true, 0, 50)))
+                .extracting(Alert::job)
+                .containsExactlyInAnyOrder(keys);
+        assertThat(jobsOfManyOwners())
+                .filteredOn(job -> view.job(job.key()).isPresent()
+                        || view.samples(job.key()).isPresent())
+                .extracting(JobRecord::key)
+                .containsExactlyInAnyOrder(keys);
+    }
+
+    @Test
+    void everyQueryKeepsToItsScope() {
+        report(jobsOfManyOwners().toArray(JobRecord[]::new));
+        store.append(encoder
+                .encodeAlerts(jobsOfManyOwners().stream()
+                        .map(job -> AlertCodec.encode(Jobs.alert(job, "near-limit", Alert.Severity.WARNING)))
+                        .toList())
+                .stream()
+                .map(Deliveries::of)
+                .toList());
+        store.fold();
+
+        assertSees(Scope.of(Scope.Role.OWNER, "ada"), "ada-physics", "ada-chemistry");
+        assertSees(MANAGER, "ada-physics", "adam-physics.cms", "marie-biology");
+        assertSees(Scope.of(Scope.Role.OWNER, "nobody"));
+        assertSees(Scope.NOTHING);
+        assertThat(store.seenBy(MANAGER.narrowedTo("ada", "node7"))
+                        .summary()
+                        .total()
+                        .jobs())
+                .isEqualTo(1);
+        assertThat(store.seenBy(Scope.EVERYTHING.narrowedTo(null, "node"))
+                        .summary()
+                        .total()
+                        .jobs())
+                .isZero();
+        assertThat(store.seenBy(Scope.EVERYTHING).ownersNamed("Ada")).containsExactly("ADA", "ada");
+        assertThat(store.seenBy(MANAGER).ownersNamed("bob")).isEmpty();
+    }
+
+    @Test
+    void groupsAreCopiedOutOfRecordsFromBeforeTheyHadAColumn() {
+        report(jobsOfManyOwners().toArray(JobRecord[]::new));
+        store.keepHouse(sql -> sql.update("update jobs set group_name = ''")
+                + sql.update("update running set group_name = ''")
+                + sql.update("update totals set ungrouped_up_to = 7"));
+        assertThat(store.seenBy(MANAGER).jobs(JobQuery.of(JobQuery.States.ALL)).jobs())
+                .hasSize(1);
+
+        await().until(() -> !store.fillInGroups());
+
+        assertThat(store.seenBy(MANAGER).jobs(JobQuery.of(JobQuery.States.ALL)).jobs())
+                .hasSize(3);
+        assertThat(store.seenBy(MANAGER).summary().total().jobs()).isEqualTo(3);
+    }
+
+    @Test
+    void ofTwoCollectorsOnlyOneMaySendAMailAndBothSignAlike() {
+        report(Jobs.ended(Jobs.running("k", 600), Ending.Kind.OUT_OF_MEMORY));
+        try (Store other = Store.open(location, Retention.DEFAULT, () -> now)) {
+            List<MailBook> books = List.of(store.mailBook(), other.mailBook());
+            books.forEach(MailBook::gather);
+            List<MailBook.Note> due = other.mailBook().due(Duration.ZERO, Duration.ZERO, false);
+
+            assertThat(due).singleElement().extracting(MailBook.Note::troubles).isEqualTo(1L);
+            assertThat(books.parallelStream()
+                            .filter(book ->
+                                    book.claim(new MailBook.Claim("ada", "of " + books.indexOf(book), due, false), 9)))
+                    .hasSize(1);
+            assertThat(other.signingKey()).hasSize(32).isEqualTo(store.signingKey());
+        }
+    }
+
+    @Test
+    void aRunningJobThatIsNotHeardOfSaysSo() {
+        report(Jobs.running("k", 1));
+        assertThat(store.job("k").orElseThrow().unheardSeconds()).isNull();
+
+        now = now.plusSeconds(300);
+
+        assertThat(store.job("k").orElseThrow().unheardSeconds()).isEqualTo(300);
     }
 
     @Test

@@ -1,32 +1,88 @@
 package org.slotmeter.protocol.alerts;
 
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
+import org.slotmeter.protocol.Quantities;
 import org.slotmeter.protocol.http.JobRoutes;
 import org.slotmeter.protocol.http.JobSource;
 import org.slotmeter.protocol.http.Request;
 import org.slotmeter.protocol.http.Response;
 import org.slotmeter.protocol.http.Routes;
+import org.slotmeter.protocol.http.Routes.Audience;
+import org.slotmeter.protocol.http.Scope;
 import org.slotmeter.protocol.model.Alert;
+import org.slotmeter.protocol.model.Labelled;
 
 /** The routes for alerts. */
 public final class AlertRoutes {
     private static final int DEFAULT_LIMIT = 1000;
     private static final int MAX_LIMIT = 10_000;
+    private static final int SHOWN_OF_A_GROUP = 2;
 
     private AlertRoutes() {}
 
+    /** The firing alerts of one kind and severity, with the latest few. */
+    record AlikeAlerts(String kind, Alert.Severity severity, long count, List<Alert> latest) {}
+
+    private enum Order implements Labelled {
+        TIME,
+        SEVERITY
+    }
+
     public static Routes addTo(Routes routes, JobSource jobs, AlertView source) {
-        return routes.get("/v1/alerts", request -> Response.json(page(source, request)))
-                .get(
+        return routes.getFor(Audience.OWNERS, "/v1/alerts", request -> Response.json(page(source, request)))
+                .getFor(
+                        Audience.OWNERS,
+                        "/v1/alerts/groups",
+                        request -> Response.json(Map.of("groups", groups(source, request))))
+                .getFor(
+                        Audience.OWNERS_AND_LINKS,
                         "/v1/jobs/{key}/alerts",
-                        request -> Response.json(
-                                new AlertPage(source.alertsOf(JobRoutes.ofJob(request, jobs::job)), false)));
+                        request -> Response.json(ofJob(jobs, source, request)));
+    }
+
+    /** The link in an alert would let the holder of a link renew it for ever. */
+    private static AlertPage ofJob(JobSource jobs, AlertView source, Request request) {
+        List<Alert> alerts = source.alertsOf(JobRoutes.ofJob(request, jobs.seenBy(request.scope())::job));
+        return new AlertPage(
+                request.scope().role() == Scope.Role.LINK
+                        ? alerts.stream().map(alert -> alert.linkedTo(null)).toList()
+                        : alerts,
+                false);
+    }
+
+    private static List<AlikeAlerts> groups(AlertView source, Request request) {
+        request.allowOnly(List.of("owner", "node"));
+        Scope scope = request.narrowedScope();
+        List<AlikeAlerts> groups = new ArrayList<>();
+        source.firingCounts(scope)
+                .forEach((group, count) -> groups.add(new AlikeAlerts(
+                        group.kind(),
+                        group.severity(),
+                        count,
+                        source.search(new AlertQuery(scope, group.kind(), false, 0, SHOWN_OF_A_GROUP)).stream()
+                                .filter(alert -> alert.resolvedAt() == null && alert.severity() == group.severity())
+                                .toList())));
+        groups.sort(Comparator.comparing(AlikeAlerts::severity)
+                .thenComparing(AlikeAlerts::count)
+                .reversed()
+                .thenComparing(AlikeAlerts::kind));
+        return groups;
     }
 
     private static AlertPage page(AlertView source, Request request) {
-        request.allowOnly(List.of("limit"));
+        request.allowOnly(List.of("limit", "offset", "order", "kind", "owner", "node"));
         int limit = request.limit(DEFAULT_LIMIT, MAX_LIMIT);
-        List<Alert> alerts = source.alerts(limit + 1);
+        Order order = request.parameter("order", text -> Quantities.parseLabel(Order.class, text))
+                .orElse(Order.TIME);
+        List<Alert> alerts = source.search(new AlertQuery(
+                request.narrowedScope(),
+                request.parameter("kind").orElse(null),
+                order == Order.SEVERITY,
+                request.offset(),
+                limit + 1));
         return new AlertPage(alerts.subList(0, Math.min(limit, alerts.size())), alerts.size() > limit);
     }
 }

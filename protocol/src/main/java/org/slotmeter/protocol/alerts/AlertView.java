@@ -2,6 +2,8 @@ package org.slotmeter.protocol.alerts;
 
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
+import org.slotmeter.protocol.http.Scope;
 import org.slotmeter.protocol.model.Alert;
 import org.slotmeter.protocol.model.JobRecord;
 
@@ -15,6 +17,18 @@ public interface AlertView {
 
     /** How many fire, by kind and severity. */
     Map<Group, Long> firingCounts();
+
+    default List<Alert> search(AlertQuery query) {
+        return query.among(alerts(Integer.MAX_VALUE));
+    }
+
+    /** The same counts, of the alerts that a scope sees. */
+    default Map<Group, Long> firingCounts(Scope scope) {
+        return search(new AlertQuery(scope, null, false, 0, Integer.MAX_VALUE)).stream()
+                .filter(alert -> alert.resolvedAt() == null)
+                .collect(Collectors.groupingBy(
+                        alert -> new Group(alert.kind(), alert.severity()), Collectors.counting()));
+    }
 
     record Group(String kind, Alert.Severity severity) {}
 }

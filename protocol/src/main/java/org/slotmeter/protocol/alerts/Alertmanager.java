@@ -78,6 +78,9 @@ final class Alertmanager extends Receiver {
         alert.evidence().forEach((name, value) -> annotations.put("evidence_" + name.replaceAll("\\W", "_"), value));
         annotations.put("summary", alert.summary());
         annotations.put("description", alert.advice());
+        if (alert.link() != null) {
+            annotations.put("link", alert.link());
+        }
         // A worker's clock may be ahead of this one, and an alert cannot end before it starts.
         Instant end = alert.resolvedAt() == null ? now.plus(LIFE) : Collections.min(List.of(alert.resolvedAt(), now));
         return Map.of(

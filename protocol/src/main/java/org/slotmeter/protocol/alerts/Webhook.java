@@ -42,6 +42,7 @@ final class Webhook extends Receiver {
                         .replace("`", "'")
                         .replace("&", "&amp;")
                         .replace("<", "&lt;")
-                        .replace(">", "&gt;") + "\n```";
+                        .replace(">", "&gt;") + "\n```"
+                + (alert.link() == null || alert.resolvedAt() != null ? "" : "\n" + alert.link());
     }
 }

@@ -8,12 +8,14 @@ import io.netty.handler.codec.http.DefaultFullHttpResponse;
 import io.netty.handler.codec.http.FullHttpResponse;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpHeaderValues;
+import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.HttpObject;
 import io.netty.handler.codec.http.HttpRequest;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.handler.codec.http.HttpUtil;
 import io.netty.handler.codec.http.HttpVersion;
 import io.netty.util.concurrent.ScheduledFuture;
+import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
@@ -35,6 +37,7 @@ final class HttpConnection extends SimpleChannelInboundHandler<HttpObject> {
     private ScheduledFuture<?> deadline;
     private boolean answering;
     private boolean keepAlive;
+    private String challenge = "Basic";
 
     HttpConnection(Channel channel, Routes routes, RequestGuard guard, Lanes workers, Duration timeout) {
         this.channel = channel;
@@ -66,16 +69,28 @@ final class HttpConnection extends SimpleChannelInboundHandler<HttpObject> {
         }
         answering = true;
         deadline.cancel(false);
+        // A browser answers a Basic challenge with a dialog of its own, in place of the sign-in page.
+        challenge = request.headers().contains(RequestGuard.FROM_THE_PAGE)
+                        || request.headers().contains("sec-fetch-mode")
+                        || request.headers().contains("upgrade-insecure-requests")
+                ? "Bearer"
+                : "Basic";
         Optional<Response> refusal = guard.refusal(request);
         keepAlive = refusal.isEmpty() && HttpUtil.isKeepAlive(request);
         if (refusal.isPresent()) {
             send(refusal.get());
             return;
         }
-        String uri = request.uri();
-        boolean taken = workers.offer(routes.laneOf(uri), () -> {
+        Gate.Admission admission = guard.admit(request, ((InetSocketAddress) channel.remoteAddress()).getAddress());
+        boolean changes = request.method().equals(HttpMethod.POST);
+        if (admission.scope().role() == Scope.Role.STRANGER && !routes.isOpenToStrangers(admission.uri())) {
+            keepAlive = false;
+            send(Response.error(401, admission.whyRefused()));
+            return;
+        }
+        boolean taken = workers.offer(routes.laneOf(admission.uri()), () -> {
             if (channel.isActive()) {
-                Response response = routes.answer(uri);
+                Response response = routes.answer(admission.uri(), admission.scope(), changes);
                 if (channel.isActive()) {
                     channel.eventLoop().execute(() -> send(response));
                 }
@@ -96,11 +111,12 @@ final class HttpConnection extends SimpleChannelInboundHandler<HttpObject> {
                 .setInt(HttpHeaderNames.CONTENT_LENGTH, response.body.length)
                 .set(HttpHeaderNames.CACHE_CONTROL, HttpHeaderValues.NO_STORE)
                 .set("x-content-type-options", "nosniff")
+                .set("referrer-policy", "no-referrer")
                 .set(
                         HttpHeaderNames.CONTENT_SECURITY_POLICY,
                         "default-src 'self'; base-uri 'none'; frame-ancestors 'none'");
         if (response.status == 401) {
-            message.headers().set(HttpHeaderNames.WWW_AUTHENTICATE, "Basic realm=\"slotmeter\"");
+            message.headers().set(HttpHeaderNames.WWW_AUTHENTICATE, challenge + " realm=\"slotmeter\"");
         } else if (response.status == 405) {
             message.headers().set(HttpHeaderNames.ALLOW, "GET, HEAD");
         } else if (response.status == 503) {

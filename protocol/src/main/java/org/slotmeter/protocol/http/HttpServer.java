@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 import org.slotmeter.protocol.Endpoint;
 import org.slotmeter.protocol.Listener;
 
-/** A small read-only HTTP server that expects rude clients: on a worker, every job can reach it. */
+/** A small HTTP server that expects rude clients: on a worker, every job can reach it. */
 public final class HttpServer implements AutoCloseable {
     private static final int MAX_LINE_BYTES = 4096;
     private static final int MAX_HEADER_BYTES = 8192;
@@ -26,13 +26,25 @@ public final class HttpServer implements AutoCloseable {
      * @param tls null for plain HTTP
      * @param readerTokens says whether a token may read; null lets anyone
      * @param timeout the time allowed to send a request, and again to take its answer
+     * @param gate takes the place of {@code readerTokens}
      */
     public record Options(
             @Nullable Supplier<SslContext> tls,
             @Nullable Predicate<String> readerTokens,
             int threads,
             int maxConnections,
-            Duration timeout) {
+            Duration timeout,
+            @Nullable Gate gate) {
+        /** With no gate, so that every reader sees everything. */
+        public Options(
+                @Nullable Supplier<SslContext> tls,
+                @Nullable Predicate<String> readerTokens,
+                int threads,
+                int maxConnections,
+                Duration timeout) {
+            this(tls, readerTokens, threads, maxConnections, timeout, null);
+        }
+
         /** For a daemon that answers from memory. */
         static final Options SMALL = new Options(null, null, 1, 64, Duration.ofSeconds(10));
     }
@@ -80,7 +92,11 @@ public final class HttpServer implements AutoCloseable {
             channel.pipeline().addLast(tls.get().newHandler(channel.alloc()));
         }
         HttpConnection connection = new HttpConnection(
-                channel, routes, new RequestGuard(loopback, options.readerTokens()), workers, options.timeout());
+                channel,
+                routes,
+                new RequestGuard(loopback, options.readerTokens(), options.gate()),
+                workers,
+                options.timeout());
         connections.add(connection);
         channel.closeFuture().addListener(closed -> connections.remove(connection));
         HttpDecoderConfig limits =

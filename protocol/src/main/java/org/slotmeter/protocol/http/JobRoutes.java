@@ -1,8 +1,10 @@
 package org.slotmeter.protocol.http;
 
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import org.slotmeter.protocol.http.Routes.Audience;
 
 /** The routes that agent and collector share. */
 public final class JobRoutes {
@@ -13,21 +15,44 @@ public final class JobRoutes {
 
     /** Returns routes to which the caller can add its own. */
     public static Routes of(JobSource source) {
+        Function<Request, JobSource> seen = request -> source.seenBy(request.scope());
         return WebPage.addTo(new Routes())
-                .get(
+                .getFor(
+                        Audience.ANYONE,
                         HEALTH,
-                        Routes.Lane.HEALTH,
                         request -> source.problem()
                                 .map(problem -> Response.text(503, problem + "\n"))
                                 .orElseGet(() -> Response.text(200, "ok\n")))
+                .inLane(HEALTH, Routes.Lane.HEALTH)
                 .get("/v1/status", request -> Response.json(source.status()))
-                .get("/v1/summary", request -> Response.json(source.summary()))
-                .get("/v1/running", request -> Response.json(source.running(RunningQuery.from(request))))
-                .get("/v1/jobs", request -> Response.json(source.jobs(JobQuery.from(request))))
-                .get("/v1/jobs/{key}", request -> Response.json(ofJob(request, source::job)))
-                .get(
+                .getFor(Audience.OWNERS, "/v1/summary", request -> {
+                    request.allowOnly(List.of("owner", "node"));
+                    return Response.json(source.seenBy(request.narrowedScope()).summary());
+                })
+                .getFor(
+                        Audience.OWNERS,
+                        "/v1/running",
+                        request -> Response.json(
+                                source.seenBy(request.narrowedScope()).running(RunningQuery.from(request))))
+                .getFor(Audience.OWNERS, "/v1/owners", request -> {
+                    request.allowOnly(List.of("name"));
+                    return Response.json(Map.of(
+                            "owners",
+                            seen.apply(request)
+                                    .ownersNamed(request.parameter("name").orElse(""))));
+                })
+                .getFor(
+                        Audience.OWNERS,
+                        "/v1/jobs",
+                        request -> Response.json(seen.apply(request).jobs(JobQuery.from(request))))
+                .getFor(
+                        Audience.OWNERS_AND_LINKS,
+                        "/v1/jobs/{key}",
+                        request -> Response.json(ofJob(request, seen.apply(request)::job)))
+                .getFor(
+                        Audience.OWNERS_AND_LINKS,
                         "/v1/jobs/{key}/samples",
-                        request -> Response.json(Map.of("samples", ofJob(request, source::samples))));
+                        request -> Response.json(Map.of("samples", ofJob(request, seen.apply(request)::samples))));
     }
 
     /** What is known of the job that the path names, or else status 404. */

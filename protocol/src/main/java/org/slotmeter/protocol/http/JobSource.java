@@ -1,7 +1,9 @@
 package org.slotmeter.protocol.http;
 
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.slotmeter.protocol.model.JobRecord;
 import org.slotmeter.protocol.model.Sample;
 import org.slotmeter.protocol.model.UsageSummary;
@@ -26,4 +28,28 @@ public interface JobSource {
 
     /** A job's series, oldest first; empty if there is no such job. */
     Optional<List<Sample>> samples(String key);
+
+    /** This source as far as a scope sees it. One that cannot tell whose a job is shows only administrators anything. */
+    default JobSource seenBy(Scope scope) {
+        if (!scope.isEverything()) {
+            throw new HttpException(403, "this daemon cannot select jobs by owner or node here");
+        }
+        return this;
+    }
+
+    /** The owners of its jobs that have this name in any letter case. */
+    default List<String> ownersNamed(String name) {
+        return JobQuery.of(JobQuery.States.ALL)
+                .withPage(JobQuery.MAX_LIMIT, null)
+                .all(this::jobs)
+                .flatMap(job -> Stream.ofNullable(job.identity().owner()))
+                .filter(name::equalsIgnoreCase)
+                .distinct()
+                .toList();
+    }
+
+    /** How far its answers are behind the reports that it has received. */
+    default Duration lag() {
+        return Duration.ZERO;
+    }
 }

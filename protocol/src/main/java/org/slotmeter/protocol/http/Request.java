@@ -8,14 +8,28 @@ import java.util.Optional;
 import java.util.function.Function;
 import org.slotmeter.protocol.model.Text;
 
-/** The parameters of a GET. A wrong one ends the request with status 400 and a message that names it. */
+/** The parameters of a request. A wrong one ends the request with status 400 and a message that names it. */
 public final class Request {
     private final Map<String, String> pathParameters;
     private final Map<String, List<String>> query;
 
-    Request(Map<String, String> pathParameters, Map<String, List<String>> query) {
+    private final Scope scope;
+
+    Request(Map<String, String> pathParameters, Map<String, List<String>> query, Scope scope) {
+        this.scope = scope;
         this.pathParameters = pathParameters;
         this.query = query;
+    }
+
+    /** What its sender may see. */
+    public Scope scope() {
+        return scope;
+    }
+
+    /** The same, narrowed by the parameters {@code owner} and {@code node}, which match whole names. */
+    public Scope narrowedScope() {
+        return scope.narrowedTo(
+                parameter("owner").orElse(null), parameter("node").orElse(null));
     }
 
     /** The part of the path that stood for {@code {name}}. */
@@ -53,6 +67,10 @@ public final class Request {
     /** The {@code limit} parameter of a paged route. */
     public int limit(int byDefault, int most) {
         return number("limit", 1, most).orElse(byDefault);
+    }
+
+    public int offset() {
+        return number("offset", 0, 1_000_000).orElse(0);
     }
 
     Optional<Integer> number(String name, int least, int most) {

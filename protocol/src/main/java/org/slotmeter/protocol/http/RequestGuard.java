@@ -8,6 +8,7 @@ import io.netty.handler.codec.http.HttpRequest;
 import io.netty.handler.codec.http.HttpUtil;
 import io.netty.handler.codec.http.TooLongHttpHeaderException;
 import io.netty.handler.codec.http.TooLongHttpLineException;
+import java.net.InetAddress;
 import java.util.Base64;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -15,7 +16,14 @@ import org.jspecify.annotations.Nullable;
 import org.slotmeter.protocol.Endpoint;
 
 /** Decides whether a request may reach a route. */
-record RequestGuard(boolean loopback, @Nullable Predicate<String> readerTokens) {
+record RequestGuard(
+        boolean loopback,
+        @Nullable Predicate<String> readerTokens,
+        @Nullable Gate gate) {
+    /** The page sends this header. Another site's page cannot, so it also guards the few requests that change something. */
+    static final String FROM_THE_PAGE = "x-requested-with";
+
+    /** Why a request is not fit to be answered, whoever sent it. */
     Optional<Response> refusal(HttpRequest request) {
         Throwable malformed = request.decoderResult().cause();
         if (malformed instanceof TooLongHttpLineException) {
@@ -27,13 +35,16 @@ record RequestGuard(boolean loopback, @Nullable Predicate<String> readerTokens) 
         if (malformed != null) {
             return refuse(400, "not an HTTP request");
         }
-        if (!request.method().equals(HttpMethod.GET) && !request.method().equals(HttpMethod.HEAD)) {
+        if (!request.method().equals(HttpMethod.GET)
+                && !request.method().equals(HttpMethod.HEAD)
+                && !(request.method().equals(HttpMethod.POST)
+                        && request.headers().contains(FROM_THE_PAGE))) {
             return refuse(405, "only GET and HEAD are served");
         }
         if (HttpUtil.getContentLength(request, 0L) > 0 || HttpUtil.isTransferEncodingChunked(request)) {
             return refuse(413, "a request takes no body");
         }
-        if (readerTokens == null) {
+        if (gate == null ? readerTokens == null : !gate.refusesStrangers()) {
             // A web page can point its own name at 127.0.0.1, but cannot choose the Host header.
             String host =
                     request.headers().get(HttpHeaderNames.HOST, "localhost").replaceFirst(":\\d+$", "");
@@ -41,9 +52,16 @@ record RequestGuard(boolean loopback, @Nullable Predicate<String> readerTokens) 
                     ? Optional.empty()
                     : refuse(403, "this port answers only to localhost, 127.0.0.1 and [::1]");
         }
-        return request.uri().equals(JobRoutes.HEALTH) || readerTokens.test(token(request))
-                ? Optional.empty()
-                : refuse(401, "a reader's token is needed");
+        return Optional.empty();
+    }
+
+    Gate.Admission admit(HttpRequest request, InetAddress peer) {
+        if (gate != null) {
+            return gate.admit(new Gate.Caller(peer, request.uri(), request.headers()::getAll, token(request)));
+        }
+        boolean known = readerTokens == null || readerTokens.test(token(request));
+        return new Gate.Admission(
+                known ? Scope.EVERYTHING : Scope.NOTHING, request.uri(), "a reader's token is needed");
     }
 
     /** A bearer token, or the password that a browser asked its user for. */

@@ -6,6 +6,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -25,43 +26,93 @@ public final class Routes {
         DEAR
     }
 
-    private final Map<String, Lane> lanesByPath = new HashMap<>();
-    private final Map<String, Function<Request, Response>> handlers = new LinkedHashMap<>();
+    /** Who may ask for a route. The handler of one that is not only for administrators must honour the request's scope. */
+    public enum Audience {
+        ADMINISTRATORS(Scope.Role.ADMINISTRATOR),
+        OWNERS(Scope.Role.ADMINISTRATOR, Scope.Role.MANAGER, Scope.Role.OWNER),
+        OWNERS_AND_LINKS(Scope.Role.ADMINISTRATOR, Scope.Role.MANAGER, Scope.Role.OWNER, Scope.Role.LINK),
+        ALL_BUT_STRANGERS(
+                Scope.Role.ADMINISTRATOR, Scope.Role.MANAGER, Scope.Role.OWNER, Scope.Role.LINK, Scope.Role.RECIPIENT),
+        ANYONE(Scope.Role.values());
 
-    /** Adds a route, such as {@code /v1/jobs/{key}}. Its handler runs on a worker thread and may block. */
-    public Routes get(String pattern, Function<Request, Response> handler) {
-        handlers.put(pattern, handler);
-        return this;
-    }
+        @SuppressWarnings("ImmutableEnumChecker")
+        private final Set<Scope.Role> roles;
 
-    /** Adds a route with a fixed path, in a lane other than the ordinary one. */
-    public Routes get(String path, Lane lane, Function<Request, Response> handler) {
-        lanesByPath.put(path, lane);
-        return get(path, handler);
-    }
-
-    Lane laneOf(String uri) {
-        try {
-            return lanesByPath.getOrDefault(new QueryStringDecoder(uri).path(), Lane.ORDINARY);
-        } catch (IllegalArgumentException malformed) {
-            return Lane.ORDINARY;
+        Audience(Scope.Role... roles) {
+            this.roles = Set.of(roles);
         }
     }
 
-    Response answer(String uri) {
+    private record Route(Audience audience, Function<Request, Response> handler) {}
+
+    private final Map<String, Lane> lanesByPath = new HashMap<>();
+    private final Map<String, Route> readers = new LinkedHashMap<>();
+    private final Map<String, Route> changers = new HashMap<>();
+
+    /** Adds a route for administrators, such as {@code /v1/jobs/{key}}. Its handler runs on a worker thread and may block. */
+    public Routes get(String pattern, Function<Request, Response> handler) {
+        return getFor(Audience.ADMINISTRATORS, pattern, handler);
+    }
+
+    /** The same with a fixed path, in a lane other than the ordinary one. */
+    public Routes get(String path, Lane lane, Function<Request, Response> handler) {
+        return get(path, handler).inLane(path, lane);
+    }
+
+    public Routes getFor(Audience audience, String pattern, Function<Request, Response> handler) {
+        readers.put(pattern, new Route(audience, handler));
+        return this;
+    }
+
+    /** Adds a route that changes something. It takes parameters, and no body. */
+    public Routes postFor(Audience audience, String pattern, Function<Request, Response> handler) {
+        changers.put(pattern, new Route(audience, handler));
+        return this;
+    }
+
+    public Routes inLane(String path, Lane lane) {
+        lanesByPath.put(path, lane);
+        return this;
+    }
+
+    Lane laneOf(String uri) {
+        return lanesByPath.getOrDefault(pathOf(uri), Lane.ORDINARY);
+    }
+
+    boolean isOpenToStrangers(String uri) {
+        String path = pathOf(uri);
+        return readers.entrySet().stream()
+                .anyMatch(route -> route.getValue().audience() == Audience.ANYONE
+                        && match(route.getKey(), path).isPresent());
+    }
+
+    private static String pathOf(String uri) {
         try {
-            return route(uri);
+            return new QueryStringDecoder(uri).path();
+        } catch (IllegalArgumentException malformed) {
+            return "";
+        }
+    }
+
+    Response answer(String uri, Scope scope, boolean changes) {
+        try {
+            return route(uri, scope, changes);
         } catch (HttpException e) {
             return e.response();
         } catch (SlotmeterException e) {
-            return Response.error(503, String.valueOf(e.getMessage()));
+            // The reason can name the database.
+            return Response.error(
+                    503,
+                    scope.role() == Scope.Role.ADMINISTRATOR
+                            ? String.valueOf(e.getMessage())
+                            : "the store cannot be read just now");
         } catch (RuntimeException | StackOverflowError e) {
             LOG.error("Cannot answer a request", e);
             return Response.error(500, "internal error; the daemon's log has the details");
         }
     }
 
-    private Response route(String uri) {
+    private Response route(String uri, Scope scope, boolean changes) {
         QueryStringDecoder target = new QueryStringDecoder(uri);
         String path;
         Map<String, List<String>> query;
@@ -71,13 +122,17 @@ public final class Routes {
         } catch (IllegalArgumentException e) {
             return Response.error(400, "the URL has a malformed % escape");
         }
-        for (var route : handlers.entrySet()) {
+        for (var route : (changes ? changers : readers).entrySet()) {
             Optional<Map<String, String>> parameters = match(route.getKey(), path);
             if (parameters.isPresent()) {
-                return route.getValue().apply(new Request(parameters.get(), query));
+                return route.getValue().audience().roles.contains(scope.role())
+                        ? route.getValue().handler().apply(new Request(parameters.get(), query, scope))
+                        : Response.error(403, "you are not allowed to ask for this");
             }
         }
-        return Response.error(404, "no such route; there are " + String.join(", ", handlers.keySet()));
+        return changes
+                ? Response.error(405, "only GET and HEAD are served")
+                : Response.error(404, "no such route; there are " + String.join(", ", readers.keySet()));
     }
 
     private static Optional<Map<String, String>> match(String pattern, String path) {

@@ -52,7 +52,7 @@ public record RunningQuery(List<String> words, Sort sort, boolean ascending, int
     public record Page(List<JobRecord> jobs, long total) {}
 
     static RunningQuery from(Request request) {
-        request.allowOnly(List.of("q", "sort", "order", "offset", "limit"));
+        request.allowOnly(List.of("q", "sort", "order", "offset", "limit", "owner", "node"));
         List<String> words = Arrays.stream(request.parameter("q")
                         .orElse("")
                         .toLowerCase(Locale.ROOT)
@@ -69,7 +69,7 @@ public record RunningQuery(List<String> words, Sort sort, boolean ascending, int
                 request.parameter("order", text -> Quantities.parseLabel(Order.class, text))
                                 .orElse(Order.DESC)
                         == Order.ASC,
-                request.number("offset", 0, 1_000_000).orElse(0),
+                request.offset(),
                 request.limit(DEFAULT_LIMIT, JobQuery.MAX_LIMIT));
     }
 

@@ -24,13 +24,16 @@ final class WebPage {
     private WebPage() {}
 
     static Routes addTo(Routes routes) {
-        return routes.get("/", request -> index()).get("/static/{file}", request -> file(request.path("file")));
+        return routes.getFor(Routes.Audience.ANYONE, "/", request -> index(request.scope()))
+                .getFor(Routes.Audience.ANYONE, "/static/{file}", request -> file(request.path("file")));
     }
 
-    private static Response index() {
-        return WebPage.class.getResource(OWN + "index.html") == null
-                ? new Response(200, "text/html; charset=utf-8", WITHOUT_FILES.getBytes(UTF_8))
-                : resource(OWN + "index.html", "text/html");
+    /** A stranger gets the page too, which asks them to sign in. */
+    private static Response index(Scope scope) {
+        byte[] page = WebPage.class.getResource(OWN + "index.html") == null
+                ? WITHOUT_FILES.getBytes(UTF_8)
+                : resource(OWN + "index.html", "text/html").body;
+        return new Response(scope.role() == Scope.Role.STRANGER ? 401 : 200, "text/html; charset=utf-8", page);
     }
 
     private static Response file(String name) {

@@ -26,6 +26,7 @@ final class Layout {
             "identity",
             "node",
             "state",
+            "unheardSeconds",
             "ending",
             "samples",
             "sample",

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param subject tells apart alerts of one kind on one job or node, such as {@code memory} and {@code disk}
  * @param advice what to do
  * @param evidence the figures behind it; sizes are bytes
+ * @param link opens the job's page for whoever holds it; only a collector gives one
  */
 public record Alert(
         String id,
@@ -31,7 +32,41 @@ public record Alert(
         String advice,
         Map<String, String> evidence,
         Instant since,
-        @Nullable Instant resolvedAt) {
+        @Nullable Instant resolvedAt,
+        @Nullable String link) {
+    /** With no link. */
+    public Alert(
+            String id,
+            String kind,
+            Severity severity,
+            @Nullable String node,
+            @Nullable String job,
+            @Nullable String jobId,
+            @Nullable String owner,
+            @Nullable String slot,
+            String subject,
+            String summary,
+            String advice,
+            Map<String, String> evidence,
+            Instant since,
+            @Nullable Instant resolvedAt) {
+        this(
+                id,
+                kind,
+                severity,
+                node,
+                job,
+                jobId,
+                owner,
+                slot,
+                subject,
+                summary,
+                advice,
+                evidence,
+                since,
+                resolvedAt,
+                null);
+    }
 
     public enum Severity implements Labelled {
         INFO,
@@ -95,6 +130,25 @@ public record Alert(
                 newEvidence,
                 since,
                 resolvedAt);
+    }
+
+    public Alert linkedTo(@Nullable String url) {
+        return new Alert(
+                id,
+                kind,
+                severity,
+                node,
+                job,
+                jobId,
+                owner,
+                slot,
+                subject,
+                summary,
+                advice,
+                evidence,
+                since,
+                resolvedAt,
+                url);
     }
 
     /** Such as {@code job 41.0 of ada on node7}. */

@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param key unique for this run, and safe in a URL
  * @param ending null while the job runs
  * @param samples reports made (agent) or received (collector)
+ * @param unheardSeconds how long a collector has had no report of a running job, once that is over 90 s
  */
 public record JobRecord(
         String key,
@@ -22,7 +23,8 @@ public record JobRecord(
         @Nullable Ending ending,
         long samples,
         List<GpuUse> gpus,
-        Pace pace) {
+        Pace pace,
+        @Nullable Long unheardSeconds) {
     public JobRecord {
         corrections = List.copyOf(corrections);
         // An older daemon's answer has neither.
@@ -41,6 +43,24 @@ public record JobRecord(
             @Nullable Ending ending,
             long samples) {
         this(key, node, identity, sample, corrections, breakdown, ending, samples, List.of(), Pace.NOT_MEASURED);
+    }
+
+    public JobRecord(
+            String key,
+            String node,
+            Identity identity,
+            Sample sample,
+            List<Correction> corrections,
+            Breakdown breakdown,
+            @Nullable Ending ending,
+            long samples,
+            List<GpuUse> gpus,
+            Pace pace) {
+        this(key, node, identity, sample, corrections, breakdown, ending, samples, gpus, pace, null);
+    }
+
+    public JobRecord unheardFor(long seconds) {
+        return new JobRecord(key, node, identity, sample, corrections, breakdown, ending, samples, gpus, pace, seconds);
     }
 
     public JobState state() {

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param to the last day, included
  * @param daysWithData the days on which any job is known to have run
- * @param rows largest reservation first
+ * @param rows largest reservation first; or, by day, oldest first
  */
 public record UsageReport(
         LocalDate from, LocalDate to, By by, long days, long daysWithData, List<Row> rows, Row total) {
@@ -21,7 +21,8 @@ public record UsageReport(
 
     public enum By implements Labelled {
         OWNER,
-        GROUP
+        GROUP,
+        DAY
     }
 
     /**

@@ -6,12 +6,14 @@ import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.slotmeter.agent.publish.NameHiding;
 import org.slotmeter.agent.publish.RecentJobs;
 import org.slotmeter.protocol.http.JobPage;
 import org.slotmeter.protocol.http.JobQuery;
 import org.slotmeter.protocol.http.JobSource;
 import org.slotmeter.protocol.http.RunningQuery;
+import org.slotmeter.protocol.http.Scope;
 import org.slotmeter.protocol.model.JobRecord;
 import org.slotmeter.protocol.model.Sample;
 import org.slotmeter.protocol.model.UsageSummary;
@@ -62,7 +64,16 @@ public final class NodeSource implements JobSource {
     /** Names are hidden before the filters, which would otherwise confirm a guess. */
     @Override
     public JobPage jobs(JobQuery query) {
-        return query.page(board.jobs().map(shown).toList());
+        return query.page(all().toList());
+    }
+
+    Stream<JobRecord> all() {
+        return board.jobs().map(shown);
+    }
+
+    @Override
+    public JobSource seenBy(Scope scope) {
+        return scope.isEverything() ? this : new NarrowedSource(this, node, scope);
     }
 
     List<JobRecord> running() {

@@ -66,7 +66,8 @@ public final class StatusPorts {
                 source,
                 alerts,
                 new NodeMetrics(source, alerts, ports.jobLabels())::addTo,
-                job -> Adviser.adviseLike(job, source.jobs(JobQuery.of(JobQuery.States.ENDED)).jobs().stream(), pool));
+                (job, scope) ->
+                        Adviser.adviseLike(job, source.jobs(JobQuery.of(JobQuery.States.ENDED)).jobs().stream(), pool));
         HttpServer.Options readers =
                 new HttpServer.Options(null, TokenFiles.accepting(ports.readerTokens()), 1, 64, Duration.ofSeconds(10));
         HttpServer status = open(() -> HttpServer.start(ports.status(), routes.all(), readers));

@@ -1,0 +1,137 @@
+package org.slotmeter.acceptance;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.io.TempDir;
+import org.openqa.selenium.By;
+import org.openqa.selenium.Keys;
+import org.openqa.selenium.OutputType;
+import org.openqa.selenium.chrome.ChromeDriver;
+import org.openqa.selenium.chrome.ChromeDriverService;
+import org.openqa.selenium.chrome.ChromeOptions;
+import org.openqa.selenium.interactions.Actions;
+import org.openqa.selenium.logging.LogType;
+
+/** Gives tests a headless Chromium. Screenshots are left in {@code target/screenshots}. */
+abstract class InBrowser {
+    static ChromeDriver browser;
+
+    @TempDir
+    Path directory;
+
+    @BeforeAll
+    static void startBrowser() {
+        ChromeOptions options = new ChromeOptions()
+                .setBinary(onPath("chromium"))
+                .addArguments(
+                        "--headless",
+                        "--disable-gpu",
+                        "--disable-quic",
+                        "--disable-background-networking",
+                        "--disable-component-update",
+                        "--disable-sync",
+                        "--window-size=1280,1100");
+        if (System.getProperty("user.name").equals("root")) {
+            options.addArguments("--no-sandbox");
+        }
+        options.setAcceptInsecureCerts(true);
+        browser = new ChromeDriver(
+                new ChromeDriverService.Builder()
+                        .usingDriverExecutable(onPath("chromedriver"))
+                        .build(),
+                options);
+    }
+
+    @AfterAll
+    static void stopBrowser() {
+        browser.quit();
+    }
+
+    private static File onPath(String program) {
+        return new File(Shipped.succeed("sh", "-c", "command -v " + program).strip());
+    }
+
+    static void awaitText(String selector, String... parts) {
+        await().atMost(Duration.ofSeconds(30))
+                .ignoreExceptions()
+                .untilAsserted(() -> assertThat(
+                                browser.findElement(By.cssSelector(selector)).getText())
+                        .contains(parts));
+    }
+
+    static void press(CharSequence... keys) {
+        new Actions(browser).sendKeys(keys).perform();
+    }
+
+    static void tabTo(String name) {
+        for (int presses = 0;
+                !browser.switchTo().activeElement().getAccessibleName().startsWith(name);
+                presses++) {
+            assertThat(presses).as("presses of Tab to reach " + name).isLessThan(200);
+            press(Keys.TAB);
+        }
+    }
+
+    /** The policy makes anything from elsewhere an error, as is any fault in a script. */
+    static void finish(String screenshot) throws IOException {
+        Files.write(
+                Files.createDirectories(Path.of("target/screenshots")).resolve(screenshot + ".png"),
+                browser.getScreenshotAs(OutputType.BYTES));
+        assertThat(browser.manage().logs().get(LogType.BROWSER).getAll()).isEmpty();
+    }
+
+    static void open(String url) {
+        browser.get("about:blank");
+        browser.manage().logs().get(LogType.BROWSER);
+        browser.get(url);
+    }
+
+    static String text(String selector) {
+        return browser.findElement(By.cssSelector(selector)).getText();
+    }
+
+    /** The page replaces its parts as it refreshes. */
+    static void click(String text) {
+        await().ignoreExceptions()
+                .untilAsserted(() -> browser.findElement(
+                                By.xpath("//*[self::a or self::button][starts-with(., '" + text + "')]"))
+                        .sendKeys(Keys.ENTER));
+    }
+
+    static void setTheme(String theme) {
+        browser.executeCdpCommand(
+                "Emulation.setEmulatedMedia",
+                Map.of("features", List.of(Map.of("name", "prefers-color-scheme", "value", theme))));
+    }
+
+    /** Takes the whole view wide and light, then narrow and dark. Nothing may stick out of either. */
+    static void photograph(String name) throws IOException {
+        for (int width : List.of(1280, 390)) {
+            setTheme(width > 1000 ? "light" : "dark");
+            for (int pass = 0; pass < 2; pass++) {
+                Object height = pass == 0 ? 400 : browser.executeScript("return document.documentElement.scrollHeight");
+                browser.executeCdpCommand(
+                        "Emulation.setDeviceMetricsOverride",
+                        Map.of("width", width, "height", height, "deviceScaleFactor", 1, "mobile", false));
+                browser.executeAsyncScript(
+                        "requestAnimationFrame(() => requestAnimationFrame(() => requestAnimationFrame(arguments[0])))");
+            }
+            assertThat((Long) browser.executeScript("return document.documentElement.scrollWidth"))
+                    .as(name)
+                    .isLessThanOrEqualTo(width);
+            finish(name + "-" + width);
+        }
+        setTheme("light");
+        browser.executeCdpCommand("Emulation.clearDeviceMetricsOverride", Map.of());
+    }
+}

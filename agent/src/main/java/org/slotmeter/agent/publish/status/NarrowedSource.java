@@ -1,0 +1,49 @@
+package org.slotmeter.agent.publish.status;
+
+import java.util.List;
+import java.util.Optional;
+import org.slotmeter.protocol.http.JobPage;
+import org.slotmeter.protocol.http.JobQuery;
+import org.slotmeter.protocol.http.JobSource;
+import org.slotmeter.protocol.http.RunningQuery;
+import org.slotmeter.protocol.http.Scope;
+import org.slotmeter.protocol.model.JobRecord;
+import org.slotmeter.protocol.model.Sample;
+import org.slotmeter.protocol.model.UsageSummary;
+
+/** The jobs of one owner or node among those of a source that is held in memory. */
+record NarrowedSource(NodeSource whole, String node, Scope scope) implements JobSource {
+    @Override
+    public Object status() {
+        return whole.status();
+    }
+
+    @Override
+    public JobPage jobs(JobQuery query) {
+        return query.page(whole.all().filter(scope::sees).toList());
+    }
+
+    @Override
+    public RunningQuery.Page running(RunningQuery query) {
+        return query.page(runningJobs());
+    }
+
+    @Override
+    public UsageSummary summary() {
+        return UsageSummary.ofNode(node, runningJobs());
+    }
+
+    private List<JobRecord> runningJobs() {
+        return whole.running().stream().filter(scope::sees).toList();
+    }
+
+    @Override
+    public Optional<JobRecord> job(String key) {
+        return whole.job(key).filter(scope::sees);
+    }
+
+    @Override
+    public Optional<List<Sample>> samples(String key) {
+        return job(key).flatMap(job -> whole.samples(key));
+    }
+}

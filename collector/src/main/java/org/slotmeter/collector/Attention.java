@@ -1,0 +1,45 @@
+package org.slotmeter.collector;
+
+import java.time.Duration;
+import java.time.InstantSource;
+
+/** Whether the collector has been listening for long enough to tell a silent node from its own absence. */
+final class Attention {
+    static final Duration PULSE = Duration.ofMillis(500);
+
+    /** A longer gap between two pulses means that the process was stopped, or its machine suspended. */
+    private static final long PAUSE_MILLIS = 3000;
+
+    private final long silentAfterMillis;
+    private final InstantSource clock;
+    private long pulseAt;
+    private long attentiveSince;
+    private long listenedUntil;
+
+    /** {@code lastContact} is the last sign that any collector listened. */
+    Attention(Duration silentAfter, long lastContact, InstantSource clock) {
+        this.silentAfterMillis = silentAfter.toMillis();
+        this.clock = clock;
+        pulseAt = clock.millis();
+        attentiveSince = pulseAt;
+        listenedUntil = lastContact;
+    }
+
+    /** Each caller takes the pulse itself, since any thread may be the first to wake after a pause. */
+    synchronized boolean isListening(Duration storeHasWorkedFor) {
+        long now = clock.millis();
+        // A pause that is short beside the time that makes a node silent cannot make one so.
+        if (Math.abs(now - pulseAt) > Math.max(PAUSE_MILLIS, silentAfterMillis / 10)) {
+            attentiveSince = now;
+        }
+        pulseAt = now;
+        boolean listening = Math.min(now - attentiveSince, storeHasWorkedFor.toMillis()) > silentAfterMillis;
+        listenedUntil = listening ? now : listenedUntil;
+        return listening;
+    }
+
+    synchronized long listenedUntil(Duration storeHasWorkedFor) {
+        isListening(storeHasWorkedFor);
+        return listenedUntil;
+    }
+}

@@ -1,0 +1,69 @@
+package org.slotmeter.collector;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.slotmeter.collector.access.Passes;
+import org.slotmeter.collector.store.Store;
+import org.slotmeter.protocol.http.HttpException;
+import org.slotmeter.protocol.http.JobRoutes;
+import org.slotmeter.protocol.http.Request;
+import org.slotmeter.protocol.http.Response;
+import org.slotmeter.protocol.http.Routes;
+import org.slotmeter.protocol.http.Routes.Audience;
+import org.slotmeter.protocol.http.Scope;
+
+/** The routes by which a reader gets a link or a token, and turns mail on and off. */
+record OwnerRoutes(Store store, Passes passes, boolean sendsMail) {
+    record MailChoice(boolean offered, boolean wanted) {}
+
+    Routes addTo(Routes routes) {
+        return routes.getFor(
+                        Audience.OWNERS,
+                        "/v1/jobs/{key}/link",
+                        request -> Response.json(Collections.singletonMap(
+                                "link",
+                                passes.toJob(JobRoutes.ofJob(request, store.seenBy(request.scope())::job)
+                                                .key())
+                                        .orElse(null))))
+                .getFor(
+                        Audience.OWNERS,
+                        "/v1/token",
+                        request -> Response.json(Collections.singletonMap("pass", token(request.scope()))))
+                .getFor(Audience.ALL_BUT_STRANGERS, "/v1/mail", request -> Response.json(choiceOf(request.scope())))
+                .postFor(Audience.ALL_BUT_STRANGERS, "/v1/mail", this::choose);
+    }
+
+    /** A token that could fetch its own successor would outlive its user's account. */
+    private Passes.@Nullable Pass token(Scope scope) {
+        return scope.signedIn()
+                ? passes.forCommands(requireNonNull(scope.name())).orElse(null)
+                : null;
+    }
+
+    private static Optional<String> userOf(Scope scope) {
+        return scope.role() == Scope.Role.LINK ? Optional.empty() : Optional.ofNullable(scope.name());
+    }
+
+    private MailChoice choiceOf(Scope scope) {
+        return new MailChoice(
+                sendsMail && userOf(scope).isPresent(),
+                userOf(scope).filter(store.mailBook()::wantsMail).isPresent());
+    }
+
+    private Response choose(Request request) {
+        request.allowOnly(List.of("wanted"));
+        String wanted = request.parameter("wanted")
+                .filter(text -> text.matches("true|false"))
+                .orElseThrow(() -> new HttpException(400, "wanted must be true or false"));
+        store.mailBook()
+                .setWanted(
+                        userOf(request.scope())
+                                .orElseThrow(() -> new HttpException(403, "only an owner can choose this")),
+                        Boolean.parseBoolean(wanted));
+        return Response.json(choiceOf(request.scope()));
+    }
+}

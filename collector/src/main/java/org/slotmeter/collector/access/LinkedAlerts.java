@@ -1,0 +1,63 @@
+package org.slotmeter.collector.access;
+
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.slotmeter.protocol.alerts.AlertQuery;
+import org.slotmeter.protocol.alerts.AlertSource;
+import org.slotmeter.protocol.http.Scope;
+import org.slotmeter.protocol.model.Alert;
+import org.slotmeter.protocol.model.JobRecord;
+
+/** A source of alerts, with a link to its job in each. */
+public record LinkedAlerts(AlertSource plain, Passes passes) implements AlertSource {
+    private List<Alert> linked(List<Alert> alerts) {
+        return alerts.stream()
+                .map(alert -> alert.linkedTo(Optional.ofNullable(alert.job())
+                        .flatMap(passes::toJob)
+                        .map(Passes.Pass::url)
+                        .orElse(null)))
+                .toList();
+    }
+
+    @Override
+    public List<Alert> alerts(int limit) {
+        return linked(plain.alerts(limit));
+    }
+
+    @Override
+    public List<Alert> search(AlertQuery query) {
+        return linked(plain.search(query));
+    }
+
+    @Override
+    public List<Alert> alertsOf(JobRecord job) {
+        return linked(plain.alertsOf(job));
+    }
+
+    @Override
+    public List<Alert> current(Instant resolvedAfter, int limit) {
+        return linked(plain.current(resolvedAfter, limit));
+    }
+
+    @Override
+    public List<Alert> takeUnannounced(Alert.Severity least, int limit) {
+        return linked(plain.takeUnannounced(least, limit));
+    }
+
+    @Override
+    public void markAnnounced(List<Alert> alerts) {
+        plain.markAnnounced(alerts);
+    }
+
+    @Override
+    public Map<Group, Long> firingCounts() {
+        return plain.firingCounts();
+    }
+
+    @Override
+    public Map<Group, Long> firingCounts(Scope scope) {
+        return plain.firingCounts(scope);
+    }
+}

@@ -1,0 +1,143 @@
+package org.slotmeter.collector.mail;
+
+import java.time.LocalDate;
+import java.time.ZoneOffset;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+import org.slotmeter.advice.request.Advice;
+import org.slotmeter.collector.AdviceRoute;
+import org.slotmeter.collector.access.Passes;
+import org.slotmeter.collector.store.MailBook;
+import org.slotmeter.collector.store.Store;
+import org.slotmeter.protocol.http.Scope;
+import org.slotmeter.protocol.model.Ending;
+import org.slotmeter.protocol.model.Identity;
+import org.slotmeter.protocol.model.JobRecord;
+import org.slotmeter.protocol.model.Text;
+import org.slotmeter.protocol.model.UsageReport;
+
+/** Words the mails. What a job chose appears only in the body, in quotes and on one line. */
+record Letters(Store store, Passes passes) {
+    private static final int MOST_CLUSTERS = 10;
+    private static final int MOST_KINDS = 3;
+    private static final int LONGEST_NAME = 80;
+
+    Letter note(String owner, List<MailBook.Note> notes) {
+        StringBuilder body = new StringBuilder();
+        for (MailBook.Note note : notes.subList(0, Math.min(MOST_CLUSTERS, notes.size()))) {
+            store.job(note.jobKey())
+                    .ifPresentOrElse(
+                            job -> describe(note, job, body),
+                            () -> body.append(note.summary()).append("\n\n"));
+        }
+        if (notes.size() > MOST_CLUSTERS) {
+            body.append(notes.size() - MOST_CLUSTERS).append(" more clusters had such troubles.\n\n");
+        }
+        boolean many = notes.size() > 1 || notes.get(0).troubles() > 1;
+        String subject =
+                switch (notes.get(0).kind()) {
+                    case "killed" -> many ? "Some of your jobs were killed" : "One of your jobs was killed";
+                    case "thrashing" ->
+                        (many ? "Some of your jobs are" : "One of your jobs is") + " short of memory, and very slow";
+                    default -> (many ? "Some of your jobs hold" : "One of your jobs holds") + " an idle GPU";
+                };
+        return letter(owner, subject, body);
+    }
+
+    private void describe(MailBook.Note note, JobRecord job, StringBuilder body) {
+        Identity who = job.identity();
+        body.append("Job ")
+                .append(who.id())
+                .append(who.name() == null ? "" : " " + quoted(who.name()))
+                .append(" on ")
+                .append(job.node())
+                .append(":\n")
+                .append(note.summary())
+                .append('\n');
+        if (note.troubles() > 1) {
+            body.append("So far, jobs of this cluster have been in trouble ")
+                    .append(note.troubles())
+                    .append(" times. There will be no more mail about it.\n");
+        }
+        if (note.kind().equals("killed") && job.ending() != null && job.ending().oomScope() != Ending.OomScope.HOST) {
+            AdviceRoute.like(store, job, Scope.of(Scope.Role.OWNER, note.owner())).groups().stream()
+                    .findFirst()
+                    .ifPresent(advice -> addLines(advice, body));
+        }
+        passes.toJob(job.key())
+                .ifPresent(link -> body.append("Its page, until ")
+                        .append(LocalDate.ofInstant(link.expiresAt(), ZoneOffset.UTC))
+                        .append(":\n")
+                        .append(link.url())
+                        .append('\n'));
+        body.append('\n');
+    }
+
+    Letter digest(String owner, UsageReport.Row week, LocalDate monday) {
+        StringBuilder body = new StringBuilder(
+                "From " + monday + " to " + monday.plusDays(6) + ", your jobs ran " + week.runs() + " times.\n\n");
+        addUse(body, "Memory", "GiB-hours", week.reservedGibHours(), week.usedPercent());
+        addUse(
+                body,
+                "Cores",
+                "core-hours",
+                week.cores().reservedHours(),
+                week.cores().usedPercent());
+        addUse(
+                body,
+                "GPUs",
+                "GPU-hours",
+                week.gpus().reservedHours(),
+                week.gpus().usedPercent());
+        body.append("\nWhat a job reserves, nobody else can use. Smaller requests also start sooner.\n\n");
+        AdviceRoute.recent(store, Scope.of(Scope.Role.OWNER, owner), owner, null).groups().stream()
+                .sorted(Comparator.comparingDouble(advice ->
+                        advice.savings() == null ? 0 : -advice.savings().savedGibHours()))
+                .limit(MOST_KINDS)
+                .forEach(advice -> addLines(
+                        advice,
+                        body.append("For ")
+                                .append(quoted(advice.name()))
+                                .append(", from ")
+                                .append(advice.runs())
+                                .append(" runs.\n")));
+        return letter(owner, "Your jobs left much of their requests unused last week", body);
+    }
+
+    private static void addUse(
+            StringBuilder body, String what, String unit, double reserved, @Nullable Double percent) {
+        if (reserved > 0 && percent != null) {
+            body.append(String.format(
+                    Locale.ROOT, "  %s: %,.0f %s reserved, and %.0f%% used.\n", what, reserved, unit, percent));
+        }
+    }
+
+    private static void addLines(Advice advice, StringBuilder body) {
+        body.append("Put this in the submit file:\n\n");
+        advice.linesToPaste()
+                .forEach(
+                        line -> body.append(line.isEmpty() ? "" : "    " + line).append('\n'));
+        body.append('\n');
+    }
+
+    private static String quoted(String name) {
+        String text = Text.printable(name).replace('"', '\'');
+        return '"'
+                + (text.codePointCount(0, text.length()) > LONGEST_NAME
+                        ? text.substring(0, text.offsetByCodePoints(0, LONGEST_NAME)) + "..."
+                        : text)
+                + '"';
+    }
+
+    private Letter letter(String owner, String subject, StringBuilder body) {
+        String optOut = passes.toMailChoice(owner).orElseThrow().url();
+        body.append("-- \nslotmeter measures the jobs of this HTCondor pool: ")
+                .append(passes.home().orElseThrow())
+                .append("/\nTo get no more of these mails: ")
+                .append(optOut)
+                .append('\n');
+        return new Letter("[slotmeter] " + subject, body.toString(), optOut);
+    }
+}

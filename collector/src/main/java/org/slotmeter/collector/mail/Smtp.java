@@ -1,0 +1,112 @@
+package org.slotmeter.collector.mail;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import jakarta.mail.Message;
+import jakarta.mail.MessagingException;
+import jakarta.mail.Session;
+import jakarta.mail.internet.InternetAddress;
+import jakarta.mail.internet.MimeMessage;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import org.eclipse.angus.mail.smtp.SMTPAddressFailedException;
+import org.eclipse.angus.mail.smtp.SMTPSendFailedException;
+import org.eclipse.angus.mail.smtp.SMTPTransport;
+import org.jspecify.annotations.Nullable;
+import org.slotmeter.protocol.Endpoint;
+import org.slotmeter.protocol.SlotmeterException;
+import org.slotmeter.protocol.security.SecretFiles;
+
+/** One connection to the site's mail server. */
+final class Smtp implements AutoCloseable {
+    private static final String TIMEOUT_MILLIS = "30000";
+
+    private final Session session;
+    private final SMTPTransport transport;
+    private final String from;
+
+    /** The server answered that it will not take a mail now, so it certainly has not. */
+    static final class TryLater extends Exception {
+        private static final long serialVersionUID = 1;
+
+        TryLater(MessagingException cause) {
+            super(cause);
+        }
+    }
+
+    Smtp(MailSettings settings, Endpoint server) throws MessagingException {
+        Properties properties = new Properties();
+        properties.putAll(Map.of(
+                "mail.smtp.connectiontimeout",
+                TIMEOUT_MILLIS,
+                "mail.smtp.timeout",
+                TIMEOUT_MILLIS,
+                "mail.smtp.starttls.required",
+                Boolean.toString(settings.encryption() == MailSettings.Encryption.STARTTLS),
+                "mail.smtp.ssl.enable",
+                Boolean.toString(settings.encryption() == MailSettings.Encryption.TLS),
+                "mail.smtp.ssl.checkserveridentity",
+                "true",
+                "mail.from",
+                settings.from()));
+        session = Session.getInstance(properties);
+        transport = new SMTPTransport(session, null);
+        from = settings.from();
+        List<String> login = settings.login() == null ? null : readLogin(settings.login());
+        transport.connect(
+                server.host(), server.port(), login == null ? null : login.get(0), login == null ? null : login.get(1));
+    }
+
+    static List<String> readLogin(Path file) {
+        List<String> lines =
+                SecretFiles.lines(file).stream().map(SecretFiles.Line::text).toList();
+        if (lines.size() != 2) {
+            throw SlotmeterException.badInput(file
+                    + ": expected a user's name on one line, and a password on the next that does not begin with #");
+        }
+        return lines;
+    }
+
+    /** After any other failure the mail may have gone, or never will. */
+    void send(String to, Letter letter) throws MessagingException, TryLater {
+        MimeMessage message = new MimeMessage(session);
+        message.setFrom(new InternetAddress(from));
+        message.setRecipient(Message.RecipientType.TO, new InternetAddress(to));
+        message.setSubject(letter.subject(), UTF_8.name());
+        message.setHeader("Auto-Submitted", "auto-generated");
+        message.setHeader("List-Unsubscribe", "<" + letter.optOutUrl() + ">");
+        message.setText(letter.body(), UTF_8.name());
+        message.saveChanges();
+        try {
+            transport.sendMessage(message, message.getAllRecipients());
+        } catch (MessagingException failure) {
+            if (isPassing(failure)) {
+                throw new TryLater(failure);
+            }
+            throw failure;
+        }
+    }
+
+    /** A refusal of the sender is no fault of this mail, and would otherwise use up every mail in turn. */
+    private static boolean isPassing(@Nullable Exception failure) {
+        if (failure instanceof SMTPAddressFailedException refused) {
+            return refused.getReturnCode() / 100 == 4;
+        }
+        if (failure instanceof SMTPSendFailedException refused) {
+            return refused.getReturnCode() / 100 == 4
+                    || String.valueOf(refused.getCommand()).startsWith("MAIL");
+        }
+        return failure instanceof MessagingException outer && isPassing(outer.getNextException());
+    }
+
+    boolean isConnected() {
+        return transport.isConnected();
+    }
+
+    @Override
+    public void close() throws MessagingException {
+        transport.close();
+    }
+}
