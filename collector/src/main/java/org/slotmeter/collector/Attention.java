@@ -5,7 +5,7 @@ import java.time.InstantSource;
 
 /** Whether the collector has been listening for long enough to tell a silent node from its own absence. */
 final class Attention {
-    static final Duration PULSE = Duration.ofMillis(500);
+    private static final Duration PULSE = Duration.ofMillis(500);
 
     /** A longer gap between two pulses means that the process was stopped, or its machine suspended. */
     private static final long PAUSE_MILLIS = 3000;
@@ -23,6 +23,12 @@ final class Attention {
         pulseAt = clock.millis();
         attentiveSince = pulseAt;
         listenedUntil = lastContact;
+    }
+
+    /** Returns how long to rest before the next. */
+    Duration pulse(Duration storeHasWorkedFor) {
+        isListening(storeHasWorkedFor);
+        return PULSE;
     }
 
     /** Each caller takes the pulse itself, since any thread may be the first to wake after a pause. */

@@ -64,10 +64,7 @@ public final class Collector implements AutoCloseable {
                 new Attention(config.retention().silentAfter(), store.lastContact(), InstantSource.system());
         BooleanSupplier listening = () -> attention.isListening(committer.timeWithoutFailure());
         store.judgeSilenceAsOf(() -> attention.listenedUntil(committer.timeWithoutFailure()));
-        parts.repeat("pulse", () -> {
-            listening.getAsBoolean();
-            return Attention.PULSE;
-        });
+        parts.repeat("pulse", () -> attention.pulse(committer.timeWithoutFailure()));
         Worker housekeeper = parts.repeat("housekeeping", () -> housekeeping.step(listening));
         StoreHealth health = new StoreHealth(store, intake);
         Worker prober = parts.repeat("store-probe", health::probe);
