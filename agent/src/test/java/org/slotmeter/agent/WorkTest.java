@@ -173,4 +173,18 @@ class WorkTest extends OnFakeHost {
         assertThat(rig.monitor.nodeFacts(0, rig.now()).strays())
                 .containsExactly(new Stray("GPU-fedcba98", 300, "miner", MIB));
     }
+
+    @Test
+    void aChildThatItsParentNeverGotHidesNoneOfTheParentsLaterWork() {
+        parentAndChild();
+        long before = rig.job().sample().get(Figure.CPU_TIME);
+        host.exit(202);
+        rig.tick().report();
+        host.process(201, 200, "sh").memory(1, 1).reaped(100).write();
+        rig.tick().report();
+        host.process(201, 200, "sh").memory(1, 1).reaped(300).write();
+        rig.tick().report();
+
+        assertThat(rig.job().sample().get(Figure.CPU_TIME)).isBetween(before + 2000, before + 3000);
+    }
 }

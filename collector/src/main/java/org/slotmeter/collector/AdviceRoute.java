@@ -55,7 +55,11 @@ public final class AdviceRoute {
     public static AdviceReport like(Store store, JobRecord job, Scope scope) {
         String owner = job.identity().owner();
         return Adviser.adviseLike(
-                job, owner == null ? Stream.empty() : latestRuns(store, scope, owner, null), pool(store));
+                job,
+                owner == null || scope.role() == Scope.Role.LINK
+                        ? Stream.empty()
+                        : latestRuns(store, scope, owner, null),
+                pool(store));
     }
 
     private static Stream<JobRecord> latestRuns(

@@ -143,7 +143,8 @@ export function jobView(key, me) {
   async function showSamples(job) {
     const { samples } = await get(`${path}/samples`);
     // A starter outlives its job's processes by a moment, which is no fall in their use.
-    memoryChart.show(samples.filter((sample) => sample.processes > 0 || sample.memory.used_bytes !== 0));
+    const withoutUse = (sample) => ({ ...sample, memory: { ...sample.memory, used_bytes: null, cache_bytes: null, swap_bytes: null } });
+    memoryChart.show(samples.map((sample) => (sample.processes > 0 || sample.memory.used_bytes !== 0 ? sample : withoutUse(sample))));
     diskChart.show(job.disk.peak_bytes === null ? [] : samples);
     [memoryChart, diskChart].forEach((each) => each.relabel("HTCondor", htcondorLabel(job.htcondor)));
     work.plot(samples);

@@ -54,7 +54,14 @@ record PaceJudge(Stretch time, @Nullable Long cores, double peakCores) {
         }
         boolean unseen = time.rate(Amount.UNSEEN) >= DOMINANT;
         if (time.rate(Amount.ASLEEP) >= MOSTLY) {
-            return unseen ? Pace.Verdict.UNKNOWN : Pace.Verdict.ASLEEP;
+            if (unseen) {
+                return Pace.Verdict.UNKNOWN;
+            }
+            // A thread that waits for its card sleeps too.
+            double card = time.rate(Amount.CARD_BUSY);
+            return time.rate(Amount.ASLEEP) - card >= MOSTLY
+                    ? Pace.Verdict.ASLEEP
+                    : card >= DOMINANT ? Pace.Verdict.GPU_BOUND : Pace.Verdict.UNKNOWN;
         }
         if (time.rate(Amount.COMPUTING) + time.rate(Amount.CORE_WAIT) < DOMINANT) {
             return Pace.Verdict.UNKNOWN;

@@ -82,12 +82,13 @@ final class TimeSplit {
                 && (Sizes.orZero(to.figures().get(SWAP)) > REAL_SWAP || rate(REFAULTS) >= PAGING_FAULTS_PER_SECOND);
         boolean local = usesLocalDisk();
         double forPages = threadsIn(Wait.PAGE);
+        double fromAnywhere = threadsIn(Wait.PAGE_FROM_ANYWHERE);
         double disk = threadsIn(Wait.DISK)
                 + (local && !pages ? forPages : 0)
                 + (local && storageRate() > Sizes.MIB ? threadsIn(Wait.COMPLETION) : 0);
-        double memory = threadsIn(Wait.MEMORY) + (pages ? forPages : 0);
+        double memory = threadsIn(Wait.MEMORY) + (pages ? forPages + fromAnywhere : 0);
         double remote = threadsIn(Wait.REMOTE);
-        double unexplained = threadsIn(Wait.UNEXPLAINED) + (local || pages ? 0 : forPages);
+        double unexplained = threadsIn(Wait.UNEXPLAINED) + (local || pages ? 0 : forPages) + (pages ? 0 : fromAnywhere);
 
         // A few looks can overstate a wait, but no thread waits while it runs.
         double threads = (double) Math.max(

@@ -9,6 +9,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Function;
@@ -75,7 +76,17 @@ final class AlertTracker {
             found.add(topic);
             absentSince.remove(topic);
             Alert alert = firing.get(topic);
-            if (alert != null) {
+            if (alert != null && scope.isEmpty() && !Objects.equals(alert.job(), finding.job())) {
+                // Its text is about another job now, and an alert is shown to the owner of the job that it names.
+                resolve(topic, now);
+                fire(
+                        topic,
+                        rule.severity(),
+                        finding,
+                        finding.job(),
+                        finding.job() == null ? null : identities.apply(finding.job()),
+                        now);
+            } else if (alert != null) {
                 firing.put(topic, alert.restated(finding.summary(), finding.advice(), finding.evidence()));
             } else if (now.isAtLeast(settings.sustain(kind), presentSince.computeIfAbsent(topic, each -> now))
                     && firing.keySet().stream().noneMatch(other -> outranks(other, topic))) {

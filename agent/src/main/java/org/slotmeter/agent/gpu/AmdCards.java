@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import java.math.BigInteger;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -62,13 +63,19 @@ record AmdCards(HostRoot root) {
         Map<Integer, Long> occupied = new HashMap<>();
         for (int pid : ProcFs.numberedEntries(root.resolve(KFD + "/proc"))) {
             // A process has these files for every card, whether or not it uses it.
-            long bytes = Sizes.orZero(number(KFD + "/proc/" + pid + "/vram_" + id));
+            Path file = root.resolve(KFD + "/proc/" + pid + "/vram_" + id);
+            long bytes = Sizes.orZero(Counters.parse(KernelFile.text(file)));
+            if (bytes == 0 && Files.exists(file) && !Files.isReadable(file)) {
+                return new Card(uuid, total, null, null, "the kernel does not show what the card's processes hold");
+            }
             if (bytes > 0) {
                 memory.put(pid, bytes);
                 occupied.put(pid, Sizes.orZero(number(KFD + "/proc/" + pid + "/stats_" + id + "/cu_occupancy")));
             }
         }
-        if (memory.isEmpty()) {
+        if (memory.isEmpty()
+                && requireNonNullElse(KernelFile.text(root.resolve(device + "power/runtime_status")), "")
+                        .startsWith("suspended")) {
             return new Card(uuid, total, null, List.of(), null); // Asking how busy it is would wake it.
         }
         Long percent = number(device + "gpu_busy_percent");

@@ -23,6 +23,7 @@ public final class TrackedThread implements AutoCloseable {
                     : "47 61 63 64 65 66 67 68 69 70 82 83 84 286 287")
             .split(" ", -1));
 
+    private static final String NO_CALL = "-1 ";
     private static final Pattern CALL = Pattern.compile("(\\d+) 0x(\\p{XDigit}{1,7}) ");
     private static final Pattern ALLOWED = Pattern.compile("Cpus_allowed:\\s+([\\p{XDigit},]+)");
 
@@ -63,7 +64,10 @@ public final class TrackedThread implements AutoCloseable {
             return named.get();
         }
         if (named.isPresent()) {
-            return waitForItsFile(mounts).orElse(Wait.PAGE);
+            String call = readCall();
+            return call.startsWith(NO_CALL) && mounts.someAreRemote(directory)
+                    ? Wait.PAGE_FROM_ANYWHERE
+                    : waitForItsFile(call, mounts).orElse(Wait.PAGE);
         }
         ProcStat stat = ProcStat.parse(KernelFile.bytes(directory.resolve("stat")));
         if (stat == null) {
@@ -75,7 +79,7 @@ public final class TrackedThread implements AutoCloseable {
             return Wait.RUNNING;
         }
         Wait byState = Wait.inState(stat.state(), hidden);
-        return stat.state() == 'D' ? waitForItsFile(mounts).orElse(byState) : byState;
+        return stat.state() == 'D' ? waitForItsFile(readCall(), mounts).orElse(byState) : byState;
     }
 
     private String readFunction() {
@@ -84,8 +88,12 @@ public final class TrackedThread implements AutoCloseable {
         return length == 0 ? "0" : new String(name, 0, length, UTF_8).strip();
     }
 
-    private Optional<Wait> waitForItsFile(Mounts mounts) {
-        Matcher call = CALL.matcher(requireNonNullElse(KernelFile.text(directory.resolve("syscall")), ""));
+    private String readCall() {
+        return requireNonNullElse(KernelFile.text(directory.resolve("syscall")), "");
+    }
+
+    private Optional<Wait> waitForItsFile(String callLine, Mounts mounts) {
+        Matcher call = CALL.matcher(callLine);
         if (!call.lookingAt() || !CALLS_ON_A_FILE.contains(call.group(1))) {
             return Optional.empty();
         }

@@ -17,6 +17,8 @@ public enum Wait {
     MEMORY,
     /** For a page, which may be of swap, a local file or a remote one. */
     PAGE,
+    /** The same in a fault, where the job can see a remote file system, so that the page may come from there. */
+    PAGE_FROM_ANYWHERE,
     /** For requests that it made earlier, which may be to a disk or to a socket. */
     COMPLETION,
     UNEXPLAINED;

@@ -51,8 +51,9 @@ final class CardMeter {
             book(unbooked, seconds);
         } else if (own == 0
                 && (hasNamelessUser
-                        || (unbooked > NOISE
-                                && (!mine.isEmpty() || card.knownUsers().isEmpty())))) {
+                        || (mine.isEmpty()
+                                ? unbooked > NOISE && card.knownUsers().isEmpty()
+                                : unbooked > 0))) {
             lose("the driver does not say whose work the card is doing");
         } else {
             book(own, seconds);
@@ -72,6 +73,11 @@ final class CardMeter {
     private void lose(String why) {
         whyUnknown = why;
         utilization = null;
+    }
+
+    /** A job that was suspended could give the card no work. */
+    void excuseIdleness() {
+        idleSeconds = 0;
     }
 
     void miss(String why) {

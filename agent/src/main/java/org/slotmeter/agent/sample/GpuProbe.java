@@ -23,6 +23,7 @@ import org.slotmeter.agent.gpu.Card;
 import org.slotmeter.agent.gpu.GpuWatch;
 import org.slotmeter.agent.gpu.Survey;
 import org.slotmeter.agent.kernel.ProcStat;
+import org.slotmeter.agent.kernel.Wait;
 import org.slotmeter.agent.work.Moment;
 import org.slotmeter.agent.work.ReadDepth;
 import org.slotmeter.agent.work.Source;
@@ -41,6 +42,7 @@ final class GpuProbe implements JobProbe {
     private Set<Integer> pids = Set.of();
     private @Nullable Survey taken;
     private @Nullable Moment takenAt;
+    private long suspendedThreads;
 
     GpuProbe(GpuWatch watch) {
         this.watch = watch;
@@ -70,8 +72,12 @@ final class GpuProbe implements JobProbe {
                 .collect(Collectors.toSet());
         Predicate<Card.User> isMine = user -> pids.contains(user.pid()) || former.contains(user.pid());
         survey.cards().stream()
-                .flatMap(card -> card.knownUsers().stream())
-                .filter(isMine)
+                .flatMap(card -> card.knownUsers().stream()
+                        // Whoever uses its card may be in a container of its that cannot be listed.
+                        .filter(user -> isMine.test(user)
+                                || (job.hasProcessesOutOfSight()
+                                        && requireNonNullElse(assigned, List.<String>of()).stream()
+                                                .anyMatch(card::isNamedBy))))
                 .forEach(user -> watch.claim(user.pid()));
         if (survey != taken || (holdsCards() && survey.cards().isEmpty())) {
             // While files are transferred, the job has no process that could use a card.
@@ -130,6 +136,11 @@ final class GpuProbe implements JobProbe {
         if (meters.isEmpty()) {
             return;
         }
+        long suspended = report.waits.threads().getOrDefault(Wait.SUSPENDED, 0L);
+        if (suspended > suspendedThreads) {
+            meters.values().forEach(CardMeter::excuseIdleness);
+        }
+        suspendedThreads = suspended;
         List<GpuUse> cards = new ArrayList<>();
         meters.forEach((id, meter) -> cards.add(meter.report(id, wasGiven(id))));
         report.gpus = cards;

@@ -50,6 +50,8 @@ final class ProcessLedger implements AutoCloseable {
         boolean ioIsInDoubt;
 
         int listedInRound;
+        int inheritedInRound;
+        long[] lastReading = new long[0];
 
         Account(ProcStat stat) {
             this.stat = stat;
@@ -95,9 +97,9 @@ final class ProcessLedger implements AutoCloseable {
         if (accounts.size() > members.size()) {
             settleUnlisted();
         }
+        accounts.values().forEach(this::takeInReadings);
         long[] sums = ofUnclaimed.clone();
         for (Account account : accounts.values()) {
-            takeInReadings(account);
             add(sums, account.counts, account.ioIsInDoubt ? READ : COLUMNS);
         }
         long moved = bytesMoved();
@@ -162,19 +164,29 @@ final class ProcessLedger implements AutoCloseable {
         if (parent == null || parent.stat.ignoresChildren()) {
             add(ofUnclaimed, gone.counts, COLUMNS);
         } else {
+            parent.inheritedInRound = round;
             add(parent.counts, gone.counts, gone.ioIsInDoubt && !parent.ioIsInDoubt ? READ : COLUMNS);
         }
     }
 
-    private static void takeInReadings(Account account) {
+    private void takeInReadings(Account account) {
         ProcStat stat = account.stat;
-        raise(
-                account.counts,
-                countsOf(
-                        stat.cpuTicks() * ProcStat.MILLIS_PER_TICK,
-                        stat.systemTicks() * ProcStat.MILLIS_PER_TICK,
-                        stat.majorFaults(),
-                        account.freshIo));
+        long[] reading = countsOf(
+                stat.cpuTicks() * ProcStat.MILLIS_PER_TICK,
+                stat.systemTicks() * ProcStat.MILLIS_PER_TICK,
+                stat.majorFaults(),
+                account.freshIo);
+        for (int column = 0; column < Math.min(reading.length, account.lastReading.length); column++) {
+            // A counter that has moved was read after the child went. What it still lacks, the kernel never passed on.
+            if (account.inheritedInRound < round
+                    && reading[column] > account.lastReading[column]
+                    && reading[column] < account.counts[column]) {
+                ofUnclaimed[column] += account.counts[column] - reading[column];
+                account.counts[column] = reading[column];
+            }
+        }
+        account.lastReading = reading;
+        raise(account.counts, reading);
     }
 
     /** Takes in what the parent of them all was told when it waited. */

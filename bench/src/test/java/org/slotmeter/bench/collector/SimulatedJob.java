@@ -109,10 +109,37 @@ final class SimulatedJob {
                 .setHtcondorMemoryUsage(sample.getPeakUpper() / Sizes.MIB * Sizes.MIB)
                 .setHtcondorImageSize(sample.getPeakUpper())
                 .setHtcondorDiskUsage(disk);
+        addWork();
         if (cause != null && random.nextInt(10) == 0) {
             correct();
         }
         return job.setNumber(job.getNumber() + 1).setSample(sample.clone()).build();
+    }
+
+    private void addWork() {
+        long computed = random.nextLong(8000, REPORT_MILLIS);
+        long system = random.nextLong(300);
+        long user = sample.getUserMillis() + computed - system;
+        sample.setThreads(9)
+                .setRequestCores(1)
+                .setMappedFilePeak(20 * Sizes.MIB)
+                .setUserMillis(user)
+                .setSystemMillis(sample.getSystemMillis() + system)
+                .setMillicoresUsed(random.nextInt(890, 910))
+                .setMillicoresNow(computed / 10)
+                .setMillicoresPeak(1000)
+                .setHtcondorMillicores(random.nextInt(800, 1000))
+                .setIoRead(sample.getIoRead() + PAGE * random.nextInt(2000))
+                .setIoWritten(sample.getDiskUsed())
+                .setCallRead(sample.getCallRead() + random.nextInt(9_000_000))
+                .setCallWritten(sample.getCallWritten() + random.nextInt(1_000_000))
+                .setComputingMillis(sample.getComputingMillis() + computed)
+                .setCoreWaitMillis(sample.getCoreWaitMillis() + random.nextInt(100))
+                .setDiskWaitMillis(sample.getDiskWaitMillis() + REPORT_MILLIS - computed)
+                .setMemoryWaitMillis(0)
+                .setRemoteWaitMillis(0)
+                .setAsleepMillis(0);
+        job.setPace(Wire.Pace.newBuilder().setVerdict("computing").setExplanation("It computed on 0.9 of its 1 core."));
     }
 
     Wire.Job finalReport(long now) {

@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import java.util.regex.Pattern;
 import org.eclipse.angus.mail.smtp.SMTPAddressFailedException;
 import org.eclipse.angus.mail.smtp.SMTPSendFailedException;
 import org.eclipse.angus.mail.smtp.SMTPTransport;
@@ -22,6 +23,9 @@ import org.slotmeter.protocol.security.SecretFiles;
 /** One connection to the site's mail server. */
 final class Smtp implements AutoCloseable {
     private static final String TIMEOUT_MILLIS = "30000";
+
+    /** The server wants a login, or does not relay for this machine. That is no fault of the address. */
+    private static final Pattern FORBIDDEN = Pattern.compile("530|5\\d\\d[ -]5\\.7\\.");
 
     private final Session session;
     private final SMTPTransport transport;
@@ -92,7 +96,8 @@ final class Smtp implements AutoCloseable {
     /** A refusal of the sender is no fault of this mail, and would otherwise use up every mail in turn. */
     private static boolean isPassing(@Nullable Exception failure) {
         if (failure instanceof SMTPAddressFailedException refused) {
-            return refused.getReturnCode() / 100 == 4;
+            return refused.getReturnCode() / 100 == 4
+                    || FORBIDDEN.matcher(String.valueOf(refused.getMessage())).lookingAt();
         }
         if (failure instanceof SMTPSendFailedException refused) {
             return refused.getReturnCode() / 100 == 4

@@ -35,6 +35,9 @@ final class AlertTable {
 
     private static final String SELECT = "select node, record from alerts";
 
+    /** The first release's agents reword this alert for whichever job fills the disk, under the name of the first. */
+    static final String ABOUT_ANY_JOB = "scratch-filling";
+
     /** A stored severity is its place here. */
     private static final List<Alert.Severity> BY_RANK =
             List.of(Alert.Severity.INFO, Alert.Severity.WARNING, Alert.Severity.CRITICAL);
@@ -51,8 +54,9 @@ final class AlertTable {
         Optional<Long> before = sql.first(
                 "select firing from alerts where node = ? and id = ?", row -> row.getLong(1), node, alert.id());
         byte[] record = AlertCodec.encode(alert).toByteArray();
-        String owner = requireNonNullElse(alert.owner(), "");
-        String job = requireNonNullElse(alert.job(), "");
+        boolean forItsOwner = !alert.kind().equals(ABOUT_ANY_JOB);
+        String owner = forItsOwner ? requireNonNullElse(alert.owner(), "") : "";
+        String job = forItsOwner ? requireNonNullElse(alert.job(), "") : "";
         if (before.isEmpty()) {
             if (sql.number("select count(*) from alerts where node = ? and firing = 1", node) < MOST_FIRING_PER_NODE) {
                 sql.update(
@@ -95,9 +99,10 @@ final class AlertTable {
     List<Alert> search(AlertQuery query) throws SQLException {
         Conditions where = seenBy(query.scope());
         Optional.ofNullable(query.kind()).ifPresent(kind -> where.add("kind = ?", kind));
+        Optional.ofNullable(query.severity()).ifPresent(severity -> where.add("severity = ?", rank(severity)));
         return sql.list(
                 SELECT + where + " order by firing desc, " + (query.gravestFirst() ? "firing * severity desc, " : "")
-                        + "changed_at desc limit ? offset ?",
+                        + "changed_at desc, node, id limit ? offset ?",
                 AlertTable::read,
                 where.arguments((long) query.limit(), (long) query.offset()));
     }

@@ -11,6 +11,8 @@ import java.util.concurrent.TimeUnit;
 import org.slotmeter.protocol.http.Scope;
 import org.slotmeter.protocol.model.Identity;
 import org.slotmeter.protocol.model.JobRecord;
+import org.slotmeter.protocol.model.Resizing;
+import org.slotmeter.protocol.model.Sizes;
 
 /** What owners are to be told, what they have been told, and who wants no mail. All collectors on a store share it. */
 public final class MailBook {
@@ -58,15 +60,37 @@ public final class MailBook {
                 // A job that the startd has not confirmed may have written another's name into its ad.
                 if (job.isPresent()
                         && job.get().identity().verified()
-                        && job.get().identity().owner() != null) {
+                        && job.get().identity().owner() != null
+                        && !wasLowered(job.get(), trouble)) {
                     add(sql, trouble, job.get());
                 }
                 sql.defer("delete from troubles where job_key = ? and kind = ?", trouble.jobKey(), trouble.kind());
             }
+            sql.flush();
+            countTimeSince(sql);
             sql.update("delete from notes where last_at < ?", clock.millis() - REMEMBERED_MILLIS);
             sql.update("delete from mails where sent_at < ?", clock.millis() - REMEMBERED_MILLIS);
             return troubles.size() == TROUBLES_AT_ONCE;
         });
+    }
+
+    /** A job that the sizer made too small runs again by itself, and is not its owner's fault. */
+    private static boolean wasLowered(JobRecord job, Trouble trouble) {
+        Resizing sizing = job.identity().sizing();
+        return sizing != null
+                && Sizes.orZero(sizing.savedBytes()) > 0
+                && !trouble.kind().equals(Troubles.IDLE_GPU);
+    }
+
+    /** A job whose trouble began early may run on for days. */
+    private void countTimeSince(Sql sql) throws SQLException {
+        String soFar =
+                "(select r.heard_at - r.started from jobs j, running r where j.job_key = notes.job_key and r.node = j.node and r.job_key = j.job_key)";
+        sql.update(
+                "update notes set run_millis = " + soFar
+                        + " where sent < 2 and last_at > ? and run_millis < " + soFar
+                        + " and exists (select 1 from alerts a where a.owner = notes.owner and a.firing = 1 and a.job_key = notes.job_key)",
+                clock.millis() - Troubles.KEPT_MILLIS);
     }
 
     private static void add(Sql sql, Trouble trouble, JobRecord job) throws SQLException {

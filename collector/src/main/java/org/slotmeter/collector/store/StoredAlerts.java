@@ -104,7 +104,7 @@ public final class StoredAlerts implements AlertSource {
     @Override
     public List<Alert> alertsOf(JobRecord job) {
         return store.read(sql -> new AlertTable(sql).ofNode(job.node())).stream()
-                .filter(alert -> job.key().equals(alert.job()))
+                .filter(alert -> job.key().equals(alert.job()) && !alert.kind().equals(AlertTable.ABOUT_ANY_JOB))
                 .toList();
     }
 

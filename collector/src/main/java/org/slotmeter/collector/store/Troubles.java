@@ -13,7 +13,9 @@ import org.slotmeter.protocol.model.Ending;
 final class Troubles {
     static final long KEPT_MILLIS = TimeUnit.DAYS.toMillis(1);
 
-    private static final Set<String> ALERTS = Set.of("thrashing", "idle-gpu");
+    static final String IDLE_GPU = "idle-gpu";
+
+    private static final Set<String> ALERTS = Set.of("thrashing", IDLE_GPU);
 
     private Troubles() {}
 

@@ -12,12 +12,24 @@ import org.slotmeter.protocol.model.Alert;
  * @param kind null for every kind
  * @param gravestFirst whether those that fire are ordered by severity before time
  */
-public record AlertQuery(Scope scope, @Nullable String kind, boolean gravestFirst, int offset, int limit) {
+public record AlertQuery(
+        Scope scope,
+        @Nullable String kind,
+        boolean gravestFirst,
+        int offset,
+        int limit,
+        Alert.@Nullable Severity severity) {
+    /** Of every severity. */
+    public AlertQuery(Scope scope, @Nullable String kind, boolean gravestFirst, int offset, int limit) {
+        this(scope, kind, gravestFirst, offset, limit, null);
+    }
+
     /** Answers it from alerts held in memory, which are in the usual order. */
     List<Alert> among(List<Alert> alerts) {
         return alerts.stream()
                 .filter(alert -> scope.sees(alert.job(), alert.owner(), null, alert.node())
-                        && (kind == null || kind.equals(alert.kind())))
+                        && (kind == null || kind.equals(alert.kind()))
+                        && (severity == null || severity == alert.severity()))
                 .sorted(Comparator.comparing(
                         alert -> gravestFirst && alert.resolvedAt() == null ? alert.severity() : Alert.Severity.INFO,
                         Comparator.reverseOrder()))

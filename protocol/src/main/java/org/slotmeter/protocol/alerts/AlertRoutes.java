@@ -62,8 +62,11 @@ public final class AlertRoutes {
                         group.kind(),
                         group.severity(),
                         count,
-                        source.search(new AlertQuery(scope, group.kind(), false, 0, SHOWN_OF_A_GROUP)).stream()
-                                .filter(alert -> alert.resolvedAt() == null && alert.severity() == group.severity())
+                        source
+                                .search(new AlertQuery(
+                                        scope, group.kind(), false, 0, SHOWN_OF_A_GROUP, group.severity()))
+                                .stream()
+                                .filter(alert -> alert.resolvedAt() == null)
                                 .toList())));
         groups.sort(Comparator.comparing(AlikeAlerts::severity)
                 .thenComparing(AlikeAlerts::count)

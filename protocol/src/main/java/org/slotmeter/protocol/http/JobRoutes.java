@@ -25,10 +25,11 @@ public final class JobRoutes {
                                 .orElseGet(() -> Response.text(200, "ok\n")))
                 .inLane(HEALTH, Routes.Lane.HEALTH)
                 .get("/v1/status", request -> Response.json(source.status()))
-                .getFor(Audience.OWNERS, "/v1/summary", request -> {
-                    request.allowOnly(List.of("owner", "node"));
-                    return Response.json(source.seenBy(request.narrowedScope()).summary());
-                })
+                .getFor(
+                        Audience.OWNERS,
+                        "/v1/summary",
+                        request -> Response.json(
+                                source.seenBy(request.narrowedScope()).summary()))
                 .getFor(
                         Audience.OWNERS,
                         "/v1/running",
