@@ -77,7 +77,7 @@ bench-agent: build
 
 bench-collector: build
 	@packaging/need $(TEST_PACKAGES)
-	bench/collector
+	status=0; for each in collector import; do bench/$$each || status=1; done; exit $$status
 
 bench-sizer: build
 	@packaging/need $(LAB_PACKAGES)

@@ -86,7 +86,7 @@ paths:
       summary: Jobs that pass every filter, latest start first
       tags: [agent, collector]
       parameters:
-        - {name: state, in: query, description: "Which jobs.", schema: {enum: [running, ended, all], default: running}}
+        - {name: state, in: query, description: "The default is running, unless a filter is about the past.", schema: {enum: [running, ended, all]}}
         - {name: id, in: query, description: "Such as 41.0.", schema: {type: string}}
         - {name: cluster, in: query, description: "Such as 41.", schema: {type: string}}
         - {name: owner, in: query, description: "An exact match.", schema: {type: string}}
@@ -95,6 +95,12 @@ paths:
         - {name: cause, in: query, description: "Among its latest corrections.", schema: {$ref: '#/components/schemas/Cause'}}
         - {name: from, in: query, description: "Started at or after this date or time.", schema: {type: string}}
         - {name: to, in: query, description: "Started before this date or time.", schema: {type: string}}
+        - {name: group, in: query, description: "Only this accounting group and its subgroups.", schema: {type: string}}
+        - {name: ending, in: query, description: "How it ended.", schema: {enum: [exit, eviction, hold, out-of-memory, unknown]}}
+        - {name: ran_from, in: query, description: "Running at this date or time, or later.", schema: {type: string}}
+        - {name: ran_to, in: query, description: "Running before this date or time.", schema: {type: string}}
+        - {name: ended_from, in: query, description: "Ended at or after this date or time.", schema: {type: string}}
+        - {name: ended_to, in: query, description: "Ended before this date or time.", schema: {type: string}}
         - {name: limit, in: query, description: "The most to return.", schema: {type: integer, minimum: 1, maximum: 1000, default: 200}}
         - {name: cursor, in: query, description: "The next_cursor of the page before.", schema: {type: string}}
       responses:
@@ -167,6 +173,17 @@ paths:
       responses:
         '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/NodePage'}}}}
         default: {$ref: '#/components/responses/Failure'}
+  /v1/export:
+    get:
+      operationId: export
+      summary: Ended runs, in the order in which the store learnt of their ends
+      tags: [collector]
+      parameters:
+        - {name: cursor, in: query, description: "That of the answer before.", schema: {type: string}}
+        - {name: limit, in: query, description: "The most to return.", schema: {type: integer, minimum: 1, maximum: 1000, default: 200}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/ExportPage'}}}}
+        default: {$ref: '#/components/responses/Failure'}
   /v1/advice:
     get:
       operationId: advice
@@ -174,6 +191,7 @@ paths:
       tags: [collector]
       parameters:
         - {name: owner, in: query, description: "Only this owner's runs.", schema: {type: string}}
+        - {name: group, in: query, description: "Only this accounting group and its subgroups.", schema: {type: string}}
         - {name: group_by, in: query, description: "As --group-by of slotmeter advise.", schema: {type: string}}
         - {name: largest_slot, in: query, description: "Such as 64G.", schema: {type: string}}
         - {name: htcondor, in: query, description: "A version, such as 24.0.", schema: {type: string}}
@@ -189,7 +207,8 @@ paths:
       parameters:
         - {name: from, in: query, description: "The first day, in UTC.", schema: {type: string, format: date}}
         - {name: to, in: query, description: "The last day, included.", schema: {type: string, format: date}}
-        - {name: by, in: query, description: "What to sum by.", schema: {enum: [owner, group, day], default: owner}}
+        - {name: group, in: query, description: "Only this accounting group and its subgroups.", schema: {type: string}}
+        - {name: by, in: query, description: "What to sum by.", schema: {enum: [owner, group, day, month], default: owner}}
         - {name: owner, in: query, description: "Only this owner.", schema: {type: string}}
       responses:
         '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/UsageReport'}}}}
@@ -378,7 +397,7 @@ components:
         request_bytes: {type: [integer, 'null'], format: int64}
         limit_bytes: {type: [integer, 'null'], format: int64}
         unlimited: {type: boolean}
-        source: {enum: [none, proc, cgroup-v1, cgroup-v2, docker-api]}
+        source: {enum: [none, proc, cgroup-v1, cgroup-v2, docker-api, htcondor]}
     Disk:
       type: object
       required: [used_bytes, peak_bytes, apparent_bytes, files, deleted_bytes, layer_bytes, request_bytes, age_millis]
@@ -628,6 +647,9 @@ components:
         received_reports: {type: integer, format: int64}
         dropped_reports: {type: integer, format: int64}
         missing_reports: {type: integer, format: int64}
+        sources: {type: array, items: {$ref: '#/components/schemas/SourceStatus'}}
+        credential: {oneOf: [{$ref: '#/components/schemas/Credential'}, {type: 'null'}]}
+        revoked: {type: boolean}
         host: {$ref: '#/components/schemas/Host'}
     UsageReport:
       type: object
@@ -635,7 +657,7 @@ components:
       properties:
         from: {type: string, format: date}
         to: {type: string, format: date}
-        by: {enum: [owner, group, day]}
+        by: {enum: [owner, group, day, month]}
         days: {type: integer, format: int64}
         days_with_data: {type: integer, format: int64}
         rows: {type: array, items: {$ref: '#/components/schemas/UsageRow'}}
@@ -761,6 +783,11 @@ components:
         sizer_retries: {type: integer, format: int64}
         sizer_retry_gib_hours: {type: number}
         sizer_net_gib_hours: {type: number}
+        unmeasured_gib_hours: {type: number}
+        unrequested_gib_hours: {type: number}
+        waste_gib_hours: {type: number}
+        imported_runs: {type: integer, format: int64}
+        imported_gib_hours: {type: number}
         cores: {$ref: '#/components/schemas/Hours'}
         gpus: {$ref: '#/components/schemas/Hours'}
     Hours:
@@ -853,3 +880,15 @@ components:
       properties:
         offered: {type: boolean}
         wanted: {type: boolean}
+    Credential:
+      type: object
+      properties:
+        kind: {enum: [none, token, certificate]}
+        fingerprint: {type: [string, 'null']}
+        expires_at: {type: [string, 'null'], format: date-time}
+    ExportPage:
+      type: object
+      properties:
+        jobs: {type: array, items: {$ref: '#/components/schemas/Job'}}
+        cursor: {type: string}
+        more: {type: boolean}

@@ -37,6 +37,10 @@
       <directory>src/prometheus</directory>
       <outputDirectory>share/prometheus</outputDirectory>
     </fileSet>
+    <fileSet>
+      <directory>src/elasticsearch</directory>
+      <outputDirectory>share/elasticsearch</outputDirectory>
+    </fileSet>
   </fileSets>
   <dependencySets>
     <dependencySet>

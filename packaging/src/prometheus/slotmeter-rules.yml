@@ -39,8 +39,16 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "Over 5% of the workers are silent. The collector's page lists them."
+      - alert: SlotmeterCertificateExpiring
+        expr: slotmeter_collector_certificate_expiry_timestamp_seconds - time() < 21 * 86400
+        labels: {severity: warning}
+        annotations:
+          summary: "A certificate ({{ $labels.of }}) that {{ $labels.instance }} relies on has under three weeks left."
       - alert: SlotmeterCriticalAlerts
-        expr: slotmeter_node_alerts_firing{severity="critical"} > 0
+        # The first series names the job and its owner, for silences. Agents of the first release have only the second.
+        expr: >-
+          slotmeter_node_critical_alert
+          or on (job, instance, kind) (slotmeter_node_alerts_firing{severity="critical"} > 0)
         labels: {severity: critical}
         annotations:
           summary: "{{ $labels.kind }} on {{ $labels.instance }}. Run 'slotmeter alerts' there."

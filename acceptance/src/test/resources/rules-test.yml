@@ -77,3 +77,21 @@ tests:
         exp_alerts:
           - exp_labels: {instance: a, kind: thrashing, severity: critical}
             exp_annotations: {summary: "thrashing on a. Run 'slotmeter alerts' there."}
+  - interval: 1m
+    input_series:
+      - {series: 'slotmeter_node_alerts_firing{instance="a",kind="thrashing",severity="critical"}', values: 1x30}
+      - {series: 'slotmeter_node_critical_alert{instance="a",kind="thrashing",owner="alice"}', values: 1x30}
+      - {series: 'slotmeter_collector_certificate_expiry_timestamp_seconds{instance="c",of="workers"}', values: 1815000x30}
+    alert_rule_test:
+      # Only one alert, so a silence on its owner leaves none.
+      - alertname: SlotmeterCriticalAlerts
+        eval_time: 30m
+        exp_alerts:
+          - exp_labels: {instance: a, kind: thrashing, severity: critical, owner: alice}
+            exp_annotations: {summary: "thrashing on a. Run 'slotmeter alerts' there."}
+      - {alertname: SlotmeterCertificateExpiring, eval_time: 5m}
+      - alertname: SlotmeterCertificateExpiring
+        eval_time: 30m
+        exp_alerts:
+          - exp_labels: {instance: c, of: workers, severity: warning}
+            exp_annotations: {summary: "A certificate (workers) that c relies on has under three weeks left."}

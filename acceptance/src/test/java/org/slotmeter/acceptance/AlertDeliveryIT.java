@@ -140,6 +140,7 @@ class AlertDeliveryIT {
             assertThat(agent.get("/metrics"))
                     .contains(
                             "slotmeter_node_alerts_firing{kind=\"node-memory-pressure\",severity=\"critical\"} 1.0",
+                            "slotmeter_node_critical_alert{job_id=",
                             "kind=\"thrashing\",severity=\"critical\"} 0.0");
             assertThat(agent.stop()).isZero();
             assertThat(agent.log())

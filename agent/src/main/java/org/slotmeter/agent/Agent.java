@@ -151,6 +151,9 @@ public final class Agent implements AutoCloseable {
 
     private void publish(Monitor.Round round, Moment now) {
         List<JobRecord> records = round.reports().stream().map(Report::record).toList();
+        outbox.publishHealth(monitor.sources().health().stream()
+                .map(Source.Status::forTheCollector)
+                .toList());
         outbox.publish(records);
         records.forEach(job -> recent.post(job, now));
         recent.forgetOld(now);

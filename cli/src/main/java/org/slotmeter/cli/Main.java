@@ -12,13 +12,17 @@ import org.slotmeter.cli.daemons.DoctorCommand;
 import org.slotmeter.cli.daemons.SizerCommand;
 import org.slotmeter.cli.files.AdviseCommand;
 import org.slotmeter.cli.files.ExplainCommand;
+import org.slotmeter.cli.files.ImportCommand;
 import org.slotmeter.cli.files.ReplayCommand;
 import org.slotmeter.cli.options.Converters;
 import org.slotmeter.cli.queries.AlertsCommand;
+import org.slotmeter.cli.queries.ExportCommand;
 import org.slotmeter.cli.queries.JobCommand;
 import org.slotmeter.cli.queries.JobsCommand;
+import org.slotmeter.cli.queries.NodesCommand;
 import org.slotmeter.cli.queries.ReportCommand;
 import org.slotmeter.cli.run.RunCommand;
+import org.slotmeter.cli.store.StoreCommand;
 import org.slotmeter.daemon.ConfigMistakes;
 import org.slotmeter.protocol.Release;
 import org.slotmeter.protocol.SlotmeterException;
@@ -45,6 +49,10 @@ public final class Main {
             AdviseCommand.class,
             ReplayCommand.class,
             ReportCommand.class,
+            NodesCommand.class,
+            ImportCommand.class,
+            ExportCommand.class,
+            StoreCommand.class,
             AgentCommand.class,
             CollectorCommand.class,
             SizerCommand.class,

@@ -5,7 +5,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Locale;
 import java.util.StringJoiner;
-import java.util.stream.Stream;
 import org.slotmeter.protocol.Release;
 import picocli.AutoComplete;
 import picocli.CommandLine;
@@ -22,10 +21,14 @@ final class Manual {
         Files.writeString(
                 completions.resolve("slotmeter"),
                 AutoComplete.bash("slotmeter", program).replaceFirst("#!.*\n", ""));
-        for (CommandLine command : Stream.concat(Stream.of(program), program.getSubcommands().values().stream())
-                .toList()) {
-            Files.writeString(
-                    share.resolve("man/man1/" + command.getCommandSpec().qualifiedName("-") + ".1"), page(command));
+        writePages(program, share);
+    }
+
+    private static void writePages(CommandLine command, Path share) throws IOException {
+        Files.writeString(
+                share.resolve("man/man1/" + command.getCommandSpec().qualifiedName("-") + ".1"), page(command));
+        for (CommandLine inner : command.getSubcommands().values()) {
+            writePages(inner, share);
         }
     }
 
@@ -43,7 +46,7 @@ final class Manual {
             page.add(".SH COMMANDS");
             spec.subcommands()
                     .forEach((word, each) -> page.add(".TP")
-                            .add(".BR slotmeter\\-" + word + " (1)")
+                            .add(".BR " + (name + "-" + word).replace("-", "\\-") + " (1)")
                             .add(escaped(each.getCommandSpec().usageMessage().description())));
         }
         page.add(".SH OPTIONS");

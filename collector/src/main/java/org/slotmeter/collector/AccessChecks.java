@@ -1,17 +1,23 @@
 package org.slotmeter.collector;
 
+import static java.util.Objects.requireNonNull;
+
 import io.netty.handler.ssl.SslContext;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.function.BiPredicate;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.slotmeter.collector.access.Passes;
 import org.slotmeter.collector.access.PoolGate;
 import org.slotmeter.collector.store.Store;
 import org.slotmeter.protocol.SlotmeterException;
 import org.slotmeter.protocol.http.HttpServer;
+import org.slotmeter.protocol.model.Credential;
 import org.slotmeter.protocol.security.Tls;
+import org.slotmeter.protocol.security.TlsFiles;
 import org.slotmeter.protocol.security.Tokens;
 import org.slotmeter.protocol.stream.StreamServer;
 import org.slotmeter.web.TokenFiles;
@@ -23,12 +29,24 @@ final class AccessChecks {
 
     private AccessChecks() {}
 
-    static StreamServer.Access forAgents(CollectorConfig.Security security) {
-        Tls.KeyPairFiles certificate = security.certificate();
+    /** Null if the collector has no certificate. */
+    static @Nullable TlsFiles streamTls(CollectorConfig.Security security) {
+        Tls.KeyPairFiles own = security.certificate();
+        Path authorities = security.agentCa();
+        return own == null
+                ? null
+                : authorities == null ? TlsFiles.server(own, null) : TlsFiles.serverThatVerifiesLater(own, authorities);
+    }
+
+    static StreamServer.Access forAgents(
+            CollectorConfig.Security security, @Nullable TlsFiles tls, BiPredicate<String, Credential> revoked) {
+        boolean certificates = security.agentCa() != null;
         return new StreamServer.Access(
-                certificate == null ? null : Tls.server(certificate, security.agentCa()),
+                tls,
                 TokenFiles.accepting(security.agentTokens()),
-                security.agentCa() != null);
+                certificates,
+                certificates ? requireNonNull(tls)::authorities : null,
+                revoked);
     }
 
     /** A port that any local user may read anyway stays plain HTTP, so that {@code curl} and the commands just work. */

@@ -17,6 +17,7 @@ import org.slotmeter.protocol.Quantities;
 import org.slotmeter.protocol.http.HttpException;
 import org.slotmeter.protocol.http.JobQuery;
 import org.slotmeter.protocol.http.Request;
+import org.slotmeter.protocol.http.RunFilter;
 import org.slotmeter.protocol.http.Scope;
 import org.slotmeter.protocol.model.JobRecord;
 
@@ -27,14 +28,15 @@ public final class AdviceRoute {
     private AdviceRoute() {}
 
     static AdviceReport answer(Store store, Request request) {
-        request.allowOnly(List.of("owner", "group_by", "largest_slot", "htcondor", "from"));
+        request.allowOnly(List.of("owner", "group_by", "largest_slot", "htcondor", "from", "group"));
         try {
             AdviceQuery query = AdviceQuery.parse(
-                    request.parameter("owner").orElse(null),
-                    request.parameter("group_by").orElse(null),
-                    request.parameter("largest_slot").orElse(null),
-                    request.parameter("htcondor").orElse(null),
-                    request.parameter("from", Quantities::parseTime).orElse(null));
+                            request.parameter("owner").orElse(null),
+                            request.parameter("group_by").orElse(null),
+                            request.parameter("largest_slot").orElse(null),
+                            request.parameter("htcondor").orElse(null),
+                            request.parameter("from", Quantities::parseTime).orElse(null))
+                    .inGroup(request.parameter("group").orElse(null));
             return Adviser.advise(runs(store.seenBy(request.scope()), query), pool(store), query);
         } catch (IllegalArgumentException | TooMuchInput refused) {
             throw new HttpException(400, String.valueOf(refused.getMessage()));
@@ -68,7 +70,10 @@ public final class AdviceRoute {
     }
 
     private static Stream<JobRecord> runs(StoreView store, AdviceQuery advice) {
-        return JobQuery.endedOf(advice.owner(), advice.from()).all(store::jobs).limit(MAX_RUNS);
+        return JobQuery.endedOf(advice.owner(), advice.from())
+                .with(RunFilter.ofGroup(advice.group()))
+                .all(store::jobs)
+                .limit(MAX_RUNS);
     }
 
     /** No slot is larger than its worker. */

@@ -1,20 +1,33 @@
 package org.slotmeter.collector;
 
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slotmeter.collector.access.LinkedAlerts;
 import org.slotmeter.collector.access.Passes;
 import org.slotmeter.collector.mail.MailSettings;
 import org.slotmeter.collector.mail.Mailer;
+import org.slotmeter.collector.store.NodeRegister;
 import org.slotmeter.collector.store.Store;
 import org.slotmeter.collector.store.StoredAlerts;
 import org.slotmeter.daemon.Lifecycle;
+import org.slotmeter.daemon.Preflight;
 import org.slotmeter.daemon.Worker;
 import org.slotmeter.protocol.Endpoint;
 import org.slotmeter.protocol.Release;
@@ -22,6 +35,8 @@ import org.slotmeter.protocol.alerts.AlertSource;
 import org.slotmeter.protocol.alerts.Notifier;
 import org.slotmeter.protocol.http.HttpServer;
 import org.slotmeter.protocol.http.Scope;
+import org.slotmeter.protocol.model.Text;
+import org.slotmeter.protocol.security.TlsFiles;
 import org.slotmeter.protocol.stream.StreamServer;
 import org.slotmeter.web.DaemonRoutes;
 
@@ -29,6 +44,7 @@ import org.slotmeter.web.DaemonRoutes;
 public final class Collector implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Collector.class);
     private static final Duration ALERT_REVIEW = Duration.ofSeconds(2);
+    private static final Duration REVOCATION_CHECK = Duration.ofMillis(500);
 
     /**
      * The value of {@code /v1/status}.
@@ -53,10 +69,23 @@ public final class Collector implements AutoCloseable {
 
     private Collector(CollectorConfig config, Lifecycle parts) {
         this.parts = parts;
-        StreamServer.Access access = AccessChecks.forAgents(config.security());
+        TlsFiles tls = AccessChecks.streamTls(config.security());
+        AtomicReference<NodeRegister.Revocations> revocations = new AtomicReference<>();
+        StreamServer.Access access = AccessChecks.forAgents(
+                config.security(),
+                tls,
+                (node, credential) -> requireNonNull(revocations.get()).refuse(node, credential));
         Function<Passes, HttpServer.Options> readers = AccessChecks.forReaders(config);
         store = parts.own(Store.claim(config.store(), config.retention(), InstantSource.system()));
 
+        revocations.set(store.nodeRegister().revocations());
+        parts.repeat("revocations", () -> {
+            revocations.set(store.nodeRegister().revocations());
+            return REVOCATION_CHECK;
+        });
+        Certificates certificates =
+                new Certificates(tls, store, config.alerting().expiryNotice(), machineName());
+        parts.repeat("certificates", certificates::review);
         Housekeeping housekeeping = new Housekeeping(store, config.retention());
         intake = new Intake(store, housekeeping::inboxHasRoom, housekeeping::wake);
         Worker committer = parts.repeat("intake", intake::commitSome);
@@ -87,13 +116,27 @@ public final class Collector implements AutoCloseable {
 
         BooleanSupplier storeFails = () ->
                 health.isSilent() || Stream.of(committer, housekeeper, prober).anyMatch(Worker::isFailing);
-        PoolSource source = new PoolSource(store, Scope.EVERYTHING, this::status, storeFails);
-        PoolMetrics metrics = new PoolMetrics(store, source, intake, stream, parts.pool("metrics", 1, Duration.ZERO));
+        // It says no more than this, since /healthz asks for no credentials.
+        Supplier<Optional<String>> problem = () -> storeFails.getAsBoolean()
+                ? Optional.of("the store cannot be written; the log says why")
+                : certificates.problem();
+        PoolSource source = new PoolSource(store, Scope.EVERYTHING, this::status, problem);
+        PoolMetrics metrics =
+                new PoolMetrics(store, source, intake, stream, parts.pool("metrics", 1, Duration.ZERO), storeFails);
         DaemonRoutes routes = new DaemonRoutes(
-                "collector", source, linkedAlerts, metrics::addTo, (job, scope) -> AdviceRoute.like(store, job, scope));
+                "collector",
+                source,
+                linkedAlerts,
+                series -> {
+                    metrics.addTo(series);
+                    certificates.addTo(series);
+                },
+                (job, scope) -> AdviceRoute.like(store, job, scope));
         http = parts.own(HttpServer.start(
                 config.http(),
-                new OwnerRoutes(store, passes, mail != null).addTo(PoolRoutes.addTo(routes.all(), store)),
+                new OwnerRoutes(store, passes, mail != null)
+                        .addTo(PoolRoutes.addTo(
+                                routes.all(), store, config.alerting().expiryNotice())),
                 readers.apply(passes)));
         if (config.metrics() != null) {
             parts.own(HttpServer.start(config.metrics(), routes.onlyMetrics()));
@@ -110,6 +153,37 @@ public final class Collector implements AutoCloseable {
                 collector.url(),
                 collector.store.status().location());
         return collector;
+    }
+
+    /** Tries what {@link #start} would need, and changes nothing. */
+    public static void examine(CollectorConfig config, Preflight checks) {
+        Map<String, @Nullable Endpoint> ports = new LinkedHashMap<>();
+        ports.put("--listen", config.listen());
+        ports.put("--http", config.http());
+        ports.put("--metrics-listen", config.metrics());
+        checks.ports(ports);
+        CollectorConfig.Security security = config.security();
+        if (security.certificate() != null) {
+            checks.certificates(
+                    () -> requireNonNull(AccessChecks.streamTls(security)),
+                    config.alerting().expiryNotice());
+        }
+        Stream.of(
+                        security.agentTokens(),
+                        security.readerTokens(),
+                        config.signIn().secret())
+                .forEach(checks::tokens);
+        checks.attempt(() -> AccessChecks.forReaders(config));
+        checks.attempt(() -> Store.checkLocation(config.store()));
+    }
+
+    private static String machineName() {
+        try {
+            return Text.printable(
+                    Files.readString(Path.of("/proc/sys/kernel/hostname")).strip());
+        } catch (IOException notLinux) {
+            return "the collector";
+        }
     }
 
     public Endpoint streamAddress() {

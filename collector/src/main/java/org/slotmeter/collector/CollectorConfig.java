@@ -3,6 +3,7 @@ package org.slotmeter.collector;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.collector.access.SignIn;
@@ -14,6 +15,7 @@ import org.slotmeter.protocol.StateHome;
 import org.slotmeter.protocol.alerts.Receivers;
 import org.slotmeter.protocol.model.Sizes;
 import org.slotmeter.protocol.security.Tls;
+import org.slotmeter.protocol.security.Validity;
 import org.slotmeter.protocol.stream.StreamServer;
 
 /**
@@ -35,7 +37,7 @@ public record CollectorConfig(
         SignIn signIn,
         @Nullable MailSettings mail) {
     /** Where the pool's alerts go, and whether the collector's own rule is on. */
-    public record Alerting(Receivers receivers, boolean nodeSilent) {}
+    public record Alerting(Receivers receivers, boolean nodeSilent, Duration expiryNotice) {}
 
     /**
      * Who may send and who may read.
@@ -85,7 +87,7 @@ public record CollectorConfig(
                 Retention.DEFAULT,
                 StreamServer.Limits.DEFAULT,
                 Security.NONE,
-                new Alerting(Receivers.NONE, true),
+                new Alerting(Receivers.NONE, true, Validity.USUAL_NOTICE),
                 SignIn.NONE,
                 null);
     }

@@ -9,11 +9,11 @@ import org.slotmeter.collector.store.Store;
 import org.slotmeter.protocol.model.Sizes;
 
 /**
- * Paces folding and pruning. It rests twice as long as it works, so a small pool's reports show at once, and a large
- * pool's wait until enough have gathered to be folded cheaply. When it falls behind, it stops resting.
+ * Paces folding and pruning. It rests as long as it works, so a small pool's reports show at once, and a large
+ * pool's wait until some have gathered to be folded together. When it falls behind, it stops resting.
  */
 final class Housekeeping {
-    private static final Duration ACCEPTABLE_LAG = Duration.ofSeconds(60);
+    private static final Duration ACCEPTABLE_LAG = Duration.ofSeconds(12);
     private static final Duration CHORE_INTERVAL = Duration.ofMillis(500);
     private static final Duration LONGEST_REST = Duration.ofMillis(250);
 
@@ -22,7 +22,7 @@ final class Housekeeping {
     private final Semaphore news = new Semaphore(0);
     private volatile boolean inboxHasRoom = true;
     private boolean choresLeft = true;
-    private boolean groupsAreMissing = true;
+    private boolean columnsAreMissing = true;
     private boolean idle;
     private long choresAt;
 
@@ -51,8 +51,8 @@ final class Housekeeping {
         if (choresLeft || start - choresAt >= CHORE_INTERVAL.toNanos()) {
             choresAt = start;
             choresLeft = store.prune();
-            groupsAreMissing = groupsAreMissing && store.fillInGroups();
-            choresLeft |= groupsAreMissing;
+            columnsAreMissing = columnsAreMissing && store.fillInColumns();
+            choresLeft |= columnsAreMissing;
             choresLeft |= listening.getAsBoolean() && store.sweepSilent();
         }
         Store.Unfolded unfolded = store.unfolded();
@@ -62,6 +62,6 @@ final class Housekeeping {
         if (unfolded.age().compareTo(ACCEPTABLE_LAG) > 0 || unfolded.bytes() > inboxLimitBytes / 2) {
             return Duration.ZERO;
         }
-        return Duration.ofNanos(Math.min(LONGEST_REST.toNanos(), 2 * (System.nanoTime() - start)));
+        return Duration.ofNanos(Math.min(LONGEST_REST.toNanos(), System.nanoTime() - start));
     }
 }

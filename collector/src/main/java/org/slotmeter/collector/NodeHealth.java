@@ -2,7 +2,8 @@ package org.slotmeter.collector;
 
 import static java.util.Objects.requireNonNullElse;
 
-import java.time.temporal.ChronoUnit;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -23,8 +24,6 @@ final class NodeHealth {
     private static final int MOST_LISTED = 200;
     private static final int MOST_ALERTS = 1000;
     private static final Version NO_VERSION = Version.find("0.0.0").orElseThrow();
-    /** About three minutes of a large node's reports. */
-    private static final long LONG_BACKLOG = 1000;
 
     private static final List<String> ALERTS =
             List.of("node-memory-pressure", "scratch-filling", "source-unreadable", "spool-dropping");
@@ -42,7 +41,7 @@ final class NodeHealth {
 
     private NodeHealth() {}
 
-    static Overview of(Store store) {
+    static Overview of(Store store, Duration expiryNotice) {
         List<NodeRecord> nodes = store.allNodes();
         String newest = Stream.concat(Stream.of(Release.VERSION), nodes.stream().map(NodeRecord::version))
                 .max(NodeHealth::compareVersions)
@@ -56,7 +55,7 @@ final class NodeHealth {
                             .add(kind + " is firing"));
         }
         List<Unwell> unwell = nodes.stream()
-                .map(node -> judge(node, newest, firing.getOrDefault(node.name(), Set.of())))
+                .map(node -> judge(node, newest, firing.getOrDefault(node.name(), Set.of()), expiryNotice))
                 .filter(node -> !node.reasons().isEmpty())
                 .sorted(Comparator.comparing(node -> !node.unhealthy()))
                 .toList();
@@ -68,13 +67,9 @@ final class NodeHealth {
                 unwell.stream().limit(MOST_LISTED).toList());
     }
 
-    private static Unwell judge(NodeRecord node, String newest, Set<String> alerts) {
+    private static Unwell judge(NodeRecord node, String newest, Set<String> alerts, Duration expiryNotice) {
         List<String> reasons = new ArrayList<>(alerts);
-        if (node.state() == NodeRecord.State.SILENT) {
-            reasons.add(0, "silent since " + node.lastContact().truncatedTo(ChronoUnit.MINUTES));
-        } else if (node.backlogReports() >= LONG_BACKLOG) {
-            reasons.add(node.backlogReports() + " reports wait to be sent");
-        }
+        reasons.addAll(0, node.troubles(Instant.now(), expiryNotice));
         boolean unhealthy = !reasons.isEmpty();
         boolean old = compareVersions(node.version(), newest) < 0;
         if (old) {

@@ -10,6 +10,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.collector.store.Store;
 import org.slotmeter.daemon.Lifecycle;
@@ -34,10 +35,18 @@ final class PoolMetrics {
     private final Intake intake;
     private final StreamServer stream;
     private final Executor reader;
+    private final BooleanSupplier storeFails;
     private Future<?> refresh = CompletableFuture.completedFuture(true);
     private volatile @Nullable Reading latest;
 
-    PoolMetrics(Store store, PoolSource source, Intake intake, StreamServer stream, Executor reader) {
+    PoolMetrics(
+            Store store,
+            PoolSource source,
+            Intake intake,
+            StreamServer stream,
+            Executor reader,
+            BooleanSupplier storeFails) {
+        this.storeFails = storeFails;
         this.reader = reader;
         this.store = store;
         this.source = source;
@@ -62,7 +71,7 @@ final class PoolMetrics {
             addHours(metrics, "cpu", "Cores", reading.ever().cores());
             addHours(metrics, "gpu", "Cards", reading.ever().gpus());
         }
-        readable.add(reading != null && source.problem().isEmpty() ? 1 : 0);
+        readable.add(reading != null && !storeFails.getAsBoolean() ? 1 : 0);
     }
 
     private synchronized @Nullable Reading read() {

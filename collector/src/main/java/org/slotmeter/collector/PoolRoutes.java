@@ -1,14 +1,16 @@
 package org.slotmeter.collector;
 
+import java.time.Duration;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 import org.slotmeter.collector.store.Store;
 import org.slotmeter.protocol.Quantities;
+import org.slotmeter.protocol.http.ExportPage;
 import org.slotmeter.protocol.http.HttpException;
 import org.slotmeter.protocol.http.JobQuery;
+import org.slotmeter.protocol.http.NodePage;
 import org.slotmeter.protocol.http.Request;
 import org.slotmeter.protocol.http.Response;
 import org.slotmeter.protocol.http.Routes;
@@ -20,13 +22,12 @@ import org.slotmeter.protocol.model.UsageReport;
 final class PoolRoutes {
     private static final int DEFAULT_REPORT_DAYS = 30;
 
-    record NodePage(List<NodeRecord> nodes, @Nullable String nextCursor) {}
-
     private PoolRoutes() {}
 
-    static Routes addTo(Routes routes, Store store) {
+    static Routes addTo(Routes routes, Store store, Duration expiryNotice) {
         return routes.get("/v1/nodes", request -> Response.json(nodes(store, request)))
-                .get("/v1/nodes/health", request -> Response.json(NodeHealth.of(store)))
+                .get("/v1/nodes/health", request -> Response.json(NodeHealth.of(store, expiryNotice)))
+                .get("/v1/export", request -> Response.json(export(store, request)))
                 .getFor(Audience.OWNERS, "/v1/advice", request -> Response.json(AdviceRoute.answer(store, request)))
                 .inLane("/v1/advice", Routes.Lane.DEAR)
                 .getFor(
@@ -49,8 +50,17 @@ final class PoolRoutes {
                 : new NodePage(nodes.subList(0, limit), nodes.get(limit - 1).name());
     }
 
+    private static ExportPage export(Store store, Request request) {
+        request.allowOnly(List.of("cursor", "limit"));
+        String cursor = request.parameter("cursor").orElse("0");
+        if (!cursor.matches("\\d{1,18}")) {
+            throw new HttpException(400, "cursor: '" + cursor + "' is not one that this route gave");
+        }
+        return store.export(Long.parseLong(cursor), request.limit(JobQuery.DEFAULT_LIMIT, JobQuery.MAX_LIMIT));
+    }
+
     private static UsageReport report(Store store, Request request) {
-        request.allowOnly(List.of("from", "to", "by", "owner"));
+        request.allowOnly(List.of("from", "to", "by", "owner", "group"));
         LocalDate to = request.parameter("to", Quantities::parseDate).orElseGet(() -> LocalDate.now(ZoneOffset.UTC));
         LocalDate from =
                 request.parameter("from", Quantities::parseDate).orElseGet(() -> to.minusDays(DEFAULT_REPORT_DAYS - 1));
@@ -62,6 +72,7 @@ final class PoolRoutes {
                         from,
                         to,
                         request.parameter("by", text -> Quantities.parseLabel(UsageReport.By.class, text))
-                                .orElse(UsageReport.By.OWNER));
+                                .orElse(UsageReport.By.OWNER),
+                        request.parameter("group").orElse(null));
     }
 }

@@ -4,7 +4,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
-import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.collector.store.Store;
@@ -27,15 +26,15 @@ final class PoolSource implements JobSource {
     private final Store store;
     private final StoreView seen;
     private final Supplier<Object> status;
-    private final BooleanSupplier storeFails;
+    private final Supplier<Optional<String>> problem;
     private @Nullable UsageSummary summary;
     private long summaryExpiresAt;
 
-    PoolSource(Store store, Scope scope, Supplier<Object> status, BooleanSupplier storeFails) {
+    PoolSource(Store store, Scope scope, Supplier<Object> status, Supplier<Optional<String>> problem) {
         this.store = store;
         this.seen = store.seenBy(scope);
         this.status = status;
-        this.storeFails = storeFails;
+        this.problem = problem;
     }
 
     @Override
@@ -43,12 +42,9 @@ final class PoolSource implements JobSource {
         return status.get();
     }
 
-    /** Says no more than that, since this route asks for no credentials. */
     @Override
     public Optional<String> problem() {
-        return storeFails.getAsBoolean()
-                ? Optional.of("the store cannot be written; the log says why")
-                : Optional.empty();
+        return problem.get();
     }
 
     @Override
@@ -88,7 +84,7 @@ final class PoolSource implements JobSource {
 
     @Override
     public JobSource seenBy(Scope scope) {
-        return scope.isEverything() ? this : new PoolSource(store, scope, status, storeFails);
+        return scope.isEverything() ? this : new PoolSource(store, scope, status, problem);
     }
 
     @Override

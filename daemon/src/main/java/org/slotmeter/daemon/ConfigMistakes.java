@@ -18,6 +18,8 @@ public final class ConfigMistakes extends RuntimeException {
      */
     public record Mistake(Path file, int line, String problem) {}
 
+    private final transient List<Mistake> mistakes;
+
     public ConfigMistakes(List<Mistake> mistakes) {
         super(mistakes.stream()
                 .sorted(Comparator.comparing(Mistake::file).thenComparingInt(Mistake::line))
@@ -28,9 +30,14 @@ public final class ConfigMistakes extends RuntimeException {
                         "\n",
                         "",
                         mistakes.size() > MOST_SHOWN ? "\nand " + (mistakes.size() - MOST_SHOWN) + " more" : "")));
+        this.mistakes = List.copyOf(mistakes);
     }
 
     public List<String> lines() {
         return String.valueOf(getMessage()).lines().toList();
+    }
+
+    public List<Mistake> mistakes() {
+        return mistakes;
     }
 }

@@ -29,6 +29,7 @@ public final class Service<S> {
     }
 
     private final Supplier<S> load;
+    private final Function<S, List<String>> problemsOf;
     private final Function<S, Running> start;
     private final BlockingQueue<Order> orders = new LinkedBlockingQueue<>();
     private final Systemd systemd = new Systemd(System.getenv());
@@ -36,7 +37,8 @@ public final class Service<S> {
     private Running running;
 
     /** Starts it. A signal that comes meanwhile is obeyed afterwards. */
-    public Service(Supplier<S> load, Function<S, Running> start) {
+    public Service(Supplier<S> load, Function<S, List<String>> problemsOf, Function<S, Running> start) {
+        this.problemsOf = problemsOf;
         this.load = load;
         this.start = start;
         Lifecycle.haltWhenAThreadDies();
@@ -80,6 +82,10 @@ public final class Service<S> {
             return keepOld(mistakes.lines());
         } catch (SlotmeterException mistake) {
             return keepOld(List.of(String.valueOf(mistake.getMessage())));
+        }
+        List<String> problems = problemsOf.apply(next);
+        if (!problems.isEmpty()) {
+            return keepOld(problems);
         }
         if (settings.equals(next)) {
             LOG.info("Reloaded: no setting has changed");

@@ -29,7 +29,7 @@ const COLUMNS = [
   { title: "Ended", only: "ended", cell: (job) => time(job.ending.at) },
   { title: "Outcome", only: "ended", cell: outcome },
   { title: "Used", sort: "used", only: "running", number: true, cell: (job) => size(job.memory.used_bytes) },
-  { title: "Peak", sort: "peak", number: true, cell: (job) => size(job.memory.peak_bytes) },
+  { title: "Peak", sort: "peak", number: true, cell: (job) => `${size(job.memory.peak_bytes)}${job.memory.source === "htcondor" ? " by HTCondor" : ""}` },
   { title: "Request", sort: "request", number: true, cell: (job) => size(job.memory.request_bytes) },
   { title: "Unused", sort: "unused", number: true, cell: (job) => size(unused(job.memory)) },
   { title: "Disk", sort: "disk", number: true, cell: (job) => size(job.ending ? job.disk.peak_bytes : job.disk.used_bytes) },

@@ -26,7 +26,7 @@ const DISK = [
   { label: "Request", colour: "quiet", dash: [10, 6], value: (sample) => sample.disk.request_bytes },
 ];
 
-
+const isImported = (job) => job.memory.source === "htcondor";
 const htcondorLabel = ({ origin }) => (origin === "modelled" ? "HTCondor would say" : "HTCondor says");
 
 function state(job) {
@@ -49,6 +49,7 @@ function introduction(job, browses) {
     node,
     `, started ${time(job.started_at)}. `,
     state(job),
+    isImported(job) ? " It was imported from HTCondor's history, so every figure is HTCondor's." : "",
     job.verified ? "" : " The startd has not confirmed who it is.",
   );
 }
@@ -63,6 +64,9 @@ async function otherRuns(job) {
 }
 
 function whyNoChart(me, samples, job) {
+  if (isImported(job)) {
+    return quiet("There are no charts, because no agent measured this run.");
+  }
   if (samples.length === 0) {
     return quiet("There are no charts, because this job's figures over time have expired. Its final figures are kept longer.");
   }
@@ -74,7 +78,7 @@ function corrections(job) {
   return section(
     "corrections",
     "Where HTCondor's figures differ",
-    job.corrections.length ? job.corrections.map(line) : quiet("They agree with what was measured."),
+    job.corrections.length ? job.corrections.map(line) : quiet(isImported(job) ? "There is no measurement to compare them with." : "They agree with what was measured."),
     job.htcondor.origin === "modelled" && quiet("No startd has given a figure, so this is what HTCondor's formula would give."),
     job.breakdown.blind_spots.length > 0 && quiet(`Not measured: ${job.breakdown.blind_spots.join("; ")}.`),
   );

@@ -17,10 +17,12 @@ function machine({ nodes: [node] }) {
       State: node.state,
       "Last contact": time(node.last_contact),
       Release: node.version,
+      Credential: `${node.credential?.kind ?? "unknown"}${node.revoked ? ", revoked" : node.credential?.expires_at ? ` until ${node.credential.expires_at.slice(0, 10)}` : ""}`,
       Cores: String(node.host.cpus),
       Memory: size(node.host.memory_bytes),
     }),
     quiet(`${node.host.os}. Of its reports, ${node.backlog_reports} wait to be sent, ${node.dropped_reports} were dropped and ${node.missing_reports} are missing.`),
+    node.sources.filter((source) => source.state === "failing").map((source) => element("p", {}, `It cannot read ${source.name}: ${source.detail}`)),
   );
 }
 

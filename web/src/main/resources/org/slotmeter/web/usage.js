@@ -40,9 +40,8 @@ export function ranking(title, rows, link) {
 export function resources(row) {
   const share = (hundredths) => (hundredths === null ? null : hundredths / 100);
   const byPiece = ({ reserved_hours: reserved, unmeasured_hours: unmeasured, used_hours: used, used_percent: part }) => ({ reserved, unmeasured, used, share: share(part) });
-  const unmeasured = row.reserved_gib_hours * (1 - (share(row.measured_percent) ?? 0));
   return [
-    { name: "Memory", unit: "GiB", reserved: row.reserved_gib_hours, unmeasured, used: row.used_gib_hours, share: share(row.used_percent) },
+    { name: "Memory", unit: "GiB", reserved: row.reserved_gib_hours, unmeasured: row.unmeasured_gib_hours, used: row.used_gib_hours - row.unrequested_gib_hours, share: share(row.used_percent) },
     { name: "Cores", unit: "core", ...byPiece(row.cores) },
     { name: "GPUs", unit: "GPU", ...byPiece(row.gpus) },
   ];
@@ -60,7 +59,10 @@ export function waste(title, { days, total }) {
   ];
   const rows = resources(total).filter((row) => row.reserved > 0);
   const kills = total.memory_kills > 0 && element("p", {}, `${count(total.memory_kills, "run")} ran out of memory, which lost ${duration(total.lost_hours * 3_600_000)} of work.`);
-  return section("waste", `${title} in ${count(days, "day")}`, rows.length ? table(columns, rows) : quiet("No job with a known request has run."), kills);
+  const imported =
+    total.imported_gib_hours > 0 &&
+    quiet(`Runs from HTCondor's history reserved ${percent(total.imported_gib_hours / total.reserved_gib_hours)} of this memory. HTCondor's peak stands for their use throughout, so their waste is understated.`);
+  return section("waste", `${title} in ${count(days, "day")}`, rows.length ? table(columns, rows) : quiet("No job with a known request has run."), kills, imported);
 }
 
 export function savings({ days, total }) {

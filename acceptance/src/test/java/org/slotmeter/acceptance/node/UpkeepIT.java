@@ -19,7 +19,7 @@ import org.slotmeter.protocol.model.JobRecord;
 
 /** The rest of the package's life on a hardened worker, while a job runs. It ends with the package purged. */
 @Tag("node")
-@Order(Integer.MAX_VALUE)
+@Order(Integer.MAX_VALUE - 1)
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class UpkeepIT {
     @RegisterExtension

@@ -15,6 +15,7 @@ import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.slotmeter.acceptance.Shipped;
 import org.slotmeter.protocol.model.Ending;
+import org.slotmeter.protocol.model.JobRecord;
 
 /** The three HTCondor snippets on a real startd, beside a site's own policy and cron job. */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
@@ -100,6 +101,38 @@ class SnippetsIT {
         assertThat(pool.run("cat figures.log"))
                 .containsPattern("SlotmeterMemory +: +5\\d")
                 .containsPattern("Memory \\(MB\\) +: +5\\d ");
+        assertThatAdstashIndexesNumbers(id);
+        assertThatItsHistoryIsImported(id);
+    }
+
+    private static void assertThatAdstashIndexesNumbers(String id) {
+        pool.run("condor_history -long " + id + " >published.ad; echo '***' >>published.ad");
+        String indexed =
+                "rm -rf stash; mkdir stash; %s condor_adstash --standalone --interface jsonfile --json_dir stash --log_file stash/log --checkpoint_file stash/checkpoint --ad_file published.ad >&2; cat stash/[0-9]*.json";
+        if (pool.isAtLeast("25.14.0")) {
+            pool.write(
+                    "fields.json", Shipped.succeed("cat", Shipped.TREE + "/share/elasticsearch/adstash-fields.json"));
+            assertThat(pool.run(indexed.formatted(""))).containsPattern("(?i)\"SlotmeterMemoryUsage\": \"5");
+            assertThat(pool.run(indexed.formatted("_CONDOR_ADSTASH_CUSTOM_FIELD_PROPERTIES=fields.json")))
+                    .containsPattern("\"SlotmeterMemoryUsage\": 5\\d,")
+                    .doesNotContainPattern("(?i)\"Slotmeter\\w*\": \"[\\d.]+\"");
+        }
+    }
+
+    private static void assertThatItsHistoryIsImported(String id) {
+        String[] theirs = pool.run("condor_history " + id + " -af JobCurrentStartDate MemoryUsage RequestMemory")
+                .split(" ", -1);
+        pool.run("condor_history -json " + id + " | slotmeter import --store history.db -");
+        assertThat(pool.run("slotmeter import --store history.db published.ad"))
+                .contains("Imported 0 runs", "1 job that had been imported before");
+        String record = pool.run(
+                "slotmeter collector --store history.db >collector.log 2>&1 & trap \"kill $!\" EXIT; until curl -fs 127.0.0.1:9672/healthz >&2; do kill -0 $!; sleep 0.2; done; slotmeter export");
+        assertThat(Shipped.parse(record, JobRecord.class))
+                .extracting(
+                        job -> job.identity().startedAt().getEpochSecond(),
+                        job -> job.sample().memory().peakBytes() >> 20,
+                        job -> job.sample().memory().requestBytes() >> 20)
+                .containsExactly(Stream.of(theirs).map(Long::valueOf).toArray());
     }
 
     @Test

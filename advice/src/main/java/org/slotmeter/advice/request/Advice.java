@@ -97,6 +97,10 @@ public record Advice(
         return version == null ? null : version.toString();
     }
 
+    public double savedGibHours() {
+        return savings == null ? 0 : savings.savedGibHours();
+    }
+
     public Ladder ladder() {
         return new Ladder(requestMemoryMib, retryRequestMemoryMib);
     }

@@ -18,13 +18,15 @@ import org.slotmeter.protocol.model.Sizes;
  * @param owner null for everyone's jobs
  * @param pool what the asker says of the pool, which beats what is found out
  * @param from the earliest start, among a collector's runs
+ * @param group an accounting group, with its subgroups; null for all
  */
 public record AdviceQuery(
         @Nullable String owner,
         List<GroupBy> groupBy,
         Pool pool,
-        @Nullable Instant from) {
-    public static final AdviceQuery DEFAULT = new AdviceQuery(null, GroupBy.DEFAULT, Pool.UNKNOWN, null);
+        @Nullable Instant from,
+        @Nullable String group) {
+    public static final AdviceQuery DEFAULT = new AdviceQuery(null, GroupBy.DEFAULT, Pool.UNKNOWN, null, null);
 
     /**
      * Reads the values as people type them.
@@ -47,7 +49,12 @@ public record AdviceQuery(
                                 .toList(),
                 new Pool(
                         largestSlot == null ? null : mib(largestSlot), null, version == null ? null : version(version)),
-                from);
+                from,
+                null);
+    }
+
+    public AdviceQuery inGroup(@Nullable String name) {
+        return new AdviceQuery(owner, groupBy, pool, from, name);
     }
 
     public String toUri() {
@@ -57,6 +64,7 @@ public record AdviceQuery(
                 .with("largest_slot", pool.largestMemoryMib())
                 .with("htcondor", Advice.spelt(pool.version()))
                 .with("from", from)
+                .with("group", group)
                 .toString();
     }
 

@@ -21,6 +21,7 @@ import org.slotmeter.htcondor.history.JobArchive;
 import org.slotmeter.htcondor.history.Labels;
 import org.slotmeter.htcondor.history.Resource;
 import org.slotmeter.htcondor.history.TooMuchInput;
+import org.slotmeter.protocol.model.Identity;
 import org.slotmeter.protocol.model.JobRecord;
 
 /** Sorts past jobs into groups, and advises each. */
@@ -82,7 +83,8 @@ public final class Adviser {
     }
 
     private void add(Labels labels, Outcome outcome, ComputeUse compute, @Nullable Version version) {
-        if (query.owner() != null && !query.owner().equals(labels.owner())) {
+        if ((query.owner() != null && !query.owner().equals(labels.owner()))
+                || (query.group() != null && !Identity.isInGroup(labels.group(), query.group()))) {
             return;
         }
         if (outcome.memoryMib() == null) {
@@ -144,7 +146,8 @@ public final class Adviser {
         });
         List<Advice> advice = byOwner.entrySet().stream()
                 .flatMap(owner -> adviceFor(owner.getKey().orElse(null), owner.getValue()))
-                .sorted(Comparator.comparingLong(Advice::runs)
+                .sorted(Comparator.comparingDouble(Advice::savedGibHours)
+                        .thenComparingLong(Advice::runs)
                         .reversed()
                         .thenComparing(group -> requireNonNullElse(group.owner(), ""))
                         .thenComparing(Advice::name))

@@ -10,6 +10,8 @@ import org.slotmeter.protocol.model.Labelled;
 /** What jobs must share to be advised together. */
 public enum GroupBy implements Labelled {
     OWNER,
+    /** The accounting group. */
+    GROUP,
     NAME,
     EXECUTABLE,
     BATCH,
@@ -28,6 +30,7 @@ public enum GroupBy implements Labelled {
         return switch (this) {
             case OWNER, NONE -> null;
             case NAME -> job.name();
+            case GROUP -> requireNonNullElse(job.group(), "no group");
             case EXECUTABLE -> requireNonNullElse(job.executable(), "unknown executable");
             case BATCH -> requireNonNullElse(job.batch(), "no batch name");
             case DAG -> requireNonNullElse(job.dag(), "no DAG");

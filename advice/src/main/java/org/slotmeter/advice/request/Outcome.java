@@ -109,7 +109,7 @@ public record Outcome(
                         ? 0
                         : seconds * (double) Resource.MEMORY.slotFor((double) Resource.MEMORY.ofBytes(request)),
                 diskKibOf(sample, ending),
-                false);
+                run.isImported());
     }
 
     /** A request must cover common files too, though the slot does not. */

@@ -1,6 +1,8 @@
 package org.slotmeter.advice.sizing;
 
+import java.util.Collection;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.BiConsumer;
@@ -14,12 +16,19 @@ import org.slotmeter.htcondor.history.Job;
 public final class JobAdsOnly implements Contents {
     private static final int MOST_NAMES = 10_000;
 
-    private final Consumer<Job> jobs;
+    private final Consumer<ClassAd> jobs;
+    private final Collection<String> extra;
     private final BiConsumer<Long, String> problems;
     private final Map<String, Boolean> wanted = new HashMap<>();
     private boolean sawEvent;
 
     public JobAdsOnly(Consumer<Job> jobs, BiConsumer<Long, String> problems) {
+        this(List.of(), ad -> jobs.accept(Job.of(ad)), problems);
+    }
+
+    /** With some more attributes, in lower case. */
+    public JobAdsOnly(Collection<String> extra, Consumer<ClassAd> jobs, BiConsumer<Long, String> problems) {
+        this.extra = extra;
         this.jobs = jobs;
         this.problems = problems;
     }
@@ -30,7 +39,10 @@ public final class JobAdsOnly implements Contents {
         if (known == null) {
             String name = attribute.toLowerCase(Locale.ROOT);
             // Without the last two, a slot's ad could not be told from a job's.
-            known = Candidate.ATTRIBUTES.contains(name) || name.equals("memory") || name.equals("name");
+            known = Candidate.ATTRIBUTES.contains(name)
+                    || extra.contains(name)
+                    || name.equals("memory")
+                    || name.equals("name");
             if (wanted.size() < MOST_NAMES) {
                 wanted.put(attribute, known);
             }
@@ -48,7 +60,7 @@ public final class JobAdsOnly implements Contents {
 
     @Override
     public void jobAd(ClassAd ad) {
-        jobs.accept(Job.of(ad));
+        jobs.accept(ad);
     }
 
     @Override

@@ -83,26 +83,25 @@ public record PastJob(
                 everFailed(ad),
                 started,
                 ended,
-                trust(evidence, outcome));
+                trust(outcome, evidence.memory().slot(), evidence.version()));
     }
 
     public static PastJob of(JobRecord run) {
         Outcome outcome = Outcome.of(run);
         Candidate candidate = Candidate.of(run).orElse(null);
         long started = run.identity().startedAt().getEpochSecond();
+        long requestMib = Resource.MEMORY.ofBytes(Sizes.orZero(run.sample().get(Figure.MEMORY_REQUEST)));
         return new PastJob(
                 run.identity().id(),
                 run.identity().owner(),
                 candidate,
-                candidate == null
-                        ? Resource.MEMORY.ofBytes(Sizes.orZero(run.sample().get(Figure.MEMORY_REQUEST)))
-                        : candidate.memoryMib(),
+                candidate == null ? requestMib : candidate.memoryMib(),
                 Resource.DISK.ofBytes(Sizes.orZero(run.sample().get(Figure.DISK_REQUEST))),
                 outcome,
                 run.ending() != null && run.ending().kind() == Ending.Kind.EXIT && !outcome.finished(),
                 started,
                 started + run.sample().runMillis() / 1000,
-                outcome.memoryMib() == null ? Trust.NO_FIGURE : Trust.MEASURED);
+                trust(outcome, requestMib == 0 ? null : requestMib, null));
     }
 
     /** Whether a run of this job has ended by itself with an error. It may have run again since. */
@@ -122,7 +121,7 @@ public record PastJob(
 
     /** This job, with slotmeter's own measurement of it in place of HTCondor's figures. */
     public PastJob measuredAs(PastJob measured) {
-        return measured.trust == Trust.NO_FIGURE
+        return measured.trust != Trust.MEASURED
                 ? this
                 : new PastJob(
                         id,
@@ -158,10 +157,8 @@ public record PastJob(
                 trust == Trust.NO_FIGURE ? other.trust : trust);
     }
 
-    private static Trust trust(Evidence evidence, Outcome outcome) {
+    private static Trust trust(Outcome outcome, @Nullable Long slot, @Nullable Version version) {
         Long peak = outcome.memoryMib();
-        Long slot = evidence.memory().slot();
-        Version version = evidence.version();
         if (peak == null || !outcome.sampled()) {
             return peak == null ? Trust.NO_FIGURE : Trust.MEASURED;
         }

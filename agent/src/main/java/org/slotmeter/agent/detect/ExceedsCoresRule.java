@@ -10,7 +10,7 @@ import org.slotmeter.protocol.model.Alert;
 /** HTCondor gives a slot a share of the processors and no limit, so nothing else stops such a job. */
 final class ExceedsCoresRule {
     private static final Threshold USED =
-            new Threshold("used", Threshold.Unit.PERCENT, "150%", "The share of its slot's cores that it uses");
+            new Threshold("used", Threshold.Unit.RATIO, "150%", "The share of its slot's cores that it uses");
     private static final Threshold EXTRA =
             new Threshold("extra", Threshold.Unit.NUMBER, "0.75", "The least cores that it takes beyond them");
 

@@ -17,7 +17,7 @@ import org.slotmeter.protocol.model.Sizes;
 
 final class ExceedsRequestRule {
     private static final Threshold MARGIN = new Threshold(
-            "margin", Threshold.Unit.PERCENT, "5%", "The share of its request by which a job may exceed it");
+            "margin", Threshold.Unit.RATIO, "5%", "The share of its request by which a job may exceed it");
 
     static final Rule<JobView> RULE = new Rule<>(
             "over-request",

@@ -16,7 +16,7 @@ import org.slotmeter.protocol.model.Origin;
 
 final class RatchetAlert {
     private static final Threshold EXCESS = new Threshold(
-            "excess", Threshold.Unit.PERCENT, "50%", "How far above the job's need its next request would be");
+            "excess", Threshold.Unit.RATIO, "50%", "How far above the job's need its next request would be");
 
     static final Rule<JobView> RULE = new Rule<>(
             "request-ratchet",

@@ -8,7 +8,10 @@ import org.slotmeter.protocol.Quantities;
 public record Threshold(String name, Unit unit, String byDefault, String meaning) {
     public enum Unit {
         TIME,
+        /** A share of a whole. */
         PERCENT,
+        /** A percentage that may pass 100. */
+        RATIO,
         NUMBER,
         SIZE;
 
@@ -22,11 +25,16 @@ public record Threshold(String name, Unit unit, String byDefault, String meaning
                         ? Quantities.parseDuration(text).toMillis() / 1000.0
                         : (double) Quantities.parseSize(text);
             }
-            if (!text.matches(this == PERCENT ? "\\d{1,4}(\\.\\d+)? ?%" : "\\d{1,9}(\\.\\d+)?")) {
+            boolean percent = this != NUMBER;
+            if (!text.matches(percent ? "\\d{1,4}(\\.\\d+)? ?%" : "\\d{1,9}(\\.\\d+)?")) {
                 throw new IllegalArgumentException(
-                        "'" + text + "' is not " + (this == PERCENT ? "a percentage, such as 90%" : "a number"));
+                        "'" + text + "' is not " + (percent ? "a percentage, such as 90%" : "a number"));
             }
-            return Double.parseDouble(text.replace("%", "")) / (this == PERCENT ? 100 : 1);
+            double value = Double.parseDouble(text.replace("%", "")) / (percent ? 100 : 1);
+            if (this == PERCENT && value > 1) {
+                throw new IllegalArgumentException("'" + text + "' is over 100%, which can never be reached");
+            }
+            return value;
         }
     }
 }

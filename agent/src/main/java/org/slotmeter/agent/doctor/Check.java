@@ -25,7 +25,7 @@ public record Check(
         return new Check(name, Status.OK, finding, null);
     }
 
-    static Check warn(String name, String finding, String fix) {
+    public static Check warn(String name, String finding, String fix) {
         return new Check(name, Status.WARN, finding, fix);
     }
 

@@ -1,5 +1,6 @@
 package org.slotmeter.agent.doctor;
 
+import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.agent.AgentSettings;
@@ -16,8 +17,8 @@ public final class Doctor {
      *
      * @param agent what the agent says of itself; null if it does not answer
      */
-    public static List<Check> examine(AgentSettings settings, @Nullable AgentStatus agent) {
-        ProcFs proc = ProcFs.under(settings.hostRoot());
+    public static List<Check> examine(AgentSettings settings, Path hostRoot, @Nullable AgentStatus agent) {
+        ProcFs proc = ProcFs.under(hostRoot);
         KernelChecks kernel = new KernelChecks(proc, new CgroupFs(proc));
         AgentChecks service = new AgentChecks(settings, agent);
         HtcondorChecks htcondor = new HtcondorChecks(proc, service.source("startd"));
@@ -31,6 +32,7 @@ public final class Doctor {
                 htcondor.accounting(kernel.layout().isUnified(), AgentChecks.dockerSocket(proc.root()) != null),
                 service.docker(proc.root()),
                 new SnippetCheck(proc.root(), settings.startdAds()).check(htcondor.isPresent()),
-                service.collector());
+                service.collector(),
+                kernel.root(hostRoot));
     }
 }

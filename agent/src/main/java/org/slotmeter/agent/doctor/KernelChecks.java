@@ -31,6 +31,14 @@ record KernelChecks(ProcFs proc, CgroupFs layout) {
                 "Run the agent as slotmeter-agent.service, which grants both, or as root.");
     }
 
+    Check root(Path directory) {
+        return Check.ok(
+                "host-root",
+                proc.root().isLive()
+                        ? "The kernel's and HTCondor's files were read under " + directory + "."
+                        : directory + " is a recording. The kernel's and HTCondor's files were read from it.");
+    }
+
     Check cgroups() {
         Path top = layout.at("/").directory();
         if (!layout.isUnified()) {

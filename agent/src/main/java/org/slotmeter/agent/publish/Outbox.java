@@ -5,6 +5,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.protocol.model.Alert;
 import org.slotmeter.protocol.model.JobRecord;
+import org.slotmeter.protocol.model.SourceHealth;
 
 /** Where reports go besides the status port: the state directory, and through its spool the collector. */
 public interface Outbox extends AutoCloseable {
@@ -19,6 +20,9 @@ public interface Outbox extends AutoCloseable {
 
     /** Passes alerts on to the collector, like {@link #publish}. One that fires may be given again with newer figures. */
     void publishAlerts(List<Alert> alerts);
+
+    /** Passes on how the agent's sources are. */
+    default void publishHealth(List<SourceHealth> sources) {}
 
     /** The state directory; null if nothing is kept. */
     @Nullable

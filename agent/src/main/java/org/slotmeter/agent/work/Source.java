@@ -6,6 +6,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slotmeter.protocol.model.Labelled;
+import org.slotmeter.protocol.model.SourceHealth;
 import org.slotmeter.protocol.model.Text;
 
 /**
@@ -21,7 +22,11 @@ public final class Source {
         FAILING
     }
 
-    public record Status(String name, State state, String detail) {}
+    public record Status(String name, State state, String detail) {
+        public SourceHealth forTheCollector() {
+            return new SourceHealth(name, state.label(), state == State.FAILING ? detail : "");
+        }
+    }
 
     private final String name;
     private final ReadDepth cadence;

@@ -19,6 +19,7 @@ import java.util.Locale;
 import java.util.SplittableRandom;
 import java.util.UUID;
 import java.util.concurrent.Callable;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -26,8 +27,10 @@ import org.slotmeter.acceptance.KillableDaemon;
 import org.slotmeter.collector.store.Retention;
 import org.slotmeter.fixtures.Authority;
 import org.slotmeter.fixtures.Commands;
+import org.slotmeter.fixtures.Jobs;
 import org.slotmeter.fixtures.PostgresServer;
 import org.slotmeter.protocol.Endpoint;
+import org.slotmeter.protocol.model.Host;
 import org.slotmeter.protocol.model.Sizes;
 import org.slotmeter.protocol.security.Tls;
 import org.slotmeter.protocol.stream.StreamClient;
@@ -57,6 +60,7 @@ final class CollectorBenchmark {
     private final Path proxyTokens;
     private final KillableDaemon collector;
     private final LoadGenerator load;
+    private final Function<Host, StreamClient.Settings> agentSettings;
     private Duration retention = Retention.DEFAULT.records();
     private long reportsOfHistory;
     private boolean allMet = true;
@@ -71,10 +75,9 @@ final class CollectorBenchmark {
         collector = new KillableDaemon(directory.resolve("collector.log"));
         proxyTokens = Files.writeString(directory.resolve("proxy.tokens"), PageViews.PROXY_TOKEN);
         collector.identifyWith(PageViews.headersOf("root"));
-        load = new LoadGenerator(
-                AGENTS,
-                random,
-                host -> new StreamClient.Settings(List.of(new Endpoint("localhost", port)), host, tls, () -> token));
+        agentSettings =
+                host -> new StreamClient.Settings(List.of(new Endpoint("localhost", port)), host, tls, () -> token);
+        load = new LoadGenerator(AGENTS, random, agentSettings);
     }
 
     /** Takes {@code sqlite} or {@code postgresql}, and a directory to work in. Exits with 1 if a target is missed. */
@@ -138,6 +141,9 @@ final class CollectorBenchmark {
             load.reportEvery(INTERVAL);
             waitUntil(() -> storeFigure("running_jobs") >= AGENTS * SimulatedAgent.JOBS * 99L / 100);
             System.out.printf("Connected, with every running job stored, after %.0f s%n", secondsSince(start));
+            // Every job was new at once, which is no steady state. A collector that never catches up is judged as it
+            // is.
+            waitUntil(() -> storeFigure("fold_lag_millis") < 15_000 || secondsSince(start) > 300);
             if (PHASES.contains("steady")) {
                 holdSteady();
             }
@@ -219,23 +225,28 @@ final class CollectorBenchmark {
         double collectorCpu = cpuSeconds(collector.handle());
         double ownCpu = cpuSeconds(ProcessHandle.current());
         long worstLag = 0;
-        while (secondsSince(start) < (double) STEADY.toSeconds()) {
-            for (String filter : filters()) {
-                long asked = System.nanoTime();
-                collector.fetch("/v1/jobs?" + filter);
-                queries.add(System.nanoTime() - asked);
-                Thread.sleep(250);
+        try (NewsTimer news = new NewsTimer(collector, agentSettings.apply(Jobs.HOST))) {
+            while (secondsSince(start) < (double) STEADY.toSeconds()) {
+                for (String filter : filters()) {
+                    long asked = System.nanoTime();
+                    collector.fetch("/v1/jobs?" + filter);
+                    queries.add(System.nanoTime() - asked);
+                    Thread.sleep(250);
+                }
+                worstLag = Math.max(worstLag, storeFigure("fold_lag_millis"));
             }
-            worstLag = Math.max(worstLag, storeFigure("fold_lag_millis"));
+            reportsOfHistory += news.stop();
+            judge(news.alerts.percentileMillis(99) <= 5000, "an alert shows within 5 s: " + news.alerts);
+            judge(news.endings.percentileMillis(99) <= 5000, "a job's end shows within 5 s: " + news.endings);
         }
+        judge(worstLag <= 20_000, "figures show within 20 s: at worst after " + worstLag / 1000 + " s");
         double seconds = secondsSince(start);
         System.out.printf(
-                "Steady for %.0f s: %.0f reports a second; collector %.2f CPUs, generator %.2f; reports visible within %d s%n",
+                "Steady for %.0f s: %.0f reports a second; collector %.2f CPUs, generator %.2f%n",
                 seconds,
                 (double) (load.acknowledgedReports() - reports) / seconds,
                 (cpuSeconds(collector.handle()) - collectorCpu) / seconds,
-                (cpuSeconds(ProcessHandle.current()) - ownCpu) / seconds,
-                worstLag / 1000);
+                (cpuSeconds(ProcessHandle.current()) - ownCpu) / seconds);
         judge(
                 acks.percentileMillis(99) <= 1000 && load.connectionsEver() == connections,
                 "acknowledged within 1 s, on unbroken connections: " + acks);

@@ -7,18 +7,24 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.agent.Agent;
 import org.slotmeter.agent.AgentSettings;
 import org.slotmeter.agent.detect.AlertSettings;
 import org.slotmeter.agent.discover.WatchRequest;
+import org.slotmeter.agent.kernel.ProcFs;
 import org.slotmeter.agent.publish.RecentJobs;
+import org.slotmeter.agent.publish.outbox.OutboxConfig;
 import org.slotmeter.agent.publish.status.StatusPorts;
 import org.slotmeter.cli.options.Converters;
+import org.slotmeter.daemon.Preflight;
 import org.slotmeter.daemon.Service;
 import org.slotmeter.daemon.Systemd;
 import org.slotmeter.protocol.Endpoint;
 import org.slotmeter.protocol.Quantities;
+import org.slotmeter.protocol.security.TlsFiles;
+import org.slotmeter.protocol.security.Validity;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -130,9 +136,21 @@ public final class AgentCommand extends DaemonCommand<AgentSettings> {
     }
 
     @Override
-    @Nullable
-    String warning(AgentSettings settings) {
-        return settings.ports().exposure();
+    void examine(AgentSettings settings, Preflight checks) {
+        Map<String, @Nullable Endpoint> ports = new LinkedHashMap<>();
+        ports.put("--listen", settings.ports().status());
+        ports.put("--metrics-listen", settings.ports().metrics());
+        checks.ports(ports);
+        checks.tokens(settings.ports().readerTokens());
+        Optional.ofNullable(settings.ports().exposure()).ifPresent(checks::warn);
+        OutboxConfig.Security security = settings.outbox().security();
+        checks.tokens(security.tokenFile());
+        if (security.usesTls()) {
+            checks.certificates(() -> TlsFiles.client(security.certificate(), security.ca()), Validity.USUAL_NOTICE);
+        }
+        Optional.ofNullable(settings.outbox().stateDirectory())
+                .ifPresent(directory -> checks.directory("--state-dir", directory, false));
+        checks.attempt(() -> ProcFs.under(settings.hostRoot()));
     }
 
     @Override

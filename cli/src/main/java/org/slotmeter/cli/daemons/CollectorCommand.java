@@ -11,10 +11,12 @@ import org.slotmeter.cli.options.Converters;
 import org.slotmeter.collector.Collector;
 import org.slotmeter.collector.CollectorConfig;
 import org.slotmeter.collector.store.Retention;
+import org.slotmeter.daemon.Preflight;
 import org.slotmeter.daemon.Service;
 import org.slotmeter.protocol.Endpoint;
 import org.slotmeter.protocol.Quantities;
 import org.slotmeter.protocol.security.Tls;
+import org.slotmeter.protocol.security.Validity;
 import org.slotmeter.protocol.stream.StreamServer;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -97,7 +99,7 @@ public final class CollectorCommand extends DaemonCommand<CollectorConfig> {
             names = "--max-store-size",
             paramLabel = "SIZE",
             converter = Converters.ToSize.class,
-            description = "Beyond this the oldest series are deleted, then the oldest records. Default: 50G.")
+            description = "Beyond this, old series and records are deleted early. Default: 50G.")
     private long capBytes = Retention.DEFAULT.capBytes();
 
     @Option(
@@ -179,6 +181,12 @@ public final class CollectorCommand extends DaemonCommand<CollectorConfig> {
             description = "Raise no alert for nodes that are silent past --silent-after.")
     private List<String> alerts = new ArrayList<>();
 
+    @Option(
+            names = "--expiry-notice",
+            paramLabel = "TIME",
+            description = "Warn this long before a certificate expires. Default: 21d.")
+    private Duration expiryNotice = Validity.USUAL_NOTICE;
+
     @Mixin
     private ReceiverOptions receivers;
 
@@ -213,9 +221,15 @@ public final class CollectorCommand extends DaemonCommand<CollectorConfig> {
                         Tls.KeyPairFiles.of(certificate, key), agentTokens, agentCa, readerTokens, insecure),
                 new CollectorConfig.Alerting(
                         receivers.receivers(),
-                        alerts.isEmpty() || alerts.get(alerts.size() - 1).endsWith("=on")),
+                        alerts.isEmpty() || alerts.get(alerts.size() - 1).endsWith("=on"),
+                        expiryNotice),
                 signIn.signIn(),
                 mail.settings());
+    }
+
+    @Override
+    void examine(CollectorConfig config, Preflight checks) {
+        Collector.examine(config, checks);
     }
 
     /** A store that is down is no reason for a restart, so only the service's own loop feeds a watchdog. */

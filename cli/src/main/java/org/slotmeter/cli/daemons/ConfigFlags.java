@@ -17,7 +17,7 @@ import picocli.CommandLine.ParameterException;
 
 /** Turns a daemon's configuration into flags. Each key is a flag's name, so the two cannot drift apart. */
 final class ConfigFlags {
-    private static final Set<String> NO_KEY = Set.of("config", "check-config", "undo", "help", "version");
+    private static final Set<String> NO_KEY = Set.of("config", "check-config", "json", "undo", "help", "version");
     private static final String ALERT = "alert";
 
     private final Map<String, OptionSpec> options = new TreeMap<>();

@@ -1,5 +1,7 @@
 package org.slotmeter.cli.daemons;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -7,10 +9,15 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.cli.options.Converters;
 import org.slotmeter.daemon.ConfigFiles;
+import org.slotmeter.daemon.ConfigMistakes;
+import org.slotmeter.daemon.Preflight;
 import org.slotmeter.daemon.Service;
+import org.slotmeter.protocol.SlotmeterException;
+import org.slotmeter.protocol.json.Json;
 import org.slotmeter.protocol.model.Text;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.CommandSpec;
@@ -43,35 +50,70 @@ abstract class DaemonCommand<S> implements Callable<Integer> {
                     "Report every mistake in the settings, and start nothing. Without --config, it checks /etc/slotmeter/slotmeter.toml.")
     private boolean check;
 
+    @Option(names = "--json", order = 2, description = "With --check-config, print the result as JSON.")
+    private boolean json;
+
+    /** @param line null for a mistake that is on no one line */
+    record Mistake(String file, @Nullable Integer line, String problem) {}
+
+    /** The value of {@code --check-config --json}. */
+    record Verdict(boolean valid, List<Mistake> mistakes, List<String> warnings) {}
+
     /** One with no flag set. */
     abstract DaemonCommand<S> blank();
 
     /** Throws {@link SlotmeterException} if they do not fit together. */
     abstract S settings();
 
-    /** What is valid but unwise in the settings. */
-    @Nullable
-    String warning(S settings) {
-        return null;
-    }
+    /** Tries what a start would need. */
+    abstract void examine(S settings, Preflight checks);
 
     abstract Service.Running start(S settings);
 
     @Override
     public Integer call() {
-        Path file = config == null && check ? ConfigFiles.USUAL : config;
         ParseResult given = spec.commandLine().getParseResult();
         if (check) {
-            String warning = warning(load(file, given));
-            if (warning != null) {
-                spec.commandLine().getErr().println("slotmeter: warning: " + warning);
-            }
-            spec.commandLine()
-                    .getOut()
-                    .println(Text.printable(file + ": the " + spec.name() + "'s settings are valid."));
-            return 0;
+            return check(requireNonNullElse(config, ConfigFiles.USUAL), given);
         }
-        return new Service<>(() -> load(file, given), this::start).run();
+        if (json) {
+            throw SlotmeterException.badInput("--json goes with --check-config");
+        }
+        return new Service<>(
+                        () -> load(config, given), settings -> examine(settings).problems(), this::start)
+                .run();
+    }
+
+    Preflight examine(S settings) {
+        Preflight checks = new Preflight();
+        examine(settings, checks);
+        return checks;
+    }
+
+    private int check(Path file, ParseResult given) {
+        Preflight checks = new Preflight();
+        List<Mistake> mistakes = new ArrayList<>();
+        try {
+            checks.attempt(() -> examine(load(file, given), checks));
+        } catch (ConfigMistakes inFiles) {
+            if (!json) {
+                throw inFiles;
+            }
+            inFiles.mistakes()
+                    .forEach(each -> mistakes.add(new Mistake(
+                            each.file().toString(), each.line() == 0 ? null : each.line(), each.problem())));
+        }
+        checks.problems().forEach(problem -> mistakes.add(new Mistake(file.toString(), null, problem)));
+        if (json) {
+            out().println(Json.pretty(new Verdict(mistakes.isEmpty(), mistakes, checks.warnings())));
+        } else {
+            Stream.concat(checks.problems().stream(), checks.warnings().stream().map("warning: "::concat))
+                    .forEach(line -> spec.commandLine().getErr().println("slotmeter: " + Text.printable(line)));
+            if (mistakes.isEmpty()) {
+                out().println(Text.printable(file + ": the " + spec.name() + "'s settings are valid."));
+            }
+        }
+        return mistakes.isEmpty() ? 0 : CommandLine.ExitCode.USAGE;
     }
 
     PrintWriter out() {

@@ -1,5 +1,7 @@
 package org.slotmeter.cli.daemons;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,6 +20,7 @@ import org.slotmeter.cli.options.ApiClient;
 import org.slotmeter.cli.text.Prose;
 import org.slotmeter.daemon.ConfigFiles;
 import org.slotmeter.daemon.ConfigMistakes;
+import org.slotmeter.daemon.Preflight;
 import org.slotmeter.protocol.Endpoint;
 import org.slotmeter.protocol.SlotmeterException;
 import org.slotmeter.protocol.json.Json;
@@ -32,6 +35,8 @@ import picocli.CommandLine.Spec;
         description = "Say what this node lets the agent see, and how to fix what it does not.",
         footer = "%nExit status: 0 if no check fails, 1 if one does, 2 for wrong usage.")
 public final class DoctorCommand implements Callable<Integer> {
+    private static final String CORRECT_IT = "Correct it, then run 'systemctl reload-or-restart slotmeter-agent'.";
+
     @Spec
     private CommandSpec spec;
 
@@ -40,6 +45,12 @@ public final class DoctorCommand implements Callable<Integer> {
             paramLabel = "FILE",
             description = "The agent's configuration. Default: /etc/slotmeter/slotmeter.toml, if there is one.")
     private @Nullable Path config;
+
+    @Option(
+            names = "--host-root",
+            paramLabel = "DIR",
+            description = "Check the host whose /proc and /sys are here. Default: the agent's setting.")
+    private @Nullable Path hostRoot;
 
     @Option(names = "--strict", description = "Let warnings fail too.")
     private boolean strict;
@@ -54,8 +65,12 @@ public final class DoctorCommand implements Callable<Integer> {
     public Integer call() {
         List<Check> checks = new ArrayList<>();
         AgentSettings settings = settings(checks);
-        checks.addAll(Doctor.examine(
-                settings, statusAt(settings.ports().status(), settings.ports().readerTokens())));
+        Path root = requireNonNullElse(hostRoot, settings.hostRoot());
+        // An agent that looks at another root has nothing to say of this one.
+        AgentStatus agent = root.equals(settings.hostRoot())
+                ? statusAt(settings.ports().status(), settings.ports().readerTokens())
+                : null;
+        checks.addAll(Doctor.examine(settings, root, agent));
         Check.Status worst =
                 Collections.max(checks, Comparator.comparing(Check::status)).status();
         PrintWriter out = spec.commandLine().getOut();
@@ -72,17 +87,29 @@ public final class DoctorCommand implements Callable<Integer> {
         try {
             if (file != null) {
                 AgentSettings settings = new AgentCommand().load(file);
-                checks.add(Check.ok("configuration", file + " is valid."));
+                checks.add(verdictOn(file, new AgentCommand().examine(settings)));
                 return settings;
             }
             checks.add(Check.ok("configuration", "There is no file, so the defaults apply."));
         } catch (ConfigMistakes | SlotmeterException mistakes) {
             checks.add(Check.fail(
-                    "configuration",
-                    String.valueOf(mistakes.getMessage()).replace("\n", "; "),
-                    "Correct it, then run 'systemctl reload-or-restart slotmeter-agent'."));
+                    "configuration", String.valueOf(mistakes.getMessage()).replace("\n", "; "), CORRECT_IT));
         }
         return CommandLine.populateCommand(new AgentCommand()).settings();
+    }
+
+    private static Check verdictOn(Path file, Preflight checks) {
+        List<String> expiring = checks.warnings().stream()
+                .filter(warning -> warning.contains("expires"))
+                .toList();
+        return !checks.problems().isEmpty()
+                ? Check.fail("configuration", String.join("; ", checks.problems()), CORRECT_IT)
+                : expiring.isEmpty()
+                        ? Check.ok("configuration", file + " is valid.")
+                        : Check.warn(
+                                "configuration",
+                                String.join("; ", expiring),
+                                "Replace the certificate. The agent notices by itself.");
     }
 
     private static @Nullable AgentStatus statusAt(Endpoint port, @Nullable Path tokens) {

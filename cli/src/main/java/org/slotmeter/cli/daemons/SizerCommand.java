@@ -13,12 +13,15 @@ import org.slotmeter.cli.options.ApiClient;
 import org.slotmeter.cli.options.Converters;
 import org.slotmeter.cli.options.LimitOptions;
 import org.slotmeter.cli.text.Prose;
+import org.slotmeter.daemon.Preflight;
 import org.slotmeter.daemon.Service;
 import org.slotmeter.htcondor.classad.Expression;
 import org.slotmeter.htcondor.classad.SyntaxException;
 import org.slotmeter.protocol.Quantities;
 import org.slotmeter.protocol.SlotmeterException;
 import org.slotmeter.protocol.StateHome;
+import org.slotmeter.protocol.security.TlsFiles;
+import org.slotmeter.protocol.security.Validity;
 import org.slotmeter.sizer.Sizer;
 import org.slotmeter.sizer.SizerMode;
 import org.slotmeter.sizer.SizerSettings;
@@ -200,6 +203,15 @@ public final class SizerCommand extends DaemonCommand<SizerCommand.Settings> {
                 url,
                 tokenFile,
                 caFile);
+    }
+
+    @Override
+    void examine(Settings settings, Preflight checks) {
+        checks.tokens(settings.tokenFile());
+        if (settings.caFile() != null) {
+            checks.certificates(() -> TlsFiles.client(null, settings.caFile()), Validity.USUAL_NOTICE);
+        }
+        checks.directory("--state-dir", settings.sizer().stateDirectory(), true);
     }
 
     /** A schedd that does not answer is no reason for a restart, so only the service's own loop feeds a watchdog. */

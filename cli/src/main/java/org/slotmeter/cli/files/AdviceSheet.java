@@ -17,24 +17,44 @@ import org.slotmeter.protocol.model.Text;
 /** The text of {@code slotmeter advise}, and the end of {@code slotmeter run}. */
 public final class AdviceSheet {
     private static final int LONGEST_BAR = 40;
+    private static final int MOST_SHOWN = 10;
+    private static final int MOST_HISTOGRAMS = 3;
 
     private AdviceSheet() {}
 
-    static void print(AdviceReport report, PrintWriter out) {
+    static void print(AdviceReport report, boolean all, PrintWriter out) {
+        List<Advice> shown = report.groups().stream()
+                .limit(all ? Long.MAX_VALUE : MOST_SHOWN)
+                .toList();
         // What holds for every group is said once, at the end.
         Set<String> common = new LinkedHashSet<>(
                 report.groups().size() > 1 ? report.groups().get(0).notes() : List.of());
         report.groups().forEach(group -> common.retainAll(group.notes()));
-        for (Advice group : report.groups()) {
+        for (Advice group : shown) {
             out.println(Text.printable((group.owner() == null ? "" : group.owner() + ": ") + group.name()) + " ("
                     + Prose.count(group.runs(), "run") + ")");
-            printHistogram(group.histogram(), out);
+            if (all || shown.size() <= MOST_HISTOGRAMS) {
+                printHistogram(group.histogram(), out);
+            }
             printLines(group, out);
             printEffect(group, out);
             group.notes().stream()
                     .filter(note -> !common.contains(note))
                     .forEach(note -> Prose.print(out, "  ", "  ", note));
             out.println();
+        }
+        if (shown.size() < report.groups().size()) {
+            List<Advice> rest =
+                    report.groups().subList(shown.size(), report.groups().size());
+            Prose.print(
+                    out,
+                    "",
+                    "",
+                    "These are the " + shown.size() + " largest savings. --all shows " + rest.size()
+                            + " more, which together would save "
+                            + hours(rest.stream()
+                                    .mapToDouble(group -> Math.max(0, group.savedGibHours()))
+                                    .sum()) + " GiB-hours.");
         }
         if (report.groups().isEmpty()) {
             out.println("No advice: no run has a memory figure that can be believed.");

@@ -39,12 +39,24 @@ public final class AdviseCommand implements Callable<Integer> {
             names = "--group-by",
             paramLabel = "KEYS",
             description =
-                    "What runs must share, from owner, name, executable, batch, dag, node, cluster, file and none."
+                    "What runs must share, from owner, group, name, executable, batch, dag, node, cluster, file and none."
                             + " Default: owner,name.")
     private @Nullable String groupBy;
 
     @Option(names = "--owner", paramLabel = "USER", description = "Only this owner's jobs.")
     private @Nullable String owner;
+
+    @Option(
+            names = "--group",
+            paramLabel = "GROUP",
+            description = "Only this accounting group's jobs, and its subgroups'.")
+    private @Nullable String group;
+
+    @Option(
+            names = "--all",
+            description =
+                    "Print all advice with its histograms, not only the ten largest savings. JSON always has all.")
+    private boolean all;
 
     @Option(
             names = "--largest-slot",
@@ -94,7 +106,7 @@ public final class AdviseCommand implements Callable<Integer> {
 
     private AdviceQuery query() {
         try {
-            return AdviceQuery.parse(owner, groupBy, largestSlot, version, from);
+            return AdviceQuery.parse(owner, groupBy, largestSlot, version, from).inGroup(group);
         } catch (IllegalArgumentException mistake) {
             throw SlotmeterException.badInput(String.valueOf(mistake.getMessage()));
         }
@@ -105,7 +117,7 @@ public final class AdviseCommand implements Callable<Integer> {
         if (json) {
             out.println(Json.pretty(report));
         } else {
-            AdviceSheet.print(report, out);
+            AdviceSheet.print(report, all, out);
         }
     }
 }

@@ -10,15 +10,13 @@ import java.net.URI;
 import java.net.URISyntaxException;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
-import java.security.KeyStore;
-import java.security.cert.X509Certificate;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import javax.net.ssl.HttpsURLConnection;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLSocketFactory;
-import javax.net.ssl.TrustManagerFactory;
+import javax.net.ssl.TrustManager;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.protocol.Endpoint;
 import org.slotmeter.protocol.SlotmeterException;
@@ -27,7 +25,8 @@ import org.slotmeter.protocol.http.JobQuery;
 import org.slotmeter.protocol.json.Json;
 import org.slotmeter.protocol.model.JobRecord;
 import org.slotmeter.protocol.model.Text;
-import org.slotmeter.protocol.security.Pem;
+import org.slotmeter.protocol.security.Authorities;
+import org.slotmeter.protocol.security.Tls;
 import org.slotmeter.protocol.security.Tokens;
 import picocli.CommandLine.Option;
 
@@ -136,7 +135,7 @@ public final class ApiClient {
             if (String.valueOf(e.getMessage()).startsWith("Unexpected end of file")) {
                 hint = " (does it want https, or is this the port for agents?)";
             }
-            throw SlotmeterException.failed("cannot reach " + url() + ": " + SlotmeterException.reason(e) + hint);
+            throw SlotmeterException.failed("cannot reach " + url() + ": " + Tls.describe(e) + hint);
         }
     }
 
@@ -193,17 +192,10 @@ public final class ApiClient {
         }
     }
 
-    private static SSLSocketFactory socketsTrusting(Path caFile) throws IOException {
+    private static SSLSocketFactory socketsTrusting(Path caFile) {
         try {
-            KeyStore authorities = KeyStore.getInstance(KeyStore.getDefaultType());
-            authorities.load(null, null);
-            for (X509Certificate certificate : Pem.certificates(caFile)) {
-                authorities.setCertificateEntry("ca" + authorities.size(), certificate);
-            }
-            TrustManagerFactory trust = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
-            trust.init(authorities);
             SSLContext context = SSLContext.getInstance("TLS");
-            context.init(null, trust.getTrustManagers(), null);
+            context.init(null, new TrustManager[] {Authorities.read(caFile).trust()}, null);
             return context.getSocketFactory();
         } catch (GeneralSecurityException e) {
             throw SlotmeterException.badInput("cannot use " + caFile, e);

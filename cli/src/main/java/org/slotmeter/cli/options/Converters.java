@@ -14,7 +14,9 @@ import org.slotmeter.protocol.alerts.Receivers;
 import org.slotmeter.protocol.http.JobQuery;
 import org.slotmeter.protocol.model.Alert;
 import org.slotmeter.protocol.model.Cause;
+import org.slotmeter.protocol.model.Ending;
 import org.slotmeter.protocol.model.Labelled;
+import org.slotmeter.protocol.model.NodeRecord;
 import org.slotmeter.protocol.model.UsageReport;
 import picocli.CommandLine;
 import picocli.CommandLine.ITypeConverter;
@@ -33,6 +35,8 @@ public final class Converters {
                 .registerConverter(Instant.class, new Parsing<>(Quantities::parseTime))
                 .registerConverter(URI.class, new Parsing<>(text -> Receivers.parseUrl(text, "it")))
                 .registerConverter(Cause.class, label(Cause.class))
+                .registerConverter(Ending.Kind.class, label(Ending.Kind.class))
+                .registerConverter(NodeRecord.State.class, label(NodeRecord.State.class))
                 .registerConverter(UsageReport.By.class, label(UsageReport.By.class))
                 .registerConverter(JobQuery.States.class, label(JobQuery.States.class))
                 .registerConverter(Alert.Severity.class, label(Alert.Severity.class));

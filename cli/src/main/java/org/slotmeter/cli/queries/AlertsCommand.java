@@ -4,12 +4,14 @@ import java.io.PrintWriter;
 import java.time.temporal.ChronoUnit;
 import java.util.Comparator;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import org.slotmeter.cli.options.ApiClient;
 import org.slotmeter.cli.text.Prose;
 import org.slotmeter.protocol.SlotmeterException;
 import org.slotmeter.protocol.alerts.AlertPage;
 import org.slotmeter.protocol.json.Json;
 import org.slotmeter.protocol.model.Alert;
+import org.slotmeter.protocol.model.QueryString;
 import org.slotmeter.protocol.model.Text;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -28,13 +30,19 @@ public final class AlertsCommand implements Runnable {
     @Option(names = "--all", description = "Also those that have resolved lately.")
     private boolean all;
 
+    @Option(names = "--owner", paramLabel = "USER", description = "Only those about this owner's jobs.")
+    private @Nullable String owner;
+
+    @Option(names = "--node", paramLabel = "NAME", description = "Only those of this worker.")
+    private @Nullable String node;
+
     @Option(names = "--json", description = "Print them as JSON, firing and resolved.")
     private boolean json;
 
     @Override
     public void run() {
         PrintWriter out = spec.commandLine().getOut();
-        AlertPage page = api.get("/v1/alerts", AlertPage.class);
+        AlertPage page = api.get(query().toString(), AlertPage.class);
         if (page.truncated()) {
             // Minor alerts must not crowd out a grave one. Only newer daemons take this parameter.
             page = gravestFirstOr(page);
@@ -74,9 +82,13 @@ public final class AlertsCommand implements Runnable {
         }
     }
 
+    private QueryString query() {
+        return new QueryString("/v1/alerts").with("owner", owner).with("node", node);
+    }
+
     private AlertPage gravestFirstOr(AlertPage latestFirst) {
         try {
-            return api.get("/v1/alerts?order=severity", AlertPage.class);
+            return api.get(query().with("order", "severity").toString(), AlertPage.class);
         } catch (SlotmeterException older) {
             return latestFirst;
         }

@@ -6,8 +6,10 @@ import java.io.PrintWriter;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import org.slotmeter.cli.options.ApiClient;
 import org.slotmeter.protocol.SlotmeterException;
 import org.slotmeter.protocol.http.JobQuery;
@@ -33,6 +35,12 @@ public final class JobCommand implements Runnable {
     @Parameters(paramLabel = "ID", description = "A job id such as 41.0 (41 means 41.0), pid-4711, or one run's key.")
     private String id;
 
+    @Option(
+            names = "--schedd",
+            paramLabel = "NAME",
+            description = "Only the job of this schedd. Its name up to the first dot will do.")
+    private @Nullable String schedd;
+
     @Option(names = "--json", description = "Print the job records as JSON.")
     private boolean json;
 
@@ -50,7 +58,7 @@ public final class JobCommand implements Runnable {
                         LinkedHashMap::new,
                         Collectors.toList()));
         if (byJob.size() > 1) {
-            out.println(byJob.size() + " different jobs have this id.\n");
+            out.println(byJob.size() + " different jobs have this id. --schedd chooses among them.\n");
         }
         String gap = "";
         for (List<JobRecord> attempts : byJob.values()) {
@@ -65,6 +73,13 @@ public final class JobCommand implements Runnable {
         }
     }
 
+    private boolean isOfTheSchedd(JobRecord run) {
+        return schedd == null
+                || (run.identity().schedd() + ".")
+                        .toLowerCase(Locale.ROOT)
+                        .startsWith(schedd.toLowerCase(Locale.ROOT) + ".");
+    }
+
     /** Oldest first. */
     private List<JobRecord> find() {
         if (id.matches("[0-9a-f]{24}")) {
@@ -72,6 +87,7 @@ public final class JobCommand implements Runnable {
         }
         for (String spelling : id.matches("\\d+") ? List.of(id + ".0", "pid-" + id) : List.of(id)) {
             List<JobRecord> runs = api.jobs(JobQuery.attemptsOf(spelling))
+                    .filter(this::isOfTheSchedd)
                     .limit(MOST_ATTEMPTS)
                     .sorted(Comparator.comparing(run -> run.identity().startedAt()))
                     .toList();
@@ -80,6 +96,7 @@ public final class JobCommand implements Runnable {
             }
         }
         throw SlotmeterException.failed(
-                api.url() + " knows no job " + id + "; 'slotmeter jobs --state all' lists those that it knows");
+                api.url() + " knows no job " + id + (schedd == null ? "" : " of the schedd " + schedd)
+                        + "; 'slotmeter jobs --state all' lists those that it knows");
     }
 }

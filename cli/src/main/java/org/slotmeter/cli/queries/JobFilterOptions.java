@@ -1,15 +1,22 @@
 package org.slotmeter.cli.queries;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.protocol.http.JobQuery;
+import org.slotmeter.protocol.http.RunFilter;
 import org.slotmeter.protocol.model.Cause;
+import org.slotmeter.protocol.model.Ending;
 import picocli.CommandLine.Option;
 
 /** The filters of {@code slotmeter jobs}, which are those of {@code /v1/jobs}. */
 final class JobFilterOptions {
-    @Option(names = "--state", paramLabel = "STATE", description = "running (the default), ended or all.")
-    private JobQuery.States state = JobQuery.States.RUNNING;
+    @Option(
+            names = "--state",
+            paramLabel = "STATE",
+            description = "running, ended or all. Default: running, unless a filter is about the past.")
+    private JobQuery.@Nullable States state;
 
     @Option(names = "--owner", paramLabel = "USER", description = "Only this owner's jobs.")
     private @Nullable String owner;
@@ -41,7 +48,47 @@ final class JobFilterOptions {
     @Option(names = "--to", paramLabel = "TIME", description = "Only jobs started before this time.")
     private @Nullable Instant to;
 
+    @Option(
+            names = "--group",
+            paramLabel = "GROUP",
+            description = "Only this accounting group's jobs, and its subgroups'.")
+    private @Nullable String group;
+
+    @Option(
+            names = "--ending",
+            paramLabel = "KIND",
+            description = "Only runs that ended so: exit, eviction, hold, out-of-memory or unknown.")
+    private Ending.@Nullable Kind ending;
+
+    @Option(
+            names = "--ran-from",
+            paramLabel = "TIME",
+            description = "Only runs that were running at this time or later.")
+    private @Nullable Instant ranFrom;
+
+    @Option(names = "--ran-to", paramLabel = "TIME", description = "Only runs that were running before this time.")
+    private @Nullable Instant ranTo;
+
+    @Option(names = "--ended-from", paramLabel = "TIME", description = "Only runs that ended at or after this time.")
+    private @Nullable Instant endedFrom;
+
+    @Option(names = "--ended-to", paramLabel = "TIME", description = "Only runs that ended before this time.")
+    private @Nullable Instant endedTo;
+
     JobQuery query() {
-        return new JobQuery(state, null, owner, node, cluster, batchName, cause, from, to, JobQuery.MAX_LIMIT, null);
+        RunFilter runs = new RunFilter(group, ending, ranFrom, ranTo, endedFrom, endedTo);
+        return new JobQuery(
+                requireNonNullElse(state, runs.usualStates()),
+                null,
+                owner,
+                node,
+                cluster,
+                batchName,
+                cause,
+                from,
+                to,
+                JobQuery.MAX_LIMIT,
+                null,
+                runs);
     }
 }

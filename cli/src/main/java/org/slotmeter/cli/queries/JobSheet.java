@@ -44,7 +44,15 @@ public final class JobSheet {
     static void print(JobRecord job, PrintWriter out) {
         JobSheet sheet = new JobSheet(job, out);
         sheet.heading();
-        WorkSheet.printPace(job, out);
+        if (job.isImported()) {
+            Prose.print(
+                    out,
+                    "",
+                    "",
+                    "This run was imported from HTCondor's history. Every figure is HTCondor's, and no agent measured it.");
+        } else {
+            WorkSheet.printPace(job, out);
+        }
         for (String group : inTables().map(Figure::group).distinct().toList()) {
             sheet.figures(group);
         }

@@ -52,7 +52,9 @@ public final class JobTable {
         }
         int firstSize = columns.size();
         columns.put("USED", job -> Table.size(job.sample().get(MEMORY_USED)));
-        columns.put("PEAK", job -> Table.size(job.sample().get(MEMORY_PEAK)));
+        columns.put(
+                "PEAK",
+                job -> (job.isImported() ? "*" : "") + Table.size(job.sample().get(MEMORY_PEAK)));
         columns.put("REQUEST", job -> Table.size(job.sample().get(MEMORY_REQUEST)));
         columns.put("HTCONDOR", job -> htcondorsFigure(job.sample()));
         columns.put("DISK", job -> Table.size(job.sample().get(DISK_USED)));
@@ -76,6 +78,9 @@ public final class JobTable {
         table.print(out);
         if (jobs.stream().anyMatch(job -> htcondorsFigure(job.sample()).startsWith("~"))) {
             Prose.print(out, "~ ", "  ", "what HTCondor's formula would give; no startd has reported a figure");
+        }
+        if (jobs.stream().anyMatch(JobRecord::isImported)) {
+            out.println("* HTCondor's figure, imported from its history");
         }
         if (jobs.stream().anyMatch(job -> !job.identity().verified())) {
             out.println("? not confirmed by the startd");
@@ -128,6 +133,13 @@ public final class JobTable {
         columns.put("disk_peak_bytes", job -> job.sample().get(DISK_PEAK));
         columns.put("disk_request_bytes", job -> job.sample().get(DISK_REQUEST));
         columns.put("causes", job -> causes(job.corrections().stream()));
+        columns.put(
+                "ended_at", job -> job.ending() == null ? null : job.ending().at());
+        columns.put(
+                "exit_code", job -> job.ending() == null ? null : job.ending().exitCode());
+        columns.put("signal", job -> job.ending() == null ? null : job.ending().signal());
+        columns.put("reason", job -> job.ending() == null ? null : job.ending().reason());
+        columns.put("source", job -> job.sample().source());
         if (wide) {
             for (Figure figure : List.of(
                     Figure.CORES_USED,

@@ -1,23 +1,26 @@
 package org.slotmeter.cli.queries;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.Objects.requireNonNullElseGet;
 
 import java.io.PrintWriter;
 import java.time.LocalDate;
+import java.time.ZoneOffset;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.cli.options.ApiClient;
 import org.slotmeter.cli.text.Csv;
+import org.slotmeter.cli.text.Prose;
 import org.slotmeter.cli.text.Table;
 import org.slotmeter.protocol.SlotmeterException;
 import org.slotmeter.protocol.json.Json;
+import org.slotmeter.protocol.model.QueryString;
 import org.slotmeter.protocol.model.UsageReport;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -27,7 +30,8 @@ import picocli.CommandLine.Spec;
 
 @Command(
         name = "report",
-        description = "Sets memory, cores and GPUs reserved against those used, for a period, by owner, group or day.")
+        description =
+                "Sets memory, cores and GPUs reserved against those used, for a period, by owner, group, day or month.")
 public final class ReportCommand implements Runnable {
 
     @Spec
@@ -39,14 +43,21 @@ public final class ReportCommand implements Runnable {
     @Option(
             names = "--from",
             paramLabel = "DATE",
-            description = "The first day, in UTC, such as 2026-03-01. Default: so that the period is 30 days.")
+            description =
+                    "The first day, in UTC, such as 2026-03-01. Default: so that the period is 30 days, or 12 months by month.")
     private @Nullable LocalDate from;
 
     @Option(names = "--to", paramLabel = "DATE", description = "The last day, included. Default: today.")
     private @Nullable LocalDate to;
 
-    @Option(names = "--by", paramLabel = "owner|group|day", description = "Default: owner.")
+    @Option(names = "--by", paramLabel = "owner|group|day|month", description = "Default: owner.")
     private UsageReport.By by = UsageReport.By.OWNER;
+
+    @Option(names = "--group", paramLabel = "GROUP", description = "Only this accounting group and its subgroups.")
+    private @Nullable String group;
+
+    @Option(names = "--owner", paramLabel = "USER", description = "Only this owner.")
+    private @Nullable String owner;
 
     @Option(names = "--csv", description = "Write CSV, with no total row.")
     private boolean csv;
@@ -65,8 +76,18 @@ public final class ReportCommand implements Runnable {
         if (from != null && to != null && from.isAfter(to)) {
             throw SlotmeterException.badInput("--from " + from + " is after --to " + to);
         }
-        String query = "/v1/report?by=" + by.label() + "&from=" + Objects.toString(from, "") + "&to="
-                + Objects.toString(to, "");
+        LocalDate first = from == null && by == UsageReport.By.MONTH
+                ? requireNonNullElseGet(to, () -> LocalDate.now(ZoneOffset.UTC))
+                        .minusMonths(11)
+                        .withDayOfMonth(1)
+                : from;
+        String query = new QueryString("/v1/report")
+                .with("by", by)
+                .with("from", first)
+                .with("to", to)
+                .with("group", group)
+                .with("owner", owner)
+                .toString();
         UsageReport report = api.byDefault(ApiClient.LOCAL_COLLECTOR).get(query, UsageReport.class);
         PrintWriter out = command.commandLine().getOut();
         if (json) {
@@ -91,6 +112,11 @@ public final class ReportCommand implements Runnable {
         columns.put("memory_kills", UsageReport.Row::memoryKills);
         columns.put("lost_hours", UsageReport.Row::lostHours);
         columns.put("measured_percent", UsageReport.Row::measuredPercent);
+        columns.put("unmeasured_gib_hours", UsageReport.Row::unmeasuredGibHours);
+        columns.put("unrequested_gib_hours", UsageReport.Row::unrequestedGibHours);
+        columns.put("waste_gib_hours", UsageReport.Row::wasteGibHours);
+        columns.put("imported_runs", UsageReport.Row::importedRuns);
+        columns.put("imported_gib_hours", UsageReport.Row::importedGibHours);
         if (wide) {
             addColumns(columns, "core", UsageReport.Row::cores);
             addColumns(columns, "gpu", UsageReport.Row::gpus);
@@ -141,21 +167,24 @@ public final class ReportCommand implements Runnable {
         }
         out.println(period + ": jobs were reported on " + report.daysWithData() + " of " + report.days()
                 + (report.days() == 1 ? " day." : " days."));
-        out.println();
+        out.println("\nMemory, in GiB-hours:\n");
         Table table = new Table(
                         report.by().name(),
                         "RUNS",
                         "HOURS",
-                        "RESERVED GiB-h",
-                        "USED GiB-h",
+                        "RESERVED",
+                        "NOT MEASURED",
                         "USED",
+                        "WASTE",
+                        "USED %",
                         "MEMORY KILLS",
-                        "HOURS LOST",
-                        "MEASURED")
-                .rightAligned(1, 2, 3, 4, 5, 6, 7, 8);
+                        "HOURS LOST")
+                .rightAligned(1, 2, 3, 4, 5, 6, 7, 8, 9)
+                .optional("HOURS LOST", "HOURS", "RUNS");
         report.rows().forEach(row -> addRow(table, requireNonNullElse(row.name(), "(none)"), row));
         addRow(table, "(total)", report.total());
         table.print(out);
+        printNotes(report.total(), out);
         printHours(report, "Core-hours", UsageReport.Row::cores, out);
         printHours(report, "GPU-hours", UsageReport.Row::gpus, out);
         List<UsageReport.Row> sized = report.rows().stream()
@@ -168,6 +197,26 @@ public final class ReportCommand implements Runnable {
             sized.forEach(row -> addSavings(savings, requireNonNullElse(row.name(), "(none)"), row));
             addSavings(savings, "(total)", report.total());
             savings.print(out);
+        }
+    }
+
+    private static void printNotes(UsageReport.Row total, PrintWriter out) {
+        if (total.importedRuns() > 0 || total.importedGibHours() > 0) {
+            Prose.print(
+                    out,
+                    "",
+                    "",
+                    "Imported from HTCondor's history: " + Prose.count(total.importedRuns(), "run") + ", with "
+                            + hours(total.importedGibHours())
+                            + " of the GiB-hours reserved. HTCondor's peak stands for their use throughout, so their waste is understated.");
+        }
+        if (total.unrequestedGibHours() >= 0.005) {
+            Prose.print(
+                    out,
+                    "",
+                    "",
+                    "Of the GiB-hours used, " + hours(total.unrequestedGibHours())
+                            + " were by jobs with no request. WASTE and USED % leave those out.");
         }
     }
 
@@ -186,11 +235,12 @@ public final class ReportCommand implements Runnable {
                 row.runs(),
                 hours(row.jobHours()),
                 hours(row.reservedGibHours()),
+                hours(row.unmeasuredGibHours()),
                 hours(row.usedGibHours()),
+                hours(row.wasteGibHours()),
                 percent(row.usedPercent()),
                 row.memoryKills(),
-                hours(row.lostHours()),
-                percent(row.measuredPercent()));
+                hours(row.lostHours()));
     }
 
     private static String hours(double value) {

@@ -1,7 +1,5 @@
 package org.slotmeter.collector.mail;
 
-import static java.util.Objects.requireNonNullElse;
-
 import jakarta.mail.MessagingException;
 import java.time.DayOfWeek;
 import java.time.Duration;
@@ -97,10 +95,7 @@ public final class Mailer {
 
     private boolean isWasteful(UsageReport.Row week) {
         MailSettings.Waste least = settings.leastWaste();
-        return wastes(
-                        week.reservedGibHours() * requireNonNullElse(week.measuredPercent(), 0.0) / 100,
-                        week.usedPercent(),
-                        least.gibHours())
+        return wastes(week.reservedGibHours() - week.unmeasuredGibHours(), week.usedPercent(), least.gibHours())
                 || wastes(
                         week.cores().reservedHours() - week.cores().unmeasuredHours(),
                         week.cores().usedPercent(),

@@ -119,6 +119,15 @@ final class AlertTable {
         return alerts;
     }
 
+    boolean hasWarnedOf(String node, String jobKey) throws SQLException {
+        return sql.number(
+                        "select count(*) from alerts where node = ? and job_key = ? and severity >= ?",
+                        node,
+                        jobKey,
+                        rank(Alert.Severity.WARNING))
+                > 0;
+    }
+
     List<Alert> ofNode(String node) throws SQLException {
         return sql.list(SELECT + " where node = ? order by firing desc, changed_at desc", AlertTable::read, node);
     }

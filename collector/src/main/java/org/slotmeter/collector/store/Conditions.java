@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.slotmeter.protocol.http.Scope;
 
 /** The {@code where} of a query, with its arguments. */
@@ -46,6 +47,17 @@ final class Conditions {
         Optional.ofNullable(scope.onlyOwner()).ifPresent(owner -> add(table + "owner = ?", owner));
         Optional.ofNullable(scope.onlyNode()).ifPresent(node -> add(table + "node = ?", node));
         return this;
+    }
+
+    /** With its subgroups. Null lets every group through. */
+    Conditions inGroup(String column, @Nullable String group) {
+        return group == null
+                ? this
+                : add(
+                        "(" + column + " = ? or (" + column + " >= ? and " + column + " < ?))",
+                        group,
+                        group + ".",
+                        group + "/");
     }
 
     boolean isEmpty() {

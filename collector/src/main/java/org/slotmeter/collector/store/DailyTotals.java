@@ -1,8 +1,9 @@
 package org.slotmeter.collector.store;
 
-import java.sql.ResultSet;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import java.sql.SQLException;
-import java.time.LocalDate;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Locale;
@@ -12,11 +13,13 @@ import java.util.function.ObjDoubleConsumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.slotmeter.protocol.http.Scope;
+import org.slotmeter.protocol.model.Ending;
+import org.slotmeter.protocol.model.Figure;
+import org.slotmeter.protocol.model.JobRecord;
+import org.slotmeter.protocol.model.Sample;
 import org.slotmeter.protocol.model.Sizes;
-import org.slotmeter.protocol.model.UsageReport;
 
-/** Adds up what jobs reserve and use, by day, owner and group, and reads it back as a report. */
+/** Adds up what jobs reserve and use, by day, owner and group. */
 final class DailyTotals {
     private static final long DAY_MILLIS = TimeUnit.DAYS.toMillis(1);
     private static final double HOUR_MILLIS = 3_600_000;
@@ -25,7 +28,7 @@ final class DailyTotals {
     private static final long LONGEST_RUN_MILLIS = 400 * DAY_MILLIS;
 
     /** The columns of the daily table, in its order. */
-    private enum Sum {
+    enum Sum {
         RUNS,
         JOB_HOURS,
         MEASURED_HOURS,
@@ -43,7 +46,9 @@ final class DailyTotals {
         UNMEASURED_CORE_HOURS,
         RESERVED_GPU_HOURS,
         USED_GPU_HOURS,
-        UNMEASURED_GPU_HOURS
+        UNMEASURED_GPU_HOURS,
+        IMPORTED_RUNS,
+        IMPORTED_GIB_HOURS
     }
 
     /** What is reserved by the piece, with its columns. */
@@ -51,22 +56,14 @@ final class DailyTotals {
         CORE(Sum.RESERVED_CORE_HOURS, Sum.USED_CORE_HOURS, Sum.UNMEASURED_CORE_HOURS),
         GPU(Sum.RESERVED_GPU_HOURS, Sum.USED_GPU_HOURS, Sum.UNMEASURED_GPU_HOURS);
 
-        private final Sum reserved;
-        private final Sum used;
-        private final Sum unmeasured;
+        final Sum reserved;
+        final Sum used;
+        final Sum unmeasured;
 
         Device(Sum reserved, Sum used, Sum unmeasured) {
             this.reserved = reserved;
             this.used = used;
             this.unmeasured = unmeasured;
-        }
-
-        private UsageReport.Hours hoursIn(Sums sums) {
-            return new UsageReport.Hours(
-                    rounded(sums.get(reserved)),
-                    rounded(sums.get(used)),
-                    rounded(sums.get(unmeasured)),
-                    percent(sums.get(used), rounded(sums.get(reserved) - sums.get(unmeasured))));
         }
     }
 
@@ -78,7 +75,7 @@ final class DailyTotals {
 
     private record Key(long day, Account account) {}
 
-    private static final class Sums {
+    static final class Sums {
         private final double[] values = new double[Sum.values().length];
 
         @SuppressWarnings("EnumOrdinal") // never stored
@@ -150,6 +147,47 @@ final class DailyTotals {
         }
     }
 
+    /** Adds a run from HTCondor's history, whose peak stands for its use throughout. A sign of -1 takes it out again. */
+    void addImported(JobRecord run, int sign) {
+        Sample sample = run.sample();
+        Account account = new Account(
+                requireNonNullElse(run.identity().owner(), ""),
+                requireNonNullElse(run.identity().group(), ""));
+        Ending ending = requireNonNull(run.ending());
+        long endsAt = ending.at().toEpochMilli();
+        long millis = Math.min(sample.runMillis(), LONGEST_RUN_MILLIS);
+        sumsAt(endsAt - millis, account).add(Sum.RUNS, sign);
+        sumsAt(endsAt - millis, account).add(Sum.IMPORTED_RUNS, sign);
+        if (ending.ranOutOfMemory()) {
+            sumsAt(endsAt, account).add(Sum.MEMORY_KILLS, sign);
+            sumsAt(endsAt, account).add(Sum.LOST_HOURS, sign * (double) millis / HOUR_MILLIS);
+        }
+        double reserved = (double) Sizes.orZero(sample.get(Figure.MEMORY_REQUEST)) / Sizes.GIB;
+        double peak = (double) Sizes.orZero(sample.get(Figure.MEMORY_PEAK)) / Sizes.GIB;
+        double cores = (double) Sizes.orZero(sample.get(Figure.REQUEST_CORES));
+        double cards = (double) Sizes.orZero(sample.get(Figure.GPU_REQUEST));
+        Double coresUsed = sample.decimal(Figure.CORES_USED);
+        byDay(account, endsAt, millis, (sums, length) -> {
+            double hours = sign * length;
+            sums.add(Sum.JOB_HOURS, hours);
+            sums.add(Sum.RESERVED_GIB_HOURS, reserved * hours);
+            if (reserved > 0 && peak > 0) {
+                sums.add(Sum.USED_GIB_HOURS, peak * hours);
+                sums.add(Sum.COMPARED_USED_GIB_HOURS, peak * hours);
+                sums.add(Sum.COMPARED_RESERVED_GIB_HOURS, reserved * hours);
+                sums.add(Sum.IMPORTED_GIB_HOURS, reserved * hours);
+            }
+            sums.add(Sum.RESERVED_CORE_HOURS, cores * hours);
+            if (cores > 0) {
+                sums.add(
+                        coresUsed == null ? Sum.UNMEASURED_CORE_HOURS : Sum.USED_CORE_HOURS,
+                        requireNonNullElse(coresUsed, cores) * hours);
+            }
+            sums.add(Sum.RESERVED_GPU_HOURS, cards * hours);
+            sums.add(Sum.UNMEASURED_GPU_HOURS, cards * hours);
+        });
+    }
+
     private void byDay(Account account, long endsAt, long millis, ObjDoubleConsumer<Sums> addHours) {
         long from = endsAt - Math.min(millis, LONGEST_RUN_MILLIS);
         while (from < endsAt) {
@@ -174,75 +212,11 @@ final class DailyTotals {
         }
     }
 
-    static UsageReport report(Sql sql, LocalDate from, LocalDate to, UsageReport.By by, Scope scope)
-            throws SQLException {
-        String name =
-                switch (by) {
-                    case OWNER -> "owner";
-                    case GROUP -> "group_name";
-                    case DAY -> "day";
-                };
-        Conditions where = Conditions.of(scope).add("day between ? and ?", from.toEpochDay(), to.toEpochDay());
-        String period = " from daily" + where;
-        Object[] days = where.arguments();
-        boolean byDay = by == UsageReport.By.DAY;
-        return new UsageReport(
-                from,
-                to,
-                by,
-                to.toEpochDay() - from.toEpochDay() + 1,
-                sql.number("select count(distinct day)" + period, days),
-                sql.list(
-                        "select " + name + ", " + eachSum("sum($)") + period + " group by 1 order by "
-                                + (byDay ? "1" : "sum(reserved_gib_hours) desc, 1"),
-                        row -> row(byDay ? LocalDate.ofEpochDay(row.getLong(1)).toString() : row.getString(1), row),
-                        days),
-                sql.first("select '', " + eachSum("sum($)") + period, row -> row("", row), days)
-                        .orElseThrow());
-    }
-
-    static UsageReport.Row ever(Sql sql) throws SQLException {
-        return sql.first("select '', " + eachSum("sum($)") + " from daily", row -> row("", row))
-                .orElseThrow();
-    }
-
-    private static UsageReport.Row row(String name, ResultSet row) throws SQLException {
-        Sums sums = new Sums();
-        for (int i = 0; i < sums.values.length; i++) {
-            sums.values[i] = row.getDouble(i + 2);
-        }
-
-        return new UsageReport.Row(
-                name.isEmpty() ? null : name,
-                Math.round(sums.get(Sum.RUNS)),
-                rounded(sums.get(Sum.JOB_HOURS)),
-                rounded(sums.get(Sum.RESERVED_GIB_HOURS)),
-                rounded(sums.get(Sum.USED_GIB_HOURS)),
-                percent(sums.get(Sum.COMPARED_USED_GIB_HOURS), sums.get(Sum.COMPARED_RESERVED_GIB_HOURS)),
-                Math.round(sums.get(Sum.MEMORY_KILLS)),
-                rounded(sums.get(Sum.LOST_HOURS)),
-                percent(sums.get(Sum.MEASURED_HOURS), sums.get(Sum.JOB_HOURS)),
-                rounded(sums.get(Sum.SAVED_GIB_HOURS)),
-                Math.round(sums.get(Sum.RETRIES)),
-                rounded(sums.get(Sum.RETRY_GIB_HOURS)),
-                rounded(sums.get(Sum.SAVED_GIB_HOURS) - sums.get(Sum.RETRY_GIB_HOURS)),
-                Device.CORE.hoursIn(sums),
-                Device.GPU.hoursIn(sums));
-    }
-
-    private static @Nullable Double percent(double part, double whole) {
-        return whole > 0 ? Double.valueOf(rounded(100 * part / whole)) : null;
-    }
-
-    private static double rounded(double value) {
-        return Math.rint(value * 1e6) / 1e6;
-    }
-
     private Sums sumsAt(long epochMillis, Account account) {
         return pending.computeIfAbsent(new Key(Math.floorDiv(epochMillis, DAY_MILLIS), account), key -> new Sums());
     }
 
-    private static String eachSum(String pattern) {
+    static String eachSum(String pattern) {
         return Arrays.stream(Sum.values())
                 .map(sum -> pattern.replace("$", sum.name().toLowerCase(Locale.ROOT)))
                 .collect(Collectors.joining(", "));

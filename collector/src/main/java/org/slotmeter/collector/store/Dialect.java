@@ -2,6 +2,7 @@ package org.slotmeter.collector.store;
 
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Optional;
 
 /** What differs between the databases. {@code toString} names the store, without its password. */
@@ -22,6 +23,20 @@ interface Dialect {
 
     /** Comes after all its connections have been closed. */
     default void close() {}
+
+    /** Lifts this connection's time limits. */
+    default void allowLongWork(Connection connection) throws SQLException {}
+
+    /** What the database itself finds wrong with its files. */
+    default List<String> damage(Sql sql) throws SQLException {
+        return List.of();
+    }
+
+    /** Rids the files of what has been deleted, where the database allows that. Runs outside any transaction. */
+    default void scrub() throws SQLException {}
+
+    /** A condition that a blob holds the bytes of the next argument. */
+    String contains(String column);
 
     /** A statement of the schema in this database's words; empty if it is for the other one. */
     Optional<String> translate(String statement);

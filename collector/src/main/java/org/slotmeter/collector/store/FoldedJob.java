@@ -152,14 +152,14 @@ final class FoldedJob {
         return new DailyTotals.Account(progress.getOwner(), progress.getGroup());
     }
 
-    void save(Sql sql, Totals change) throws SQLException, InvalidProtocolBufferException {
+    void save(Sql sql, Totals change, DailyTotals daily) throws SQLException, InvalidProtocolBufferException {
         if (endedRow != null) {
             series.takeBackParts(sql, change);
         }
         RunningRows running = new RunningRows(sql);
         if (ending != null) {
-            series.close(sql, heardAt, change);
-            saveRecord(sql, change);
+            series.close(sql, heardAt, wasInTrouble(sql, ending), change);
+            ImportedRuns.giveWayTo(saveRecord(sql, change), sql, change, daily);
             // A job that the sizer made too small runs again by itself, and is not its owner's fault.
             if (progress.getSizing().getSaved() <= 0
                     && (endedRow == null || !endedRow.record().getEnding().equals(ending))) {
@@ -184,6 +184,14 @@ final class FoldedJob {
         if (!changes.build().equals(Wire.Job.getDefaultInstance())) {
             saveRecord(sql, change);
         }
+    }
+
+    private boolean wasInTrouble(Sql sql, Wire.Ending end) throws SQLException {
+        return isMemoryKill(end)
+                || end.hasHoldCode()
+                || end.getExitCode() != 0
+                || (end.getSignal() != 0 && end.getKind().equals(Ending.Kind.EXIT.label()))
+                || new AlertTable(sql).hasWarnedOf(node, key);
     }
 
     private JobRow saveRecord(Sql sql, Totals change) throws SQLException {

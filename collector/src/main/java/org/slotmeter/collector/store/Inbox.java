@@ -1,6 +1,7 @@
 package org.slotmeter.collector.store;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import com.google.protobuf.InvalidProtocolBufferException;
 import java.sql.SQLException;
@@ -8,14 +9,14 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.stream.IntStream;
+import org.slotmeter.protocol.model.Credential;
 import org.slotmeter.protocol.stream.Delivery;
+import org.slotmeter.protocol.wire.HealthCodec;
 import org.slotmeter.protocol.wire.HostCodec;
 import org.slotmeter.protocol.wire.Wire;
 
 /** Commits deliveries by appending them. This is where a repeated report is recognised, and left out. */
 final class Inbox {
-    private static final int STREAMS_PER_QUERY = 16;
 
     private record StreamId(long id, String node) {}
 
@@ -88,12 +89,13 @@ final class Inbox {
         applied.put(stream, batch.last());
         if (fresh > 0) {
             sql.defer(
-                    "insert into inbox (node, received_at, after_sequence, bytes, frame) values (?, ?, ?, ?, ?)",
+                    "insert into inbox (node, received_at, after_sequence, bytes, frame, urgent) values (?, ?, ?, ?, ?, ?)",
                     batch.node(),
                     now,
                     before,
                     (long) batch.frame().length,
-                    batch.frame());
+                    batch.frame(),
+                    batch.urgent() ? 1L : 0L);
             change.inboxBytes += batch.frame().length;
         }
     }
@@ -124,23 +126,22 @@ final class Inbox {
                     now);
         }
         sql.flush();
-        String query = "select id, node, last_sequence from streams where id in (?"
-                + ", ?".repeat(STREAMS_PER_QUERY - 1) + ")";
-        for (int start = 0; start < streams.size(); start += STREAMS_PER_QUERY) {
-            Object[] ids = IntStream.range(start, start + STREAMS_PER_QUERY)
-                    .mapToObj(i -> streams.get(Math.min(i, streams.size() - 1)).id())
-                    .toArray();
-            sql.list(query, row -> Map.entry(new StreamId(row.getLong(1), row.getString(2)), row.getLong(3)), ids)
-                    .forEach(found -> applied.replace(found.getKey(), found.getValue()));
-        }
+        sql.listAmong(
+                        "select id, node, last_sequence from streams where id",
+                        row -> Map.entry(new StreamId(row.getLong(1), row.getString(2)), row.getLong(3)),
+                        streams.stream().map(StreamId::id).toList())
+                .forEach(found -> applied.replace(found.getKey(), found.getValue()));
     }
 
     private void save(Contact contact) throws SQLException {
         Delivery.Agent agent = contact.latest.agent();
         Wire.Backlog backlog = contact.latest.backlog();
+        Credential credential = agent.credential();
         sql.defer(
                 """
-                insert into nodes values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) on conflict (name) do update set
+                insert into nodes values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) on conflict (name) do update set
+                    credential = excluded.credential, fingerprint = excluded.fingerprint,
+                    expires_at = excluded.expires_at, health = excluded.health,
                     host = excluded.host, version = excluded.version, protocol = excluded.protocol,
                     address = excluded.address, last_contact = excluded.last_contact,
                     backlog_reports = excluded.backlog_reports, backlog_bytes = excluded.backlog_bytes,
@@ -156,6 +157,10 @@ final class Inbox {
                 Math.max(0, backlog.getBytes()),
                 contact.received,
                 contact.dropped,
-                contact.missing);
+                contact.missing,
+                credential.kind().label(),
+                requireNonNullElse(credential.fingerprint(), ""),
+                credential.expiresAt() == null ? 0L : credential.expiresAt().toEpochMilli(),
+                HealthCodec.encode(agent.sources()).toByteArray());
     }
 }

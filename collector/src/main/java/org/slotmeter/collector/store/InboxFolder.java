@@ -42,11 +42,12 @@ final class InboxFolder {
         this.sql = sql;
     }
 
-    /** Folds the nodes that have waited longest; false if none was waiting. */
+    /** Folds the nodes that have an alert or a job's end, and then those that have waited longest; false if none was waiting. */
     boolean run() throws SQLException, InvalidProtocolBufferException {
         long start = System.nanoTime();
-        Set<String> nodes =
-                new LinkedHashSet<>(sql.list("select node from inbox order by id limit 100", row -> row.getString(1)));
+        Set<String> nodes = new LinkedHashSet<>(
+                sql.list("select node from inbox where urgent = 1 order by id limit 100", row -> row.getString(1)));
+        nodes.addAll(sql.list("select node from inbox order by id limit 100", row -> row.getString(1)));
         for (String node : nodes) {
             foldNode(node);
             if (System.nanoTime() - start > BUDGET_NANOS) {
@@ -88,7 +89,7 @@ final class InboxFolder {
         }
         for (Optional<FoldedJob> job : jobs.values()) {
             if (job.isPresent()) {
-                job.get().save(sql, change);
+                job.get().save(sql, change, daily);
             }
         }
         sql.flush();

@@ -6,6 +6,7 @@ import com.google.protobuf.ByteString;
 import com.google.protobuf.InvalidProtocolBufferException;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -16,12 +17,15 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slotmeter.protocol.SlotmeterException;
 import org.slotmeter.protocol.http.Cursor;
+import org.slotmeter.protocol.http.ExportPage;
 import org.slotmeter.protocol.http.JobPage;
 import org.slotmeter.protocol.http.JobQuery;
+import org.slotmeter.protocol.http.RunFilter;
 import org.slotmeter.protocol.http.Scope;
 import org.slotmeter.protocol.model.Cause;
-import org.slotmeter.protocol.model.Identity;
+import org.slotmeter.protocol.model.Ending;
 import org.slotmeter.protocol.model.JobRecord;
 import org.slotmeter.protocol.model.JobState;
 import org.slotmeter.protocol.model.Sample;
@@ -83,7 +87,8 @@ record JobReader(Sql sql, Dialect dialect, Scope scope, long now) {
         Map<Long, Found> byId = new HashMap<>();
         for (Map<String, String> filters : branches(query)) {
             for (JobState state : JobState.values()) {
-                if (query.state().includes(state)) {
+                if (query.state().includes(state)
+                        && (state == JobState.ENDED || !query.runs().needsAnEnding())) {
                     matches(query, filters, state).forEach(job -> byId.put(job.id(), job));
                 }
             }
@@ -103,6 +108,29 @@ record JobReader(Sql sql, Dialect dialect, Scope scope, long now) {
         return new JobPage(jobs, new Cursor(last.startedAt(), Long.toString(last.id())).toString());
     }
 
+    ExportPage export(long afterPlace, int limit) throws SQLException {
+        requireEveryColumn();
+        List<Map.Entry<Long, JobRecord>> found = sql.list(
+                "select id, node, record, closed_at, export_place from jobs where export_place > 0 and export_place > ? order by export_place limit ?",
+                row -> Map.entry(row.getLong(5), JobRow.read(row).decoded()),
+                afterPlace,
+                limit + 1L);
+        List<Map.Entry<Long, JobRecord>> page = found.subList(0, Math.min(limit, found.size()));
+        return new ExportPage(
+                page.stream().map(Map.Entry::getValue).toList(),
+                Long.toString(
+                        page.isEmpty() ? afterPlace : page.get(page.size() - 1).getKey()),
+                found.size() > limit);
+    }
+
+    /** Until then, an answer would leave out older jobs without saying so. */
+    private void requireEveryColumn() throws SQLException {
+        if (sql.number("select ungrouped_up_to from totals") > 0) {
+            throw SlotmeterException.failed(
+                    "the store is still indexing its older jobs after an upgrade; try again later");
+        }
+    }
+
     private Optional<Found> find(String key) throws SQLException {
         Conditions where = new Conditions().add("j.job_key = ?", key).within(scope, "j.", "j.group_name");
         return sql.first(COLUMNS + "jobs j" + where, Found::read, where.arguments());
@@ -111,12 +139,18 @@ record JobReader(Sql sql, Dialect dialect, Scope scope, long now) {
     /** Where the query names no index, what a user may see is read from one for the user and one for each group. */
     private List<Map<String, String>> branches(JobQuery query) throws SQLException {
         Map<String, String> filters = equalities(query);
-        if (!filters.isEmpty() || scope.role() == Scope.Role.ADMINISTRATOR) {
+        String group = query.runs().group();
+        if (!query.runs().equals(RunFilter.NONE)) {
+            requireEveryColumn();
+        }
+        if (!filters.isEmpty() || (group == null && scope.role() == Scope.Role.ADMINISTRATOR)) {
             return List.of(filters);
         }
-        List<Map<String, String>> branches =
-                new ArrayList<>(List.of(Map.of("owner", requireNonNullElse(scope.name(), ""))));
-        for (String managed : scope.groups()) {
+        List<Map<String, String>> branches = new ArrayList<>();
+        if (group == null) {
+            branches.add(Map.of("owner", requireNonNullElse(scope.name(), "")));
+        }
+        for (String managed : group == null ? scope.groups() : List.of(group)) {
             branches.addAll(sql.list(
                     "select distinct group_name from accounts where group_name = ? or (group_name >= ? and group_name < ?)",
                     row -> Map.of("group_name", row.getString(1)),
@@ -150,6 +184,10 @@ record JobReader(Sql sql, Dialect dialect, Scope scope, long now) {
         if (filters.containsKey("group_name")) {
             where.add("j.group_name <> ''"); // The index has only those.
         }
+        if (filters.containsKey("ending")) {
+            where.add("j.ending <> '' and j.ending <> 'exit'"); // Likewise.
+        }
+        addRunFilter(where, query.runs(), start, state);
         if (cause != null) {
             where.add(
                     byCause
@@ -159,10 +197,11 @@ record JobReader(Sql sql, Dialect dialect, Scope scope, long now) {
         }
         Optional.ofNullable(query.from()).ifPresent(from -> where.add(start + " >= ?", from.toEpochMilli()));
         // One upper bound, since an index scan can start from only one.
-        Stream.of(
-                        query.cursor(),
-                        query.to() == null ? null : new Cursor(query.to().toEpochMilli(), "0"))
-                .filter(Objects::nonNull)
+        Stream.concat(
+                        Stream.ofNullable(query.cursor()),
+                        Stream.of(query.to(), query.runs().ranTo(), query.runs().endedTo())
+                                .filter(Objects::nonNull)
+                                .map(time -> new Cursor(time.toEpochMilli(), "0")))
                 .min(Comparator.naturalOrder())
                 .ifPresent(bound ->
                         where.add("(" + start + ", " + id + ") < (?, ?)", bound.startedAtMillis(), idIn(bound)));
@@ -174,16 +213,32 @@ record JobReader(Sql sql, Dialect dialect, Scope scope, long now) {
                 where.arguments(query.limit() + 1L));
     }
 
+    private void addRunFilter(Conditions where, RunFilter runs, String start, JobState state) throws SQLException {
+        where.inGroup("j.group_name", runs.group());
+        Optional.ofNullable(runs.ending()).ifPresent(kind -> where.add("j.ending = ?", kind.label()));
+        Optional.ofNullable(runs.endedTo()).ifPresent(to -> where.add("j.ended_at < ?", to.toEpochMilli()));
+        Optional<Long> from = Stream.of(runs.ranFrom(), runs.endedFrom())
+                .filter(Objects::nonNull)
+                .map(Instant::toEpochMilli)
+                .max(Long::compare);
+        if (from.isPresent() && state == JobState.ENDED) {
+            where.add(
+                    "j.ended_at >= ? and " + start + " >= ?",
+                    from.get(),
+                    from.get() - sql.number("select longest_run from totals"));
+        }
+    }
+
     /** By column, the most selective first. */
     private static Map<String, String> equalities(JobQuery query) {
         Map<String, String> filters = new LinkedHashMap<>();
-        Optional<String> id = Optional.ofNullable(query.id());
-        Optional.ofNullable(query.cluster())
-                .or(() -> id.map(Identity::clusterOf))
-                .ifPresent(value -> filters.put("cluster_id", value));
-        id.ifPresent(value -> filters.put("job_id", value));
+        Optional.ofNullable(query.id()).ifPresent(value -> filters.put("job_id", value));
+        Optional.ofNullable(query.cluster()).ifPresent(value -> filters.put("cluster_id", value));
         Optional.ofNullable(query.node()).ifPresent(value -> filters.put("node", value));
         Optional.ofNullable(query.batchName()).ifPresent(value -> filters.put("batch_name", value));
+        Optional.ofNullable(query.runs().ending())
+                .filter(kind -> kind != Ending.Kind.EXIT)
+                .ifPresent(kind -> filters.put("ending", kind.label()));
         Optional.ofNullable(query.owner()).ifPresent(value -> filters.put("owner", value));
         return filters;
     }

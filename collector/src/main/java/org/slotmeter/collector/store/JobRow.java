@@ -11,7 +11,9 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.protocol.model.Cause;
+import org.slotmeter.protocol.model.Ending;
 import org.slotmeter.protocol.model.Identity;
+import org.slotmeter.protocol.model.JobRecord;
 import org.slotmeter.protocol.wire.JobCodec;
 import org.slotmeter.protocol.wire.Wire;
 
@@ -33,7 +35,13 @@ record JobRow(
             String batchName,
             long ended,
             long startedAt,
-            Set<Cause> causes) {}
+            String ending,
+            long endedAt,
+            Set<Cause> causes) {
+        long runMillis() {
+            return endedAt - startedAt;
+        }
+    }
 
     static JobRow read(ResultSet row) throws SQLException, InvalidProtocolBufferException {
         long closedAt = row.getLong(4);
@@ -52,7 +60,7 @@ record JobRow(
     void insert(Sql sql, Totals change) throws SQLException {
         Facets facets = facets();
         sql.defer(
-                "insert into jobs values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                "insert into jobs values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                 id,
                 record.getKey(),
                 node,
@@ -64,7 +72,10 @@ record JobRow(
                 facets.startedAt(),
                 closedAt,
                 record.toByteArray(),
-                facets.group());
+                facets.group(),
+                facets.ending(),
+                facets.endedAt(),
+                exportPlace(sql, facets, change));
         insertCauses(sql, facets);
         noteAccount(sql, facets);
         change.jobs++;
@@ -80,7 +91,7 @@ record JobRow(
             return;
         }
         sql.defer(
-                "update jobs set job_id = ?, cluster_id = ?, owner = ?, group_name = ?, batch_name = ?, ended = ?, started_at = ?, closed_at = ?, record = ? where id = ?",
+                "update jobs set job_id = ?, cluster_id = ?, owner = ?, group_name = ?, batch_name = ?, ended = ?, started_at = ?, closed_at = ?, record = ?, ending = ?, ended_at = ?, export_place = ? where id = ?",
                 facets.jobId(),
                 Identity.clusterOf(facets.jobId()),
                 facets.owner(),
@@ -90,6 +101,9 @@ record JobRow(
                 facets.startedAt(),
                 closedAt,
                 record.toByteArray(),
+                facets.ending(),
+                facets.endedAt(),
+                exportPlace(sql, facets, change),
                 id);
         noteAccount(sql, facets);
         before.deleteCauses(sql);
@@ -103,18 +117,36 @@ record JobRow(
         change.jobBytes -= record.getSerializedSize() + Totals.JOB_ROW_BYTES;
     }
 
-    /** For a row from before the table had a column for the group. */
-    void copyGroupOut(Sql sql) throws SQLException {
+    private long exportPlace(Sql sql, Facets facets, Totals change) throws SQLException {
+        return closedAt == null ? 0 : change.placeForExport(sql, facets.runMillis());
+    }
+
+    /** For a row from before the table had all its columns. */
+    void copyFacetsOut(Sql sql, Totals change) throws SQLException {
         Facets facets = facets();
-        if (!facets.group().isEmpty()) {
-            sql.defer("update jobs set group_name = ? where id = ?", facets.group(), id);
+        sql.defer(
+                "update jobs set group_name = ?, ending = ?, ended_at = ?, export_place = case when export_place > 0 then export_place else id * ended end where id = ?",
+                facets.group(),
+                facets.ending(),
+                facets.endedAt(),
+                id);
+        if (closedAt == null) {
             sql.defer(
                     "update running set group_name = ? where node = ? and job_key = ?",
                     facets.group(),
                     node,
                     record.getKey());
-            noteAccount(sql, facets);
         }
+        change.noteRun(facets.runMillis());
+        noteAccount(sql, facets);
+    }
+
+    boolean isImported() {
+        return record.getSample().getSource() == Wire.MemorySource.HTCONDOR;
+    }
+
+    JobRecord decoded() {
+        return JobCodec.decode(node, record);
     }
 
     private static void noteAccount(Sql sql, Facets facets) throws SQLException {
@@ -147,6 +179,7 @@ record JobRow(
 
     private Facets facets() {
         Identity identity = JobCodec.decodeIdentity(record.getIdentity());
+        Ending ending = record.hasEnding() ? JobCodec.decodeEnding(record.getEnding()) : null;
         return new Facets(
                 identity.id(),
                 requireNonNullElse(identity.owner(), ""),
@@ -154,6 +187,8 @@ record JobRow(
                 requireNonNullElse(identity.batchName(), ""),
                 closedAt == null ? 0 : 1,
                 identity.startedAt().toEpochMilli(),
+                ending == null ? "" : ending.kind().label(),
+                ending == null ? 0 : ending.at().toEpochMilli(),
                 record.getCorrections().getItemsList().stream()
                         .map(JobCodec::decodeCause)
                         .collect(Collectors.toSet()));

@@ -1,9 +1,16 @@
 package org.slotmeter.collector.store;
 
+import static java.util.Objects.requireNonNullElse;
+
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.slotmeter.protocol.model.Credential;
+import org.slotmeter.protocol.model.Labelled;
 import org.slotmeter.protocol.model.NodeRecord;
+import org.slotmeter.protocol.wire.HealthCodec;
 import org.slotmeter.protocol.wire.HostCodec;
 import org.slotmeter.protocol.wire.Wire;
 
@@ -30,7 +37,8 @@ final class NodeReader {
             Sql sql, String jobs, String condition, String name, int limit, long silentBefore) throws SQLException {
         return sql.list(
                 "select name, last_contact, version, protocol, address, " + jobs
-                        + ", backlog_reports, backlog_bytes, received, dropped, missing, host from nodes where "
+                        + ", backlog_reports, backlog_bytes, received, dropped, missing, host, health, credential, fingerprint, expires_at,"
+                        + " (select count(*) from revocations r where r.fingerprint = nodes.fingerprint and (r.node = name or r.shared = 0)) from nodes where "
                         + condition + " order by name limit ?",
                 row -> new NodeRecord(
                         row.getString(1),
@@ -45,8 +53,22 @@ final class NodeReader {
                         row.getLong(9),
                         row.getLong(10),
                         row.getLong(11),
-                        HostCodec.decode(Wire.Host.parseFrom(row.getBytes(12)))),
+                        HostCodec.decode(Wire.Host.parseFrom(row.getBytes(12))),
+                        HealthCodec.decode(Wire.Health.parseFrom(requireNonNullElse(row.getBytes(13), new byte[0]))),
+                        credentialIn(row),
+                        row.getLong(17) > 0),
                 name,
                 (long) limit);
+    }
+
+    private static @Nullable Credential credentialIn(ResultSet row) throws SQLException {
+        Credential.Kind kind =
+                Labelled.parse(Credential.Kind.class, row.getString(14)).orElse(null);
+        return kind == null
+                ? null
+                : new Credential(
+                        kind,
+                        row.getString(15).isEmpty() ? null : row.getString(15),
+                        row.getLong(16) == 0 ? null : Instant.ofEpochMilli(row.getLong(16)));
     }
 }

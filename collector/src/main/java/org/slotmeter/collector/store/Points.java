@@ -27,9 +27,15 @@ final class Points {
     private static final int RUN_MILLIS = 4;
     private static final int PROCESSES = 5;
     private static final int FIRST_FIGURE = 6;
-    private static final int COLUMNS = FIRST_FIGURE + Figure.BY_WIRE_ID.size();
-    private static final long UNKNOWN = -1;
-    private static final int MAX_VARINT_BYTES = 10;
+    static final int COLUMNS = FIRST_FIGURE + Figure.BY_WIRE_ID.size();
+    static final long UNKNOWN = -1;
+    static final int MAX_VARINT_BYTES = 10;
+
+    /** A level is kept to 0.4%. A total needs more, since rates are drawn from its differences. */
+    private static final int LEVEL_BITS = 9;
+
+    private static final int TOTAL_BITS = 15;
+    private static final int FEW_BYTES = 500;
 
     private Points() {}
 
@@ -103,7 +109,30 @@ final class Points {
         return Arrays.copyOf(buffer, out.getTotalBytesWritten());
     }
 
+    /** Exactly if that fits, and otherwise with figures rounded. The result may still be too long. */
+    static byte[] packWithin(int bytes, List<long[]> points) {
+        byte[] plain = pack(points);
+        if (plain.length <= FEW_BYTES) {
+            return plain;
+        }
+        byte[] exact = plain.length > 4 * bytes ? plain : DensePoints.pack(points, column -> DensePoints.EXACT);
+        return exact.length <= bytes ? exact : DensePoints.pack(points, Points::bitsOf);
+    }
+
+    private static int bitsOf(int column) {
+        return column < FIRST_FIGURE
+                ? DensePoints.EXACT
+                : switch (figureIn(column).fold()) {
+                    case HIGHEST -> LEVEL_BITS;
+                    case SUM -> TOTAL_BITS;
+                    case LATEST -> DensePoints.EXACT;
+                };
+    }
+
     static List<long[]> unpack(ByteString packed) throws InvalidProtocolBufferException {
+        if (!packed.isEmpty() && packed.byteAt(0) == DensePoints.MARK) {
+            return DensePoints.unpack(packed);
+        }
         List<long[]> points = new ArrayList<>();
         CodedInputStream in = packed.newCodedInput();
         try {

@@ -118,6 +118,20 @@ final class Postgres implements Dialect {
     }
 
     @Override
+    public void allowLongWork(Connection connection) throws SQLException {
+        connection.setNetworkTimeout(Runnable::run, 0);
+        try (Statement statement = connection.createStatement()) {
+            statement.execute(
+                    "set statement_timeout = 0; set idle_in_transaction_session_timeout = 0; set enable_seqscan = on; set enable_hashjoin = on");
+        }
+    }
+
+    @Override
+    public String contains(String column) {
+        return "position(? in " + column + ") > 0";
+    }
+
+    @Override
     public String using(String index) {
         return "";
     }

@@ -1,6 +1,10 @@
 package org.slotmeter.collector.store;
 
+import static java.util.Objects.requireNonNull;
+
 import java.sql.SQLException;
+import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.concurrent.TimeUnit;
 import org.slotmeter.protocol.ThrottledLog;
 import org.slotmeter.protocol.model.Sizes;
@@ -9,6 +13,13 @@ import org.slotmeter.protocol.model.Sizes;
 final class Pruner {
     private static final int ROWS_PER_STEP = 200;
     private static final long STREAM_CHECK_MILLIS = TimeUnit.HOURS.toMillis(1);
+
+    /** Under the cap, records past the second age go before series within the first, or in time no series would be left. */
+    private static final long SERIES_SPARED_MILLIS = TimeUnit.DAYS.toMillis(2);
+
+    private static final long RECORDS_SPARED_MILLIS = TimeUnit.DAYS.toMillis(30);
+    private static final String ORDINARY = "troubled = 0 and ";
+    private static final String TROUBLED = "troubled = 1 and ";
 
     /**
      * What one step deleted.
@@ -33,7 +44,7 @@ final class Pruner {
         Totals change = new Totals();
         long seriesBefore = guard.allowedBefore(sql, DeletionGuard.Rows.SERIES, now);
         long recordsBefore = guard.allowedBefore(sql, DeletionGuard.Rows.RECORDS, now);
-        int series = deleteSeries(sql, seriesBefore, Long.MAX_VALUE, change);
+        int series = deleteSeries(sql, "", seriesBefore, Long.MAX_VALUE, change);
         int records = deleteRecords(sql, recordsBefore, Long.MAX_VALUE, change);
         if (guard.objections().isEmpty()) {
             pruneStreams(sql, now);
@@ -55,11 +66,15 @@ final class Pruner {
         if (!guard.allowsCap(used - Totals.read(sql).inboxBytes, now) || excess <= 0) {
             return new Step(0, 0, true, false);
         }
-        int series = deleteSeries(sql, Long.MAX_VALUE, excess, change);
+        int series = deleteSeries(sql, ORDINARY, now - SERIES_SPARED_MILLIS, excess, change);
+        int records = series > 0 ? 0 : deleteRecords(sql, now - RECORDS_SPARED_MILLIS, excess, change);
+        for (String kind : List.of(ORDINARY, TROUBLED)) {
+            series += series + records > 0 ? 0 : deleteSeries(sql, kind, Long.MAX_VALUE, excess, change);
+        }
         if (series > 0) {
             return new Step(series, 0, true, true);
         }
-        int records = deleteRecords(sql, Long.MAX_VALUE, excess, change);
+        records = records > 0 ? records : deleteRecords(sql, Long.MAX_VALUE, excess, change);
         capped.warn("The store is at its cap of " + Sizes.format(retention.capBytes())
                 + (records > 0
                         ? ": the oldest records are deleted before their time"
@@ -67,11 +82,13 @@ final class Pruner {
         return new Step(0, records, true, records > 0);
     }
 
-    private static int deleteSeries(Sql sql, long closedBefore, long enoughBytes, Totals change) throws SQLException {
+    private static int deleteSeries(Sql sql, String which, long closedBefore, long enoughBytes, Totals change)
+            throws SQLException {
         long before = change.jobBytes;
         int deleted = 0;
         for (long[] series : sql.list(
-                "select job, length(points) from series where closed_at < ? order by closed_at limit " + ROWS_PER_STEP,
+                "select job, length(points) from series where " + which + "closed_at < ? order by closed_at limit "
+                        + ROWS_PER_STEP,
                 row -> new long[] {row.getLong(1), row.getLong(2)},
                 closedBefore)) {
             if (before - change.jobBytes < enoughBytes) {
@@ -87,6 +104,7 @@ final class Pruner {
     private static int deleteRecords(Sql sql, long closedBefore, long enoughBytes, Totals change) throws SQLException {
         long before = change.jobBytes;
         int deleted = 0;
+        LongSummaryStatistics measuredEnds = new LongSummaryStatistics();
         for (JobRow job : sql.list(
                 JobRow.SELECT + " where closed_at < ? order by closed_at limit " + ROWS_PER_STEP,
                 JobRow::read,
@@ -95,9 +113,23 @@ final class Pruner {
                 Series.delete(sql, job.id(), change);
                 job.delete(sql, change);
                 deleted++;
+                if (!job.isImported()) { // By this machine's clock too, since a worker's may be years ahead.
+                    measuredEnds.accept(Math.min(job.record().getEnding().getAt(), requireNonNull(job.closedAt())));
+                }
             }
         }
         sql.flush();
+        if (measuredEnds.getCount() > 0) {
+            sql.update(
+                    "update totals set forgotten_from = ? where forgotten_until = 0 or forgotten_from > ?",
+                    measuredEnds.getMin(),
+                    measuredEnds.getMin());
+            sql.update(
+                    "update totals set forgotten_until = ? where forgotten_until < ?",
+                    measuredEnds.getMax(),
+                    measuredEnds.getMax());
+        }
+
         return deleted;
     }
 

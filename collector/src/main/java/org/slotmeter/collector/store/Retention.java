@@ -10,7 +10,7 @@ import org.slotmeter.protocol.model.Sizes;
  * How long things are kept.
  *
  * @param series counted from a job's end, like {@code records}
- * @param capBytes overrides both: the oldest series go first, then the oldest records
+ * @param capBytes overrides both
  * @param silentAfter a job with no report for this long is closed, and a node with no contact is shown as silent
  * @param retireAfter a node with no contact for this long is forgotten; its jobs stay
  * @param mayMeanMonths whether {@code series} or {@code records} was written with a bare {@code m}, which is minutes

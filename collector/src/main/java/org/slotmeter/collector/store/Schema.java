@@ -10,6 +10,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slotmeter.protocol.SlotmeterException;
@@ -63,7 +64,8 @@ record Schema(List<String> migrations) {
         acceptable(sql.number("select version from " + VERSION_TABLE), dialect);
     }
 
-    private int versionOf(Sql sql, Dialect dialect) throws SQLException {
+    /** 0 if it has not been set up. */
+    int versionOf(Sql sql, Dialect dialect) throws SQLException {
         return dialect.hasSchema(sql) ? acceptable(sql.number("select version from " + VERSION_TABLE), dialect) : 0;
     }
 
@@ -74,6 +76,22 @@ record Schema(List<String> migrations) {
                     + " and has left it untouched");
         }
         return (int) version;
+    }
+
+    /** Makes the tables of a version, which may be an older one. */
+    void create(Sql sql, Dialect dialect, int version) throws SQLException {
+        for (int from = 0; from < version; from++) {
+            migrate(sql, dialect, from);
+        }
+    }
+
+    /** Without the one that holds the version. */
+    List<String> tablesOf(int version) {
+        return Pattern.compile("(?m)^create table (\\w+)")
+                .matcher(String.join("\n", migrations.subList(0, version)))
+                .results()
+                .map(table -> table.group(1))
+                .toList();
     }
 
     private void migrate(Sql sql, Dialect dialect, int from) throws SQLException {

@@ -5,7 +5,7 @@ import com.google.protobuf.InvalidProtocolBufferException;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Function;
 import org.slotmeter.protocol.model.Sample;
 
 /**
@@ -13,8 +13,11 @@ import org.slotmeter.protocol.model.Sample;
  * table a part at a time. When the whole grows too long, the stretch that a point stands for is doubled.
  */
 final class Series {
-    /** With the rows' own overhead, under 50 KB. */
+    /** While the job runs. With the rows' own overhead, under 50 KB. */
     static final int MAX_BYTES = 46_000;
+
+    /** Once it has ended. With its row, that fits one page of either database. */
+    static final int MAX_CLOSED_BYTES = 7_500;
 
     static final int MAX_POINTS = 512;
     private static final int TAIL_BYTES = 1200;
@@ -55,24 +58,26 @@ final class Series {
         if (state.getPoints() + tail.size() > MAX_POINTS || state.getBytes() + packed.length > MAX_BYTES) {
             takeBackParts(sql, change);
             // Well under the limits, so that the next thinning is far off.
-            packed = thinTo(MAX_POINTS * 3 / 4, MAX_BYTES * 3 / 4);
+            packed = thinTo(MAX_POINTS * 3 / 4, MAX_BYTES * 3 / 4, Points::pack);
         }
         if (packed.length > TAIL_BYTES) {
             // The last point stays, since its stretch may get more samples.
             int last = tail.size() - 1;
-            writePart(sql, tail.subList(0, last), null, change);
+            writePart(sql, tail.subList(0, last), change);
             packed = Points.pack(tail.subList(last, last + 1));
         }
         return state.setTail(ByteString.copyFrom(packed)).build();
     }
 
     /** Writes the whole series as one part, which retention may then delete. */
-    void close(Sql sql, long closedAt, Totals change) throws SQLException, InvalidProtocolBufferException {
+    void close(Sql sql, long closedAt, boolean troubled, Totals change)
+            throws SQLException, InvalidProtocolBufferException {
         if (state.getParts() > 0) {
             takeBackParts(sql, change);
         }
-        thinTo(MAX_POINTS, MAX_BYTES);
-        writePart(sql, tail, closedAt, change);
+        byte[] packed = thinTo(MAX_POINTS, MAX_CLOSED_BYTES, points -> Points.packWithin(MAX_CLOSED_BYTES, points));
+        sql.defer("insert into series values (?, 0, ?, ?, ?)", job, closedAt, packed, troubled ? 1L : 0L);
+        change.jobBytes += packed.length + Totals.SERIES_ROW_BYTES;
     }
 
     /** Moves whatever the series table holds of this job to the front of the tail. */
@@ -88,10 +93,10 @@ final class Series {
         state.setParts(0).setPoints(0).setBytes(0);
     }
 
-    private byte[] thinTo(int maxPoints, int maxBytes) {
+    private byte[] thinTo(int maxPoints, int maxBytes, Function<List<long[]>, byte[]> packer) {
         while (true) {
             if (tail.size() <= maxPoints) {
-                byte[] packed = Points.pack(tail);
+                byte[] packed = packer.apply(tail);
                 if (packed.length <= maxBytes) {
                     return packed;
                 }
@@ -103,9 +108,9 @@ final class Series {
         }
     }
 
-    private void writePart(Sql sql, List<long[]> points, @Nullable Long closedAt, Totals change) throws SQLException {
+    private void writePart(Sql sql, List<long[]> points, Totals change) throws SQLException {
         byte[] packed = Points.pack(points);
-        sql.defer("insert into series values (?, ?, ?, ?)", job, (long) state.getParts(), closedAt, packed);
+        sql.defer("insert into series values (?, ?, null, ?, 0)", job, (long) state.getParts(), packed);
         state.setParts(state.getParts() + 1)
                 .setPoints(state.getPoints() + points.size())
                 .setBytes(state.getBytes() + packed.length);

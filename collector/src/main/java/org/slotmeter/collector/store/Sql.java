@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -26,6 +27,8 @@ import org.slotmeter.protocol.SlotmeterException;
 final class Sql implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Sql.class);
     private static final int MAX_CACHED_STATEMENTS = 100;
+    private static final int ROWS_AT_ONCE = 200;
+    private static final int VALUES_AT_ONCE = 16;
 
     interface Work<T> {
         T run(Sql sql) throws SQLException, InvalidProtocolBufferException;
@@ -33,6 +36,10 @@ final class Sql implements AutoCloseable {
 
     interface RowReader<T> {
         T read(ResultSet row) throws SQLException, InvalidProtocolBufferException;
+    }
+
+    interface RowHandler {
+        void take(ResultSet row) throws SQLException, InvalidProtocolBufferException;
     }
 
     private final Dialect dialect;
@@ -96,6 +103,37 @@ final class Sql implements AutoCloseable {
         } catch (InvalidProtocolBufferException e) {
             throw new SQLException("a stored record is corrupt", e);
         }
+    }
+
+    /** Runs a query that ends in a column, for the rows that have one of some values in it. */
+    <T> List<T> listAmong(String query, RowReader<T> reader, List<?> values) throws SQLException {
+        List<T> found = new ArrayList<>();
+        for (int start = 0; start < values.size(); start += VALUES_AT_ONCE) {
+            // The last is repeated, so that one statement serves any number.
+            Object[] some = IntStream.range(start, start + VALUES_AT_ONCE)
+                    .mapToObj(i -> values.get(Math.min(i, values.size() - 1)))
+                    .toArray();
+            found.addAll(list(query + " in (?" + ", ?".repeat(VALUES_AT_ONCE - 1) + ")", reader, some));
+        }
+        return found;
+    }
+
+    /** For more rows than fit in memory. */
+    void forEach(String query, RowHandler handler, @Nullable Object... arguments) throws SQLException {
+        PreparedStatement statement = bind(query, arguments);
+        statement.setFetchSize(ROWS_AT_ONCE);
+        try (ResultSet rows = statement.executeQuery()) {
+            while (rows.next()) {
+                handler.take(rows);
+            }
+        } catch (InvalidProtocolBufferException e) {
+            throw new SQLException("a stored record is corrupt", e);
+        }
+    }
+
+    /** Lifts the time limits that keep a collector from hanging. */
+    void allowLongWork() throws SQLException {
+        dialect.allowLongWork(requireNonNull(connection));
     }
 
     <T> Optional<T> first(String query, RowReader<T> reader, @Nullable Object... arguments) throws SQLException {

@@ -1,10 +1,13 @@
 package org.slotmeter.collector.store;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.sql.Connection;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
@@ -22,6 +25,9 @@ final class Sqlite implements Dialect {
     /** Large enough for a row of the running table to fit its page. */
     private static final int PAGE_BYTES = 8192;
 
+    /** It takes effect only in an empty file. */
+    static final String LAYOUT = "pragma page_size = " + PAGE_BYTES + "; pragma auto_vacuum = incremental";
+
     /** Up to this size, the whole file is checked every few seconds. */
     private static final long CHECKED_BYTES = 16 * Sizes.MIB;
 
@@ -37,17 +43,26 @@ final class Sqlite implements Dialect {
     private volatile boolean corrupt;
     private long checkedAt = System.nanoTime();
 
+    /** Creates the file if need be. */
     Sqlite(Path file) {
+        this(file, true);
+    }
+
+    /** One that is only read, so it must be there and may be read-only. */
+    static Sqlite existing(Path file) {
+        return new Sqlite(file, false);
+    }
+
+    private Sqlite(Path file, boolean forWriting) {
         this.file = file.toAbsolutePath();
         try {
-            if (!Files.exists(file)) {
-                Files.createFile(
-                        file, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
+            if (forWriting && !Files.exists(file)) {
+                createPrivately(file);
             }
         } catch (IOException e) {
             throw SlotmeterException.badInput("cannot create the store " + file, e);
         }
-        if (!Files.isRegularFile(file) || !Files.isWritable(file)) {
+        if (forWriting && !(Files.isRegularFile(file) && Files.isWritable(file))) {
             throw SlotmeterException.badInput("the store " + file + " is not a file that this user can write");
         }
         try {
@@ -57,10 +72,25 @@ final class Sqlite implements Dialect {
         }
     }
 
+    /** A file that root makes in a service's directory goes to that service's user, who must be able to open it. */
+    static void createPrivately(Path file) throws IOException {
+        Files.createFile(file, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
+        if (Files.getAttribute(file, "unix:uid").equals(0)) {
+            Path directory = requireNonNull(file.toAbsolutePath().getParent());
+            if (Files.getPosixFilePermissions(directory).equals(PosixFilePermissions.fromString("rwx------"))) {
+                Files.setOwner(file, Files.getOwner(directory));
+            }
+        }
+    }
+
     @Override
     public void claim() {
         try {
-            lock = PathLock.tryTake(Path.of(watched.path() + ".lock"))
+            Path lockFile = Path.of(watched.path() + ".lock");
+            if (!Files.exists(lockFile)) {
+                createPrivately(lockFile);
+            }
+            lock = PathLock.tryTake(lockFile)
                     .orElseThrow(() -> SlotmeterException.failed(
                             "the store " + file + " is in use by another collector; only PostgreSQL can be shared"));
         } catch (IOException e) {
@@ -166,13 +196,37 @@ final class Sqlite implements Dialect {
     @Override
     public void prepare(Connection connection) throws SQLException {
         try (Statement statement = connection.createStatement()) {
-            statement.executeUpdate("pragma page_size = " + PAGE_BYTES
-                    + "; pragma auto_vacuum = incremental; pragma journal_mode = wal");
+            statement.executeUpdate(LAYOUT + "; pragma journal_mode = wal");
         }
         anchor = connect(false);
         try (Statement statement = anchor.createStatement()) {
             statement.executeQuery("select count(*) from sqlite_master").close();
         }
+    }
+
+    @Override
+    public List<String> damage(Sql sql) throws SQLException {
+        return sql.list("pragma integrity_check(20)", row -> row.getString(1)).stream()
+                .filter(line -> !line.equals("ok"))
+                .toList();
+    }
+
+    @Override
+    public void scrub() throws SQLException {
+        try (Connection connection = connect(true);
+                Statement statement = connection.createStatement()) {
+            statement.executeUpdate("pragma temp_store = file; pragma busy_timeout = 60000; vacuum");
+            try (ResultSet result = statement.executeQuery("pragma wal_checkpoint(truncate)")) {
+                if (result.next() && result.getInt(1) != 0) {
+                    throw new SQLException("another program kept it busy");
+                }
+            }
+        }
+    }
+
+    @Override
+    public String contains(String column) {
+        return "instr(" + column + ", ?) > 0";
     }
 
     @Override

@@ -1,9 +1,13 @@
 package org.slotmeter.collector.store;
 
+import static java.util.Objects.requireNonNull;
+
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.time.Instant;
 import java.time.InstantSource;
 import java.time.LocalDate;
 import java.util.List;
@@ -13,6 +17,7 @@ import java.util.concurrent.BlockingQueue;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.protocol.SlotmeterException;
+import org.slotmeter.protocol.http.ExportPage;
 import org.slotmeter.protocol.http.JobPage;
 import org.slotmeter.protocol.http.JobQuery;
 import org.slotmeter.protocol.http.RunningQuery;
@@ -115,16 +120,40 @@ public final class Store implements AutoCloseable {
         return new Store(dialect, Schema.current(), retention, clock);
     }
 
+    /** Throws if a collector could not open it. It changes nothing. */
+    public static void checkLocation(String location) {
+        Optional<Path> file = fileOf(location);
+        if (file.isPresent() && !Files.exists(file.get())) {
+            Path directory = requireNonNull(file.get().toAbsolutePath().getParent());
+            if (!Files.isDirectory(directory) || !Files.isWritable(directory)) {
+                throw SlotmeterException.badInput(
+                        "--store: " + directory + " is not a directory that this user can write to");
+            }
+            return;
+        }
+        Dialect dialect = dialectOf(location);
+        try (Sql reader = new Sql(dialect, false)) {
+            reader.transaction(sql -> Schema.current().versionOf(sql, dialect));
+        } finally {
+            dialect.close();
+        }
+    }
+
     static Dialect dialectOf(String location) {
+        return fileOf(location).<Dialect>map(Sqlite::new).orElseGet(() -> new Postgres(location));
+    }
+
+    /** Empty for PostgreSQL. */
+    public static Optional<Path> fileOf(String location) {
         if (location.startsWith(Postgres.PREFIX)) {
-            return new Postgres(location);
+            return Optional.empty();
         }
         String file = location.replaceFirst("^jdbc:sqlite:", "");
         if (file.isEmpty() || file.startsWith("jdbc:") || file.contains("://")) {
             throw SlotmeterException.badInput(
                     "--store takes a file, or a URL such as jdbc:postgresql://HOST/DATABASE?user=NAME");
         }
-        return new Sqlite(Path.of(file));
+        return Optional.of(Path.of(file));
     }
 
     /** Makes deliveries durable. Repeating the call after a failure is safe, even if it did commit. */
@@ -150,6 +179,14 @@ public final class Store implements AutoCloseable {
     /** Folds for a short while; false if nothing was waiting. */
     public boolean fold() {
         return keepHouse(sql -> new InboxFolder(sql).run());
+    }
+
+    /** Folds until every report that has been acknowledged by now shows in queries. */
+    void foldWhatHasArrived() {
+        Instant asked = clock.instant();
+        for (boolean more = true; more; ) {
+            more = fold() && !clock.instant().minus(unfolded().age()).isAfter(asked);
+        }
     }
 
     /** Deletes some of what is too old or over the cap; true if there may be more. */
@@ -184,16 +221,17 @@ public final class Store implements AutoCloseable {
         return new Unfolded(Totals.read(sql).inboxBytes, Duration.ofMillis(Math.max(0, now - oldest)));
     }
 
-    /** Copies some jobs' groups out of their records, after a migration; true if there may be more. */
-    public boolean fillInGroups() {
+    /** Copies what queries filter by out of some jobs' records, after a migration; true if there may be more. */
+    public boolean fillInColumns() {
         return keepHouse(sql -> {
             long upTo = sql.number("select ungrouped_up_to from totals");
             List<JobRow> rows =
                     sql.list(JobRow.SELECT + " where id <= ? order by id desc limit 500", JobRow::read, upTo);
+            Totals change = new Totals();
             for (JobRow row : rows) {
-                row.copyGroupOut(sql);
+                row.copyFacetsOut(sql, change);
             }
-            sql.flush();
+            change.add(sql);
             if (upTo > 0) {
                 sql.update(
                         "update totals set ungrouped_up_to = ?",
@@ -230,6 +268,22 @@ public final class Store implements AutoCloseable {
 
     public UsageReport report(LocalDate from, LocalDate to, UsageReport.By by) {
         return seenBy(Scope.EVERYTHING).report(from, to, by);
+    }
+
+    public ExportPage export(long afterPlace, int limit) {
+        return read(sql -> new JobReader(sql, dialect, Scope.EVERYTHING, 0).export(afterPlace, limit));
+    }
+
+    public NodeRegister nodeRegister() {
+        return new NodeRegister(this, clock);
+    }
+
+    public ImportedRuns importedRuns() {
+        return new ImportedRuns(this, clock);
+    }
+
+    public Erasure erasure(String owner) {
+        return new Erasure(this, dialect, owner);
     }
 
     /** Nodes in order of name, from the one after {@code afterName}. */
@@ -277,7 +331,7 @@ public final class Store implements AutoCloseable {
 
     /** Over every day that the store knows of. */
     public UsageReport.Row totalUsage() {
-        return read(DailyTotals::ever);
+        return read(UsageReader::ever);
     }
 
     public Status status() {

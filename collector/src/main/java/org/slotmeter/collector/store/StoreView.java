@@ -6,6 +6,7 @@ import java.time.InstantSource;
 import java.time.LocalDate;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import org.slotmeter.protocol.http.JobPage;
 import org.slotmeter.protocol.http.JobQuery;
 import org.slotmeter.protocol.http.RunningQuery;
@@ -52,7 +53,13 @@ public final class StoreView {
 
     /** The totals know no nodes, so the scope must name none. */
     public UsageReport report(LocalDate from, LocalDate to, UsageReport.By by) {
-        return store.read(sql -> DailyTotals.report(sql, from, to, by, scope));
+        return report(from, to, by, null);
+    }
+
+    /** The same for one accounting group and its subgroups, or for all. */
+    public UsageReport report(LocalDate from, LocalDate to, UsageReport.By by, @Nullable String group) {
+        return store.read(sql ->
+                UsageReader.report(sql, from, to, by, Conditions.of(scope).inGroup("group_name", group)));
     }
 
     public List<String> ownersNamed(String name) {

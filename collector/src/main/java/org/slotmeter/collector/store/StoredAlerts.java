@@ -4,6 +4,7 @@ import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import org.slotmeter.protocol.alerts.AlertLog;
 import org.slotmeter.protocol.alerts.AlertQuery;
@@ -51,39 +52,49 @@ public final class StoredAlerts implements AlertSource {
 
     /** Raises {@code deletion-waiting} with these objections, or resolves it if there are none. */
     void announceDeletion(String objections) {
+        announce(
+                DELETION_WAITING,
+                "the store",
+                Alert.Severity.CRITICAL,
+                objections.isEmpty() ? "" : "A deletion waits. " + objections,
+                "Check the settings and this machine's clock. If the deletion is meant, set confirm-deletion = \""
+                        + DeletionGuard.dayOf(clock.millis())
+                        + "\" (or --confirm-deletion) and reload the collector on that day.");
+    }
+
+    /** Raises or restates an alert about the pool, or resolves it if the summary is empty. */
+    public void announce(String kind, String subject, Alert.Severity severity, String summary, String advice) {
         long now = clock.millis();
         Instant at = Instant.ofEpochMilli(now);
-        String advice =
-                "Check the settings and this machine's clock. If the deletion is meant, set confirm-deletion = \""
-                        + DeletionGuard.dayOf(now) + "\" (or --confirm-deletion) and reload the collector on that day.";
         store.keepHouse(sql -> {
                     AlertTable table = new AlertTable(sql);
-                    List<Alert> firing = table.collectorsOwn(DELETION_WAITING);
-                    List<Alert> changes = objections.isEmpty()
-                            ? firing.stream().map(alert -> alert.resolved(at)).toList()
-                            : List.of(new Alert(
-                                    firing.isEmpty()
-                                            ? UUID.randomUUID().toString()
-                                            : firing.get(0).id(),
-                                    DELETION_WAITING,
-                                    Alert.Severity.CRITICAL,
+                    Optional<Alert> firing = table.collectorsOwn(kind).stream()
+                            .filter(alert -> alert.subject().equals(subject))
+                            .findFirst();
+                    Optional<Alert> change = summary.isEmpty()
+                            ? firing.map(alert -> alert.resolved(at))
+                            : Optional.of(new Alert(
+                                    firing.map(Alert::id)
+                                            .orElseGet(() -> UUID.randomUUID().toString()),
+                                    kind,
+                                    severity,
                                     null,
                                     null,
                                     null,
                                     null,
                                     null,
-                                    "the store",
-                                    "A deletion waits. " + objections,
+                                    subject,
+                                    summary,
                                     advice,
                                     Map.of(),
-                                    firing.isEmpty() ? at : firing.get(0).since(),
+                                    firing.map(Alert::since).orElse(at),
                                     null));
-                    for (Alert alert : changes) {
-                        table.put(AlertTable.COLLECTORS, alert, now);
+                    if (change.isPresent()) {
+                        table.put(AlertTable.COLLECTORS, change.get(), now);
                     }
-                    return changes;
+                    return change;
                 })
-                .forEach(AlertLog::write);
+                .ifPresent(AlertLog::write);
     }
 
     @Override

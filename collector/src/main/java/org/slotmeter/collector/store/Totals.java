@@ -17,6 +17,26 @@ final class Totals {
     /** Records and series. */
     long jobBytes;
 
+    private long lastExportPlace;
+    private long longestRun;
+
+    /**
+     * Notes a run's end, and returns its place in the order of export. The housekeeping lock makes that the order of commits.
+     * Places follow the clock, so that a cursor from before a restore does not skip what ends after it.
+     */
+    long placeForExport(Sql sql, long runMillis) throws SQLException {
+        if (lastExportPlace == 0) {
+            lastExportPlace =
+                    Math.max(sql.number("select last_export_place from totals"), System.currentTimeMillis() * 1000);
+        }
+        noteRun(runMillis);
+        return ++lastExportPlace;
+    }
+
+    void noteRun(long runMillis) {
+        longestRun = Math.max(longestRun, runMillis);
+    }
+
     static Totals read(Sql sql) throws SQLException {
         return sql.first("select jobs, running, inbox_bytes, job_bytes from totals", row -> {
                     Totals totals = new Totals();
@@ -36,6 +56,13 @@ final class Totals {
     /** Every writer locks this one row, so it is each transaction's last write. */
     void add(Sql sql) throws SQLException {
         sql.flush();
+        if (lastExportPlace > 0) {
+            sql.update("update totals set last_export_place = ?", lastExportPlace);
+        }
+        if (longestRun > 0) {
+            sql.update("update totals set longest_run = ? where longest_run < ?", longestRun, longestRun);
+        }
+
         if (jobs != 0 || running != 0 || inboxBytes != 0 || jobBytes != 0) {
             sql.update(
                     "update totals set jobs = jobs + ?, running = running + ?, inbox_bytes = inbox_bytes + ?, job_bytes = job_bytes + ?",

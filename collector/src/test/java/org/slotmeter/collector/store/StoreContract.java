@@ -1,11 +1,14 @@
 package org.slotmeter.collector.store;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 import static org.assertj.core.api.Assertions.within;
 import static org.awaitility.Awaitility.await;
 
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -14,6 +17,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
@@ -25,13 +29,16 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.slotmeter.collector.HistoryImport;
 import org.slotmeter.fixtures.Deliveries;
 import org.slotmeter.fixtures.Jobs;
 import org.slotmeter.protocol.SlotmeterException;
 import org.slotmeter.protocol.alerts.AlertQuery;
 import org.slotmeter.protocol.http.Cursor;
+import org.slotmeter.protocol.http.ExportPage;
 import org.slotmeter.protocol.http.JobPage;
 import org.slotmeter.protocol.http.JobQuery;
+import org.slotmeter.protocol.http.RunFilter;
 import org.slotmeter.protocol.http.RunningQuery;
 import org.slotmeter.protocol.http.Scope;
 import org.slotmeter.protocol.model.Alert;
@@ -46,6 +53,7 @@ import org.slotmeter.protocol.model.JobRecord;
 import org.slotmeter.protocol.model.JobState;
 import org.slotmeter.protocol.model.NodeRecord;
 import org.slotmeter.protocol.model.Pace;
+import org.slotmeter.protocol.model.Payload;
 import org.slotmeter.protocol.model.Resizing;
 import org.slotmeter.protocol.model.Sample;
 import org.slotmeter.protocol.model.Sizes;
@@ -242,7 +250,7 @@ abstract class StoreContract {
         assertThat(store.seenBy(MANAGER).jobs(JobQuery.of(JobQuery.States.ALL)).jobs())
                 .hasSize(1);
 
-        await().until(() -> !store.fillInGroups());
+        await().until(() -> !store.fillInColumns());
 
         assertThat(store.seenBy(MANAGER).jobs(JobQuery.of(JobQuery.States.ALL)).jobs())
                 .hasSize(3);
@@ -768,22 +776,22 @@ abstract class StoreContract {
     @Test
     void theByteCapTakesTheOldestSeriesFirstAndRecordsOnlyAfterAllOfThem() {
         Random random = new Random(3);
-        for (int job = 0; job < 150; job++) {
+        for (int job = 0; job < 700; job++) {
             String key = "j" + job;
             now = now.plusSeconds(1);
-            report(IntStream.rangeClosed(1, 250)
+            report(IntStream.rangeClosed(1, 100)
                     .mapToObj(i -> at(key, i, i * 10_000L, random.nextLong(1L << 50)))
-                    .map(made -> made.samples() == 250 ? exited(made) : made)
+                    .map(made -> made.samples() == 100 ? exited(made) : made)
                     .toArray(JobRecord[]::new));
         }
-        long cap = store.status().usedBytes() / 2;
+        long cap = store.status().usedBytes() * 3 / 4;
         reopenWithCap(cap);
 
         repeat(store::prune);
 
         assertThat(store.status().usedBytes()).isBetween(cap * 3 / 4, cap);
-        assertThat(store.status().jobs()).isEqualTo(150);
-        assertThat(IntStream.range(0, 150)
+        assertThat(store.status().jobs()).isEqualTo(700);
+        assertThat(IntStream.range(0, 700)
                         .mapToObj(job -> !store.samples("j" + job).orElseThrow().isEmpty())
                         .toList())
                 .isSorted()
@@ -826,10 +834,17 @@ abstract class StoreContract {
                 .containsExactly(
                         new UsageReport.Row("ada", 1, 16, 32, 16, 50.0, 0, 0, 100.0),
                         new UsageReport.Row(null, 1, 0, 0, 0, null, 0, 0, null));
-        assertThat(usage(1, 1).rows()).containsExactly(new UsageReport.Row("ada", 0, 8, 16, 4, 50.0, 1, 24, 50.0));
+        assertThat(usage(1, 1).rows())
+                .map(StoreContract::memoryIn)
+                .containsExactly(List.of(0L, 8.0, 16.0, 8.0, 4.0, 4.0, 50.0, 1L, 24.0, 50.0));
         UsageReport week = store.report(FIRST_DAY, FIRST_DAY.plusDays(6), UsageReport.By.GROUP);
         assertThat(week.rows().get(0).name()).isEqualTo("physics");
-        assertThat(week.total()).isEqualTo(new UsageReport.Row(null, 2, 24, 48, 20, 50.0, 1, 24, 83.333333));
+        assertThat(memoryIn(week.total())).containsExactly(2L, 24.0, 48.0, 8.0, 20.0, 20.0, 50.0, 1L, 24.0, 83.333333);
+        assertThat(store.seenBy(Scope.EVERYTHING)
+                        .report(FIRST_DAY, FIRST_DAY.plusDays(60), UsageReport.By.MONTH, "physics")
+                        .rows())
+                .extracting(UsageReport.Row::name, UsageReport.Row::runs, UsageReport.Row::wasteGibHours)
+                .containsExactly(tuple("2026-03", 1L, 20.0));
         assertThat(List.of(week.days(), week.daysWithData())).containsExactly(7L, 2L);
         assertThat(usage(5, 6).rows()).isEmpty();
     }
@@ -913,5 +928,244 @@ abstract class StoreContract {
             }
         }
         assertThat(store.summary()).isEqualTo(UsageSummary.ofNode("node7", running));
+    }
+
+    private static List<Object> memoryIn(UsageReport.Row row) {
+        return List.of(
+                row.runs(),
+                row.jobHours(),
+                row.reservedGibHours(),
+                row.unmeasuredGibHours(),
+                row.usedGibHours(),
+                row.wasteGibHours(),
+                row.usedPercent(),
+                row.memoryKills(),
+                row.lostHours(),
+                row.measuredPercent());
+    }
+
+    @Test
+    void underTheCapOldRecordsGoBeforeNewSeriesAndTroubledSeriesLast() {
+        IntStream.range(0, 10)
+                .forEach(round -> report(IntStream.range(0, 100)
+                        .mapToObj(i -> exited(Jobs.running("old" + round + "-" + i, 1)))
+                        .toArray(JobRecord[]::new)));
+        after(Duration.ofDays(40));
+        Random random = new Random(4);
+        for (int job = 0; job < 800; job++) {
+            String key = "j" + job;
+            Ending.Kind kind = job == 0 ? Ending.Kind.OUT_OF_MEMORY : Ending.Kind.EXIT;
+            now = now.plusSeconds(1);
+            report(IntStream.rangeClosed(1, 100)
+                    .mapToObj(i -> at(key, i, i * 10_000L, random.nextLong(1L << 50)))
+                    .map(made -> made.samples() == 100 ? Jobs.ended(made, kind) : made)
+                    .toArray(JobRecord[]::new));
+        }
+        // The first forty days' series are past their time.
+        reopenWithCap(Retention.DEFAULT.capBytes());
+        repeat(store::prune);
+
+        reopenWithCap(store.status().usedBytes() - 100_000);
+        repeat(store::prune);
+        assertThat(store.status().jobs()).isBetween(801L, 1799L);
+        assertThat(store.samples("j1").orElseThrow()).isNotEmpty();
+
+        reopenWithCap(store.status().usedBytes() * 3 / 5);
+        repeat(store::prune);
+        assertThat(store.status().jobs()).isEqualTo(800);
+        assertThat(List.of("j0", "j1", "j799"))
+                .map(key -> store.samples(key).orElseThrow().size())
+                .containsExactly(100, 0, 100);
+    }
+
+    private static JobRecord run(String key, String group, int startHour, int hours, Ending.Kind ending) {
+        JobRecord job = Jobs.of(key, key + ".0", "ada", group, "fit", hour(startHour), hours * 3_600_000L, Sizes.GIB);
+        return ending == null ? job : Jobs.ended(job, ending);
+    }
+
+    private static Instant hour(int hour) {
+        return Jobs.START.plus(Duration.ofHours(hour));
+    }
+
+    @Test
+    void runsAreFoundByGroupEndingAndWhenTheyRanOrEnded() {
+        List<JobRecord> runs = List.of(
+                run("1", "physics", 0, 30, Ending.Kind.OUT_OF_MEMORY),
+                run("2", "physics.cms", 5, 1, Ending.Kind.EXIT),
+                run("3", "physics2", 10, 2, Ending.Kind.OUT_OF_MEMORY),
+                run("4", null, 11, 1, null));
+        report(runs.toArray(JobRecord[]::new));
+        Map<RunFilter, List<String>> expected = Map.of(
+                RunFilter.ofGroup("physics"),
+                List.of("2", "1"),
+                new RunFilter(null, Ending.Kind.OUT_OF_MEMORY, null, null, null, null),
+                List.of("3", "1"),
+                new RunFilter("physics", Ending.Kind.EXIT, null, null, null, null),
+                List.of("2"),
+                new RunFilter(null, null, hour(7), hour(11), null, null),
+                List.of("3", "1"),
+                new RunFilter(null, null, hour(29), null, null, null),
+                List.of("4", "1"),
+                new RunFilter(null, null, null, null, hour(6), hour(12)),
+                List.of("2"),
+                new RunFilter(null, null, null, null, hour(29), null),
+                List.of("1"));
+
+        expected.forEach((filter, keys) -> {
+            JobQuery query = JobQuery.of(JobQuery.States.ALL).with(filter).withPage(1, null);
+            assertThat(query.all(store::jobs))
+                    .as("%s", filter)
+                    .map(JobRecord::key)
+                    .isEqualTo(keys);
+            assertThat(query.all(page -> page.page(runs)))
+                    .as("%s on an agent", filter)
+                    .map(JobRecord::key)
+                    .isEqualTo(keys);
+        });
+    }
+
+    @Test
+    void anExportMissesNoEndHoweverLateItArrives() {
+        report(
+                run("1", null, 10, 1, Ending.Kind.EXIT),
+                run("2", null, 0, 1, null),
+                run("3", null, 5, 1, Ending.Kind.EXIT));
+        ExportPage first = store.export(0, 1);
+        ExportPage second = store.export(Long.parseLong(first.cursor()), 1);
+        after(Duration.ofHours(1));
+        ExportPage presumed = store.export(Long.parseLong(second.cursor()), 9);
+        report(run("2", null, 0, 2, Ending.Kind.HOLD));
+        ExportPage told = store.export(Long.parseLong(presumed.cursor()), 9);
+
+        assertThat(Stream.of(first, second, presumed, told)
+                        .flatMap(page -> page.jobs().stream())
+                        .map(job -> job.key() + " " + job.ending().kind().label()))
+                .containsExactly("1 exit", "3 exit", "2 unknown", "2 hold");
+        assertThat(List.of(first.more(), second.more())).containsExactly(true, false);
+        assertThat(store.export(Long.parseLong(told.cursor()), 9))
+                .isEqualTo(new ExportPage(List.of(), told.cursor(), false));
+    }
+
+    private HistoryImport.Tally load(int... clusters) throws IOException {
+        HistoryImport history = new HistoryImport(store, problem -> {
+            throw new AssertionError(problem);
+        });
+        for (int cluster : clusters) {
+            history.read(
+                    "history",
+                    new ByteArrayInputStream(Jobs.historyAd(cluster + ".0", "ada", Jobs.START, "")
+                            .getBytes(UTF_8)));
+        }
+        return history.finish();
+    }
+
+    @Test
+    void noRunIsCountedTwiceWhicheverWayItComesAndWhateverHasExpired() throws IOException {
+        report(run("1", "physics", 0, 1, Ending.Kind.EXIT));
+        assertThat(load(1, 2, 3, 3)).isEqualTo(new HistoryImport.Tally(2, 1, 1, 0, 0, 0, 0));
+        assertThat(usage(0, 0).total())
+                .extracting(UsageReport.Row::runs, UsageReport.Row::reservedGibHours, UsageReport.Row::importedGibHours)
+                .containsExactly(3L, 2.0 + 4 + 4, 8.0);
+
+        report(run("2", "physics", 0, 1, Ending.Kind.EXIT));
+        UsageReport whole = usage(0, 0);
+        assertThat(whole.total())
+                .extracting(UsageReport.Row::runs, UsageReport.Row::importedRuns, UsageReport.Row::reservedGibHours)
+                .containsExactly(3L, 1L, 2.0 + 2 + 4);
+        assertThat(store.jobs(JobQuery.of(JobQuery.States.ENDED)).jobs())
+                .extracting(job -> job.identity().id(), JobRecord::isImported)
+                .containsExactlyInAnyOrder(tuple("1.0", false), tuple("2.0", false), tuple("3.0", true));
+
+        after(Duration.ofDays(400));
+        assertThat(store.status().jobs()).isZero();
+        assertThat(load(1, 2, 3)).isEqualTo(new HistoryImport.Tally(0, 2, 0, 1, 0, 0, 0));
+        assertThat(usage(0, 0)).isEqualTo(whole);
+        assertThat(StoreCheck.of(location).problems()).isEmpty();
+    }
+
+    @Test
+    void anErasedOwnerIsInNoRowOfAnyTable() {
+        JobRecord gone = Jobs.of("a", "1.0", "zebedee", "physics", "fit", Jobs.START, 3_600_000, Sizes.GIB);
+        JobRecord plain = Jobs.running("pilot", 1);
+        Breakdown inside = new Breakdown(
+                List.of(), List.of(), List.of(new Payload(7, "9.0", "slot1", "zebedee", 5)), List.of(), Map.of());
+        report(
+                Jobs.ended(gone, Ending.Kind.OUT_OF_MEMORY),
+                Jobs.of("b", "2.0", "zebedee", null, "fit", Jobs.START, 1000, 1),
+                exited(new JobRecord("pilot", "node7", plain.identity(), plain.sample(), List.of(), inside, null, 1)));
+        Alert ofTheNode = new Alert(
+                "n",
+                "node-memory-pressure",
+                Alert.Severity.CRITICAL,
+                "node7",
+                null,
+                null,
+                null,
+                null,
+                "",
+                "Job 1.0 of zebedee uses the most.",
+                "",
+                Map.of(),
+                Jobs.START,
+                null);
+        store.append(encoder
+                .encodeAlerts(Stream.of(
+                                Jobs.alert(gone, "thrashing", Alert.Severity.CRITICAL),
+                                ofTheNode,
+                                Jobs.alert(plain, "wasteful", Alert.Severity.INFO))
+                        .map(AlertCodec::encode)
+                        .toList())
+                .stream()
+                .map(Deliveries::of)
+                .toList());
+        store.mailBook().gather();
+        store.mailBook().setWanted("zebedee", false);
+
+        assertThat(store.erasure("zebedee").run()).isEqualTo(new Erasure.Extent(2, 1, 1));
+
+        Schema schema = Schema.current();
+        for (String table : schema.tablesOf(schema.migrations().size())) {
+            assertThat(this.<List<String>>query(sql -> sql.list("select * from " + table, row -> {
+                        StringBuilder text = new StringBuilder();
+                        for (int column = 1; column <= row.getMetaData().getColumnCount(); column++) {
+                            text.append(
+                                    row.getObject(column) instanceof byte[] blob
+                                            ? new String(blob, UTF_8)
+                                            : row.getObject(column));
+                        }
+                        return text.toString();
+                    })))
+                    .as(table)
+                    .noneMatch(row -> row.contains("zebedee"));
+        }
+        assertThat(stored("pilot").breakdown().payloads()).hasSize(1);
+        assertThat(store.alerts().alerts(9)).extracting(Alert::kind).containsExactly("wasteful");
+        assertThat(StoreCheck.of(location))
+                .extracting(StoreCheck.Result::jobs, StoreCheck.Result::series, StoreCheck.Result::problems)
+                .containsExactly(1L, 1L, List.of());
+    }
+
+    @Test
+    void aCheckNamesWhatIsDamaged() {
+        report(exited(Jobs.running("a", 1)), exited(Jobs.running("b", 1)));
+        query(sql -> sql.update("update jobs set record = ? where job_key = 'a'", (Object) new byte[] {-1})
+                + sql.update("delete from jobs where job_key = 'b'"));
+
+        assertThat(StoreCheck.of(location).problems())
+                .containsExactly(
+                        "the row a of jobs cannot be read",
+                        "there are 2 jobs in the totals, and should be 1",
+                        "there are 1 rows of series that have no job, and should be 0");
+    }
+
+    @Test
+    void aRetiredNodeLeavesOnlyItsPastJobs() {
+        report(Jobs.running("a", 1));
+
+        assertThat(store.nodeRegister().retire("node7")).isEqualTo(1);
+
+        assertThat(store.allNodes()).isEmpty();
+        assertThat(stored("a").ending().reason()).isEqualTo("its node was retired");
+        assertThatThrownBy(() -> store.nodeRegister().retire("node7")).hasMessageContaining("has no node 'node7'");
     }
 }

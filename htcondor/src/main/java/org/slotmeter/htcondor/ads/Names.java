@@ -3,7 +3,7 @@ package org.slotmeter.htcondor.ads;
 import org.jspecify.annotations.Nullable;
 
 /** Takes HTCondor's compound names apart. */
-final class Names {
+public final class Names {
     private Names() {}
 
     static @Nullable String before(char separator, @Nullable String name) {
@@ -11,7 +11,7 @@ final class Names {
     }
 
     /** {@code physics.cms.ada@example.org} is user {@code ada} in the group {@code physics.cms}. */
-    static @Nullable String group(@Nullable String accountingGroup, @Nullable String owner) {
+    public static @Nullable String group(@Nullable String accountingGroup, @Nullable String owner) {
         String name = before('@', accountingGroup);
         if (name == null || name.equals(owner)) {
             return null;

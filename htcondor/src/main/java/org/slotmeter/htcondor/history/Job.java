@@ -77,7 +77,7 @@ public record Job(
     /** This job with those records that are its own. Another schedd's job can have the same id. */
     public Job joinedWith(List<JobRecord> records) {
         List<JobRecord> own = records.stream()
-                .filter(record -> record.identity().id().equals(id) && mayBe(record.identity()))
+                .filter(record -> !record.isImported() && record.identity().id().equals(id) && mayBe(record.identity()))
                 .sorted(Comparator.comparing(record -> record.identity().startedAt()))
                 .toList();
         boolean ambiguous = own.stream()

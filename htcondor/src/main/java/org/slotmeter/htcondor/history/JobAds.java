@@ -26,7 +26,7 @@ final class JobAds {
                                     + " residentsetsize_raw proportionalsetsizekb proportionalsetsizekb_raw imagesize imagesize_raw"
                                     + " diskusage diskusage_raw requestmemory requestdisk memoryprovisioned diskprovisioned"
                                     + " remotewallclocktime lastremotewallclocktime remoteusercpu remotesyscpu bytesrecvd"
-                                    + " transferinputsizemb requestcpus requestedcatalogs slotmetersizing removereason")
+                                    + " transferinputsizemb requestcpus requestedcatalogs slotmetersizing removereason accountinggroup")
                             .split(" ")))
             .toList();
     private static final List<String> KEPT_TO_EXPLAIN = Stream.concat(

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import org.slotmeter.htcondor.ads.Names;
 import org.slotmeter.htcondor.classad.ClassAd;
 import org.slotmeter.protocol.model.Identity;
 
@@ -16,7 +17,8 @@ public record Labels(
         @Nullable String dag,
         @Nullable String node,
         String cluster,
-        @Nullable String file) {
+        @Nullable String file,
+        @Nullable String group) {
     /** DAGMan names a batch after its file and its own cluster. */
     private static final Pattern DAG_BATCH = Pattern.compile("(.+)\\+\\d++");
 
@@ -44,13 +46,21 @@ public record Labels(
                 dag,
                 job.dagNode(),
                 Identity.clusterOf(job.id()),
-                job.file());
+                job.file(),
+                Names.group(ad.text("AccountingGroup"), ad.text("Owner")));
     }
 
     public static Labels of(Identity job) {
         String dag = job.dag() == null ? null : dagOfBatch(job.batchName());
         return new Labels(
-                job.owner(), job.name(), chosen(job.batchName()), dag, job.dag(), Identity.clusterOf(job.id()), null);
+                job.owner(),
+                job.name(),
+                chosen(job.batchName()),
+                dag,
+                job.dag(),
+                Identity.clusterOf(job.id()),
+                null,
+                job.group());
     }
 
     /**

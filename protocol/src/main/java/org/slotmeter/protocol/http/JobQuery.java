@@ -34,9 +34,30 @@ public record JobQuery(
         @Nullable Instant from,
         @Nullable Instant to,
         int limit,
-        @Nullable Cursor cursor) {
+        @Nullable Cursor cursor,
+        RunFilter runs) {
     public static final int DEFAULT_LIMIT = 200;
     public static final int MAX_LIMIT = 1000;
+
+    /** For runs of any group, ending and period. */
+    public JobQuery(
+            States state,
+            @Nullable String id,
+            @Nullable String owner,
+            @Nullable String node,
+            @Nullable String cluster,
+            @Nullable String batchName,
+            @Nullable Cause cause,
+            @Nullable Instant from,
+            @Nullable Instant to,
+            int limit,
+            @Nullable Cursor cursor) {
+        this(state, id, owner, node, cluster, batchName, cause, from, to, limit, cursor, RunFilter.NONE);
+    }
+
+    public JobQuery with(RunFilter filter) {
+        return new JobQuery(state, id, owner, node, cluster, batchName, cause, from, to, limit, cursor, filter);
+    }
 
     public enum States implements Labelled {
         RUNNING,
@@ -69,11 +90,25 @@ public record JobQuery(
     }
 
     static JobQuery from(Request request) {
-        request.allowOnly(List.of(
-                "state", "id", "owner", "node", "cluster", "batch_name", "cause", "from", "to", "limit", "cursor"));
+        request.allowOnly(Stream.concat(
+                        Stream.of(
+                                "state",
+                                "id",
+                                "owner",
+                                "node",
+                                "cluster",
+                                "batch_name",
+                                "cause",
+                                "from",
+                                "to",
+                                "limit",
+                                "cursor"),
+                        RunFilter.PARAMETERS.stream())
+                .toList());
+        RunFilter runs = RunFilter.from(request);
         return new JobQuery(
                 request.parameter("state", text -> Quantities.parseLabel(States.class, text))
-                        .orElse(States.RUNNING),
+                        .orElse(runs.usualStates()),
                 request.parameter("id").orElse(null),
                 request.parameter("owner").orElse(null),
                 request.parameter("node").orElse(null),
@@ -84,16 +119,17 @@ public record JobQuery(
                 request.parameter("from", Quantities::parseTime).orElse(null),
                 request.parameter("to", Quantities::parseTime).orElse(null),
                 request.limit(DEFAULT_LIMIT, MAX_LIMIT),
-                request.parameter("cursor", Cursor::parse).orElse(null));
+                request.parameter("cursor", Cursor::parse).orElse(null),
+                runs);
     }
 
     public JobQuery withPage(int limit, @Nullable Cursor cursor) {
-        return new JobQuery(state, id, owner, node, cluster, batchName, cause, from, to, limit, cursor);
+        return new JobQuery(state, id, owner, node, cluster, batchName, cause, from, to, limit, cursor, runs);
     }
 
     /** The path and query string that ask for this page. */
     public String toUri() {
-        return new QueryString("/v1/jobs")
+        return runs.addTo(new QueryString("/v1/jobs"))
                 .with("state", state)
                 .with("id", id)
                 .with("owner", owner)
@@ -122,6 +158,7 @@ public record JobQuery(
     public boolean matches(JobRecord job) {
         Identity identity = job.identity();
         return state.includes(job.state())
+                && runs.matches(job)
                 && passes(id, identity.id())
                 && passes(owner, identity.owner())
                 && passes(node, job.node())

@@ -2,6 +2,7 @@ package org.slotmeter.protocol.http;
 
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.slotmeter.protocol.model.Identity;
 import org.slotmeter.protocol.model.JobRecord;
 import org.slotmeter.protocol.model.Labelled;
 
@@ -63,6 +64,6 @@ public record Scope(
     }
 
     private boolean manages(String group) {
-        return groups.stream().anyMatch(managed -> group.equals(managed) || group.startsWith(managed + "."));
+        return groups.stream().anyMatch(managed -> Identity.isInGroup(group, managed));
     }
 }

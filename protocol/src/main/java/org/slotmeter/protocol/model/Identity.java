@@ -48,4 +48,9 @@ public record Identity(
         int dot = id.indexOf('.');
         return dot < 0 ? id : id.substring(0, dot);
     }
+
+    /** Whether an accounting group is another, or one of its subgroups. */
+    public static boolean isInGroup(@Nullable String group, String parent) {
+        return group != null && (group.equals(parent) || group.startsWith(parent + "."));
+    }
 }

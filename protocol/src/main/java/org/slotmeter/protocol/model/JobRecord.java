@@ -66,4 +66,9 @@ public record JobRecord(
     public JobState state() {
         return ending == null ? JobState.RUNNING : JobState.ENDED;
     }
+
+    /** Whether its figures are from HTCondor's history, and no agent measured it. */
+    public boolean isImported() {
+        return sample.source() == MemorySource.HTCONDOR;
+    }
 }

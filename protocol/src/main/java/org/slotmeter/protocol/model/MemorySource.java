@@ -6,5 +6,7 @@ public enum MemorySource implements Labelled {
     PROC,
     CGROUP_V1,
     CGROUP_V2,
-    DOCKER_API
+    DOCKER_API,
+    /** The run was imported from HTCondor's history, and its peak is HTCondor's figure. */
+    HTCONDOR
 }

@@ -1,6 +1,11 @@
 package org.slotmeter.protocol.model;
 
+import java.time.Duration;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A worker, as a collector knows it.
@@ -10,6 +15,8 @@ import java.time.Instant;
  * @param backlogReports what the agent held unsent at that time
  * @param droppedReports those that the agent declared it had to drop
  * @param missingReports those that never came and were not declared, as after a corrupt spool
+ * @param sources empty for an agent of the first release
+ * @param credential the one that it last used; null if it has made no contact since the store was upgraded
  */
 public record NodeRecord(
         String name,
@@ -24,7 +31,77 @@ public record NodeRecord(
         long receivedReports,
         long droppedReports,
         long missingReports,
-        Host host) {
+        Host host,
+        List<SourceHealth> sources,
+        @Nullable Credential credential,
+        boolean revoked) {
+    /** About three minutes of a large node's reports. */
+    private static final long LONG_BACKLOG = 1000;
+
+    public NodeRecord { // An older collector's answer has none.
+        sources = sources == null ? List.of() : List.copyOf(sources);
+    }
+
+    /** One that needed no credential, and has said nothing of its sources. */
+    public NodeRecord(
+            String name,
+            State state,
+            Instant lastContact,
+            String version,
+            int protocol,
+            String address,
+            long runningJobs,
+            long backlogReports,
+            long backlogBytes,
+            long receivedReports,
+            long droppedReports,
+            long missingReports,
+            Host host) {
+        this(
+                name,
+                state,
+                lastContact,
+                version,
+                protocol,
+                address,
+                runningJobs,
+                backlogReports,
+                backlogBytes,
+                receivedReports,
+                droppedReports,
+                missingReports,
+                host,
+                List.of(),
+                Credential.NONE,
+                false);
+    }
+
+    /** What an administrator should know of it, apart from its alerts. */
+    public List<String> troubles(Instant now, Duration expiryNotice) {
+        List<String> troubles = new ArrayList<>();
+        if (revoked) {
+            troubles.add("revoked");
+        }
+        if (state == State.SILENT) {
+            troubles.add("silent since " + lastContact.truncatedTo(ChronoUnit.MINUTES));
+        } else if (backlogReports >= LONG_BACKLOG) {
+            troubles.add(backlogReports + " reports wait to be sent");
+        }
+        sources.stream()
+                .filter(SourceHealth::isFailing)
+                .forEach(source -> troubles.add("cannot read " + source.name() + ": " + source.detail()));
+        if (expiresBefore(now.plus(expiryNotice))) {
+            troubles.add(expiresBefore(now) ? "its certificate has expired" : "its certificate expires soon");
+        }
+        return troubles;
+    }
+
+    public boolean expiresBefore(Instant time) {
+        return credential != null
+                && credential.expiresAt() != null
+                && credential.expiresAt().isBefore(time);
+    }
+
     public enum State implements Labelled {
         ONLINE,
         SILENT

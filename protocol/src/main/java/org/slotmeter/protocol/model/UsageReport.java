@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param to the last day, included
  * @param daysWithData the days on which any job is known to have run
- * @param rows largest reservation first; or, by day, oldest first
+ * @param rows largest reservation first; or, by day or month, oldest first
  */
 public record UsageReport(
         LocalDate from, LocalDate to, By by, long days, long daysWithData, List<Row> rows, Row total) {
@@ -22,7 +22,8 @@ public record UsageReport(
     public enum By implements Labelled {
         OWNER,
         GROUP,
-        DAY
+        DAY,
+        MONTH
     }
 
     /**
@@ -51,6 +52,10 @@ public record UsageReport(
      * @param sizerSavedGibHours how much less was provisioned than the owners' requests would have taken
      * @param sizerRetries the runs that were stopped because the sizer had lowered their request
      * @param sizerRetryGibHours what those runs had reserved
+     * @param unmeasuredGibHours the part of {@code reservedGibHours} whose use is not known
+     * @param unrequestedGibHours the part of {@code usedGibHours} that was used by jobs with no known request
+     * @param wasteGibHours what was reserved and is known not to have been used
+     * @param importedGibHours the part of {@code reservedGibHours} whose use is taken to be HTCondor's peak throughout
      */
     public record Row(
             @Nullable String name,
@@ -67,7 +72,12 @@ public record UsageReport(
             double sizerRetryGibHours,
             double sizerNetGibHours,
             Hours cores,
-            Hours gpus) {
+            Hours gpus,
+            double unmeasuredGibHours,
+            double unrequestedGibHours,
+            double wasteGibHours,
+            long importedRuns,
+            double importedGibHours) {
         public Row {
             // An older collector's answer has neither.
             cores = requireNonNullElse(cores, Hours.NONE);
@@ -100,7 +110,12 @@ public record UsageReport(
                     0,
                     0,
                     Hours.NONE,
-                    Hours.NONE);
+                    Hours.NONE,
+                    0,
+                    0,
+                    Math.max(0, reservedGibHours - usedGibHours),
+                    0,
+                    0);
         }
     }
 }

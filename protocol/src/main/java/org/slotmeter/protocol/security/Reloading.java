@@ -20,6 +20,7 @@ public final class Reloading<T> implements Supplier<T> {
     private final Supplier<T> load;
     private T value;
     private List<String> versions;
+    private String refusal = "";
     private long checkedAt = System.nanoTime();
 
     /** Loads the value now, so that a bad file stops a daemon at its start. */
@@ -36,19 +37,24 @@ public final class Reloading<T> implements Supplier<T> {
             checkedAt = System.nanoTime();
             List<String> current = versionsOf(files);
             if (!current.equals(versions)) {
-                versions = current;
-                reload();
+                reload(current);
             }
         }
         return value;
     }
 
-    private void reload() {
+    /** Files that were refused are tried again, since a certificate can become valid without changing. */
+    private void reload(List<String> current) {
         try {
             value = load.get();
+            versions = current;
+            refusal = "";
             LOG.info("Reloaded {}", files);
         } catch (SlotmeterException e) {
-            LOG.warn("Keeping the credentials loaded earlier: {}", e.getMessage());
+            if (!refusal.equals(current + e.getMessage())) {
+                refusal = current + e.getMessage();
+                LOG.warn("Keeping the credentials loaded earlier: {}", e.getMessage());
+            }
         }
     }
 

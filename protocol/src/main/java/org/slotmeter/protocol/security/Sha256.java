@@ -11,8 +11,12 @@ public final class Sha256 {
     private Sha256() {}
 
     public static String hexOf(String text) {
+        return hexOf(text.getBytes(UTF_8));
+    }
+
+    public static String hexOf(byte[] bytes) {
         try {
-            return HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(text.getBytes(UTF_8)));
+            return HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(bytes));
         } catch (NoSuchAlgorithmException e) {
             throw new IllegalStateException("every Java has SHA-256", e);
         }

@@ -2,13 +2,12 @@ package org.slotmeter.protocol.security;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.netty.handler.ssl.ClientAuth;
 import io.netty.handler.ssl.SslContext;
-import io.netty.handler.ssl.SslContextBuilder;
 import java.nio.file.Path;
 import java.security.cert.CertificateException;
+import java.security.cert.CertificateExpiredException;
+import java.security.cert.CertificateNotYetValidException;
 import java.security.cert.X509Certificate;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
@@ -17,13 +16,12 @@ import java.util.function.Supplier;
 import javax.naming.InvalidNameException;
 import javax.naming.ldap.LdapName;
 import javax.naming.ldap.Rdn;
-import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.protocol.SlotmeterException;
 
 /** TLS 1.3 and 1.2 for both ends, following the files as they are rotated. */
 public final class Tls {
-    private static final List<String> PROTOCOLS = List.of("TLSv1.3", "TLSv1.2");
+
     private static final Integer DNS_NAME = 2;
 
     /** A certificate, with any intermediates after it, and its private key. */
@@ -44,29 +42,12 @@ public final class Tls {
 
     /** A server that, given {@code clientCa}, asks for a client certificate and checks any that it gets. */
     public static Supplier<SslContext> server(KeyPairFiles own, @Nullable Path clientCa) {
-        return new Reloading<>(files(own, clientCa), () -> {
-            List<X509Certificate> chain = Pem.certificates(own.certificate());
-            SslContextBuilder builder = SslContextBuilder.forServer(Pem.privateKey(own.key(), chain.get(0)), chain);
-            if (clientCa != null) {
-                builder.trustManager(Pem.certificates(clientCa)).clientAuth(ClientAuth.OPTIONAL);
-            }
-            return build(builder);
-        });
+        return TlsFiles.server(own, clientCa);
     }
 
     /** A client that verifies the server's host name, trusting {@code serverCa} or else the system's authorities. */
     public static Supplier<SslContext> client(@Nullable KeyPairFiles own, @Nullable Path serverCa) {
-        return new Reloading<>(files(own, serverCa), () -> {
-            SslContextBuilder builder = SslContextBuilder.forClient().endpointIdentificationAlgorithm("HTTPS");
-            if (own != null) {
-                List<X509Certificate> chain = Pem.certificates(own.certificate());
-                builder.keyManager(Pem.privateKey(own.key(), chain.get(0)), chain);
-            }
-            if (serverCa != null) {
-                builder.trustManager(Pem.certificates(serverCa));
-            }
-            return build(builder);
-        });
+        return TlsFiles.client(own, serverCa);
     }
 
     /** The names that a certificate vouches for, in lower case: its DNS names, or else its common name. */
@@ -92,23 +73,22 @@ public final class Tls {
         }
     }
 
-    private static SslContext build(SslContextBuilder builder) {
-        try {
-            // Connections last for days, so cached sessions would only take memory.
-            return builder.protocols(PROTOCOLS).sessionCacheSize(1).build();
-        } catch (SSLException e) {
-            throw SlotmeterException.badInput("cannot set up TLS", e);
+    /** Why a connection failed, in plain words if a certificate was the cause. */
+    public static String describe(Throwable failure) {
+        for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+            if (cause instanceof CertificateExpiredException || cause instanceof CertificateNotYetValidException) {
+                return "its certificate "
+                        + (cause instanceof CertificateExpiredException ? "has expired (" : "is not valid yet (")
+                        + cause.getMessage() + ")";
+            }
+            if (cause.getCause() == null && String.valueOf(failure.getMessage()).contains("PKIX")) {
+                return "its certificate is not from an authority in --tls-ca (" + SlotmeterException.reason(cause)
+                        + ")";
+            }
         }
-    }
-
-    private static List<Path> files(@Nullable KeyPairFiles own, @Nullable Path ca) {
-        List<Path> files = new ArrayList<>();
-        if (own != null) {
-            files.addAll(List.of(own.certificate(), own.key()));
-        }
-        if (ca != null) {
-            files.add(ca);
-        }
-        return files;
+        String reason = SlotmeterException.reason(failure);
+        return reason.matches(".*fatal alert: \\w*(certificate|unknown_ca).*")
+                ? "it does not accept this end's certificate (" + reason + ")"
+                : reason;
     }
 }

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slotmeter.protocol.Release;
+import org.slotmeter.protocol.wire.HealthCodec;
 import org.slotmeter.protocol.wire.Wire;
 
 /** The collector's end of a connection to an agent that has proved itself. */
@@ -31,7 +32,7 @@ final class AgentConnection extends SimpleChannelInboundHandler<byte[]> {
 
     private final StreamServer server;
     private final Channel channel;
-    private final Delivery.Agent agent;
+    private Delivery.Agent agent;
     private final Credentials credentials;
     private long uncommittedBytes;
     private long readingSince = System.nanoTime();
@@ -75,6 +76,8 @@ final class AgentConnection extends SimpleChannelInboundHandler<byte[]> {
             refuse(objection.get());
             return;
         }
+        agent = agent.with(
+                credentials.inUse(), frame.hasHealth() ? HealthCodec.decode(frame.getHealth()) : agent.sources());
         int cost = Math.max(MIN_FRAME_COST, bytes.length);
         chargeRate(cost);
         if (frame.hasBatch()) {
@@ -98,7 +101,7 @@ final class AgentConnection extends SimpleChannelInboundHandler<byte[]> {
         } else {
             // Acknowledged all the same, or a spool copied from another worker would block this one's reports for ever.
             server.foreignBatches.incrementAndGet();
-            server.refusals.warn("Discarded reports of '" + batch.getNode() + "' sent with the certificate of '"
+            server.refusals.warn("Discarded reports of '" + batch.getNode() + "' sent with the credential of '"
                     + agent.host().name() + "'");
         }
         Wire.Ack ack = Wire.Ack.newBuilder()

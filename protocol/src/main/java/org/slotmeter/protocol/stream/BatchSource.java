@@ -1,6 +1,8 @@
 package org.slotmeter.protocol.stream;
 
+import java.util.List;
 import java.util.Optional;
+import org.slotmeter.protocol.model.SourceHealth;
 import org.slotmeter.protocol.wire.Wire;
 
 /** The batches that a {@link StreamClient} delivers. Called on the client's thread. */
@@ -15,4 +17,9 @@ public interface BatchSource {
     Optional<Outgoing> next();
 
     Wire.Backlog backlog();
+
+    /** Empty if nothing is known of the agent's sources. */
+    default List<SourceHealth> health() {
+        return List.of();
+    }
 }

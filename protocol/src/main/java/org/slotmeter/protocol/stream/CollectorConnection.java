@@ -16,6 +16,7 @@ import io.netty.handler.timeout.IdleStateHandler;
 import io.netty.util.concurrent.ScheduledFuture;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
@@ -23,7 +24,10 @@ import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.protocol.Endpoint;
 import org.slotmeter.protocol.Release;
+import org.slotmeter.protocol.model.SourceHealth;
 import org.slotmeter.protocol.model.Text;
+import org.slotmeter.protocol.security.TlsFiles;
+import org.slotmeter.protocol.wire.HealthCodec;
 import org.slotmeter.protocol.wire.HostCodec;
 import org.slotmeter.protocol.wire.Wire;
 
@@ -53,6 +57,8 @@ final class CollectorConnection extends SimpleChannelInboundHandler<byte[]> {
     private int bytesInFlight;
     private int intervalsSinceAck;
     private long reportedBacklog;
+    private List<SourceHealth> reportedHealth = List.of();
+    private @Nullable SslContext madeWith;
 
     CollectorConnection(Endpoint collector, StreamClient.Settings settings, BatchSource source, Runnable onWelcome) {
         this.collector = collector;
@@ -68,7 +74,8 @@ final class CollectorConnection extends SimpleChannelInboundHandler<byte[]> {
                 channel = created;
                 Supplier<SslContext> tls = settings.tls();
                 if (tls != null) {
-                    SslHandler handler = tls.get().newHandler(created.alloc(), collector.host(), collector.port());
+                    madeWith = tls.get();
+                    SslHandler handler = madeWith.newHandler(created.alloc(), collector.host(), collector.port());
                     handler.setHandshakeTimeout(HANDSHAKE_SECONDS, TimeUnit.SECONDS);
                     handler.handshakeFuture().addListener(done -> {
                         if (done.cause() instanceof SSLException e) {
@@ -152,6 +159,9 @@ final class CollectorConnection extends SimpleChannelInboundHandler<byte[]> {
         source.rewind();
         onWelcome.run();
         sendBatches();
+        if (!source.health().equals(reportedHealth)) {
+            send(Wire.AgentFrame.newBuilder());
+        }
     }
 
     private void acknowledge(Wire.Ack ack) {
@@ -173,7 +183,13 @@ final class CollectorConnection extends SimpleChannelInboundHandler<byte[]> {
         }
     }
 
+    @SuppressWarnings("ReferenceEquality") // A new object is what says that the files have changed.
     private void checkProgress() {
+        Supplier<SslContext> tls = settings.tls();
+        if (tls instanceof TlsFiles && tls.get() != madeWith) {
+            close("connecting again, since this agent's certificates have changed");
+        }
+
         intervalsSinceAck = unacknowledged.isEmpty() ? 0 : intervalsSinceAck + 1;
         if (intervalsSinceAck > HEARTBEATS_WITHOUT_ACK) {
             close("it has stopped acknowledging");
@@ -206,6 +222,11 @@ final class CollectorConnection extends SimpleChannelInboundHandler<byte[]> {
         reportedBacklog = Math.max(0, backlog.getReports() - frame.getBatch().getReportsCount());
         if (reportedBacklog > 0) {
             frame.setBacklog(backlog.toBuilder().setReports(reportedBacklog));
+        }
+        List<SourceHealth> health = source.health();
+        if (welcomed && !health.equals(reportedHealth)) {
+            reportedHealth = health;
+            frame.setHealth(HealthCodec.encode(health));
         }
         requireNonNull(channel)
                 .writeAndFlush(Frames.encode(frame.build()))

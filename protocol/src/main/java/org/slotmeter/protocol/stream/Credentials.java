@@ -1,60 +1,129 @@
 package org.slotmeter.protocol.stream;
 
+import static java.util.Objects.requireNonNull;
+
 import io.netty.channel.Channel;
 import io.netty.handler.ssl.SslHandler;
+import java.security.cert.CertificateException;
 import java.security.cert.X509Certificate;
+import java.time.Instant;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import javax.net.ssl.SSLPeerUnverifiedException;
 import org.jspecify.annotations.Nullable;
+import org.slotmeter.protocol.model.Credential;
+import org.slotmeter.protocol.security.Authorities;
+import org.slotmeter.protocol.security.Sha256;
 import org.slotmeter.protocol.security.Tls;
+import org.slotmeter.protocol.security.Validity;
 
-/** What an agent showed: the names in a certificate that TLS has verified, a token, both or neither. */
+/** What an agent showed: a certificate whose key it holds, a token, both or neither. */
 final class Credentials {
+    private static final int TOKEN_FINGERPRINT_DIGITS = 16;
+
+    private record Certificate(
+            List<X509Certificate> chain, Set<String> names, Validity validity, Credential credential) {}
+
     private final StreamServer.Access access;
-    private final @Nullable Set<String> certifiedNames;
+    private final @Nullable Certificate certificate;
     private final String token;
+    private final Credential ofToken;
+    private @Nullable Authorities verifiedBy;
+    private Optional<String> distrust = Optional.empty();
+    private boolean certified;
 
     Credentials(StreamServer.Access access, Channel channel, String token) {
         this.access = access;
-        this.certifiedNames = certifiedNames(channel.pipeline().get(SslHandler.class));
+        this.certificate = certificateOf(channel.pipeline().get(SslHandler.class));
         this.token = token;
+        this.ofToken = access.tokens() == null
+                ? Credential.NONE
+                : new Credential(
+                        Credential.Kind.TOKEN, Sha256.hexOf(token).substring(0, TOKEN_FINGERPRINT_DIGITS), null);
     }
 
-    /** Why they do not admit this node now. Asked again at each frame, so that a withdrawn token stops working. */
+    /** Why they do not admit this node now. Asked again at each frame, so that whatever is withdrawn or expires stops working. */
     Optional<String> objectionTo(String node) {
-        if (certifiedNames != null) {
-            return speaksFor(node)
-                    ? Optional.empty()
-                    : Optional.of("the certificate is for " + certifiedNames + ", not for the node '" + node + "'");
+        if (certificate == null) {
+            return objectionToToken(node);
         }
+        String named = "the certificate " + certificate.chain().get(0).getSubjectX500Principal() + " ";
+        if (access.revoked().test(node, certificate.credential())) {
+            return Optional.of(named + "has been revoked");
+        }
+        Optional<String> flaw = certificate.validity().lapse(Instant.now()).or(() -> distrust(certificate));
+        certified = flaw.isEmpty();
+        if (!certified) {
+            return access.tokens() != null && objectionToToken(node).isEmpty()
+                    ? Optional.empty()
+                    : flaw.map(named::concat);
+        }
+        return speaksFor(node)
+                ? Optional.empty()
+                : Optional.of("the certificate is for " + certificate.names() + ", not for the node '" + node + "'");
+    }
+
+    private Optional<String> objectionToToken(String node) {
         Predicate<String> tokens = access.tokens();
+        if (tokens == null && access.certificates()) {
+            return Optional.of("this collector wants a client certificate (--tls-cert) from its own authority");
+        }
         if (tokens != null && token.isEmpty()) {
             return Optional.of("this collector wants a token (--token-file)"
                     + (access.certificates() ? " or a client certificate" : ""));
         }
-        if (tokens != null) {
-            return tokens.test(token)
-                    ? Optional.empty()
-                    : Optional.of("the token is not one of this collector's agent tokens");
+        if (tokens != null && !tokens.test(token)) {
+            return Optional.of("the token is not one of this collector's agent tokens");
         }
-        return access.certificates()
-                ? Optional.of("this collector wants a client certificate (--tls-cert) from its own authority")
+        return access.revoked().test(node, ofToken)
+                ? Optional.of(tokens == null ? "this node has been revoked" : "this node's token has been revoked")
                 : Optional.empty();
     }
 
-    boolean speaksFor(String node) {
-        return certifiedNames == null || certifiedNames.contains(node.toLowerCase(Locale.ROOT));
+    @SuppressWarnings("ReferenceEquality") // A new object is what says that the file has changed.
+    private Optional<String> distrust(Certificate shown) {
+        Supplier<Authorities> current = access.authorities();
+        Authorities authorities = current == null ? null : current.get();
+        if (authorities != null && authorities != verifiedBy) {
+            verifiedBy = authorities;
+            distrust = authorities.objectionTo(shown.chain());
+        }
+        return distrust;
     }
 
-    private static @Nullable Set<String> certifiedNames(@Nullable SslHandler tls) {
+    /** The one that admitted it when that was last asked. */
+    Credential inUse() {
+        return certified ? requireNonNull(certificate).credential() : ofToken;
+    }
+
+    boolean speaksFor(String node) {
+        return (!certified || requireNonNull(certificate).names().contains(node.toLowerCase(Locale.ROOT)))
+                && !access.revoked().test(node, inUse());
+    }
+
+    private static @Nullable Certificate certificateOf(@Nullable SslHandler tls) {
+        if (tls == null) {
+            return null;
+        }
         try {
-            return tls == null
-                    ? null
-                    : Tls.namesOf((X509Certificate) tls.engine().getSession().getPeerCertificates()[0]);
-        } catch (SSLPeerUnverifiedException noCertificate) {
+            List<X509Certificate> chain = Stream.of(tls.engine().getSession().getPeerCertificates())
+                    .map(X509Certificate.class::cast)
+                    .toList();
+            Validity validity = Validity.ofChain("", chain);
+            return new Certificate(
+                    chain,
+                    Tls.namesOf(chain.get(0)),
+                    validity,
+                    new Credential(
+                            Credential.Kind.CERTIFICATE,
+                            Sha256.hexOf(chain.get(0).getEncoded()),
+                            validity.until()));
+        } catch (SSLPeerUnverifiedException | CertificateException none) {
             return null;
         }
     }

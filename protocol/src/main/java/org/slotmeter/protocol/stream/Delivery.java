@@ -1,9 +1,12 @@
 package org.slotmeter.protocol.stream;
 
 import java.util.Arrays;
+import java.util.List;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
+import org.slotmeter.protocol.model.Credential;
 import org.slotmeter.protocol.model.Host;
+import org.slotmeter.protocol.model.SourceHealth;
 import org.slotmeter.protocol.wire.Wire;
 
 /**
@@ -16,16 +19,37 @@ import org.slotmeter.protocol.wire.Wire;
 public record Delivery(
         Agent agent, Wire.Backlog backlog, @Nullable Reports batch, BooleanSupplier abandoned, Runnable done) {
     /** Who is at the other end. */
-    public record Agent(Host host, String release, int protocolVersion, String address) {}
+    public record Agent(
+            Host host,
+            String release,
+            int protocolVersion,
+            String address,
+            Credential credential,
+            List<SourceHealth> sources) {
+        /** One that needed no credential, and has said nothing of its sources. */
+        public Agent(Host host, String release, int protocolVersion, String address) {
+            this(host, release, protocolVersion, address, Credential.NONE, List.of());
+        }
+
+        Agent with(Credential shown, List<SourceHealth> health) {
+            return new Agent(host, release, protocolVersion, address, shown, health);
+        }
+    }
 
     /**
      * A batch, left encoded because it may wait.
      *
      * @param sequences those of its reports, rising
      * @param frame the {@code AgentFrame} as it arrived
+     * @param urgent whether it has an alert or a job's end
      */
     @SuppressWarnings("ArrayRecordComponent") // never compared, and too many to box
-    public record Reports(String node, long stream, long first, long last, long[] sequences, byte[] frame) {
+    public record Reports(
+            String node, long stream, long first, long last, long[] sequences, byte[] frame, boolean urgent) {
+        public Reports(String node, long stream, long first, long last, long[] sequences, byte[] frame) {
+            this(node, stream, first, last, sequences, frame, false);
+        }
+
         public static Reports of(Wire.Batch batch, byte[] frame) {
             long[] sequences = new long[batch.getReportsCount()];
             Arrays.setAll(sequences, i -> batch.getReports(i).getSequence());
@@ -35,7 +59,10 @@ public record Delivery(
                     batch.getFirstSequence(),
                     batch.getLastSequence(),
                     sequences,
-                    frame);
+                    frame,
+                    batch.getReportsList().stream()
+                            .anyMatch(report ->
+                                    report.hasAlert() || report.getJob().hasEnding()));
         }
 
         public long countAfter(long sequence) {

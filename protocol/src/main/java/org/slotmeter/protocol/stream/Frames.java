@@ -11,6 +11,7 @@ import io.netty.handler.ssl.NotSslRecordException;
 import java.util.List;
 import javax.net.ssl.SSLException;
 import org.slotmeter.protocol.SlotmeterException;
+import org.slotmeter.protocol.security.Tls;
 
 /** Splits bytes into frames: a four-byte big-endian length, then a message. Passes each on as a {@code byte[]}. */
 final class Frames extends ByteToMessageDecoder {
@@ -68,6 +69,6 @@ final class Frames extends ByteToMessageDecoder {
         if (cause instanceof NotSslRecordException) {
             return "it does not use TLS";
         }
-        return (cause instanceof SSLException ? "TLS failed: " : "") + SlotmeterException.reason(cause);
+        return cause instanceof SSLException ? "TLS failed: " + Tls.describe(cause) : SlotmeterException.reason(cause);
     }
 }

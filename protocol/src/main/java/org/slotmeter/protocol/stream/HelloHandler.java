@@ -5,6 +5,7 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.SimpleChannelInboundHandler;
 import io.netty.channel.socket.SocketChannel;
 import io.netty.util.concurrent.ScheduledFuture;
+import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.concurrent.TimeUnit;
@@ -61,7 +62,10 @@ final class HelloHandler extends SimpleChannelInboundHandler<byte[]> {
             return;
         }
         AgentConnection connection = new AgentConnection(
-                server, channel, new Delivery.Agent(host, release, version.getAsInt(), address), credentials);
+                server,
+                channel,
+                new Delivery.Agent(host, release, version.getAsInt(), address, credentials.inUse(), List.of()),
+                credentials);
         context.pipeline().get(Frames.class).allowLargeFrames();
         context.pipeline().replace(this, "agent", connection);
         connection.welcome(frame.getBacklog());

@@ -11,6 +11,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BiPredicate;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -18,7 +19,9 @@ import org.jspecify.annotations.Nullable;
 import org.slotmeter.protocol.Endpoint;
 import org.slotmeter.protocol.Listener;
 import org.slotmeter.protocol.ThrottledLog;
+import org.slotmeter.protocol.model.Credential;
 import org.slotmeter.protocol.model.Text;
+import org.slotmeter.protocol.security.Authorities;
 import org.slotmeter.protocol.wire.Wire;
 
 /** Accepts agents' connections and passes what they send to a receiver, reading no faster than it commits. */
@@ -37,10 +40,21 @@ public final class StreamServer implements AutoCloseable {
      * @param tls null for plain TCP
      * @param tokens says whether a token is an agent's; null if tokens are not used
      * @param certificates whether {@code tls} verifies client certificates. With no tokens either, anyone may connect
+     * @param authorities those that must vouch for a certificate for as long as its connection lasts
+     * @param revoked says whether a node may no longer use a credential
      */
     public record Access(
-            @Nullable Supplier<SslContext> tls, @Nullable Predicate<String> tokens, boolean certificates) {
+            @Nullable Supplier<SslContext> tls,
+            @Nullable Predicate<String> tokens,
+            boolean certificates,
+            @Nullable Supplier<Authorities> authorities,
+            BiPredicate<String, Credential> revoked) {
         public static final Access OPEN = new Access(null, null, false);
+
+        /** Certificates are checked only by {@code tls}, and nothing is revoked. */
+        public Access(@Nullable Supplier<SslContext> tls, @Nullable Predicate<String> tokens, boolean certificates) {
+            this(tls, tokens, certificates, null, (node, credential) -> false);
+        }
     }
 
     /** How much a server puts up with. The rate is for each connection. */
@@ -130,7 +144,7 @@ public final class StreamServer implements AutoCloseable {
 
     /** Tells an agent why it is turned away, and closes its connection. */
     void refuse(Channel channel, String who, String reason) {
-        refusals.warn("Refused " + who + ": " + reason);
+        refusals.warnOfEach(Text.printable("Refused " + who + ": " + reason));
         channel.config().setAutoRead(false);
         Wire.CollectorFrame frame = Wire.CollectorFrame.newBuilder()
                 .setRefusal(Wire.Refusal.newBuilder().setReason(Text.printable(reason)))

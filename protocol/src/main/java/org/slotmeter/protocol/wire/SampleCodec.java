@@ -52,6 +52,7 @@ public final class SampleCodec {
             case CGROUP_V1 -> Wire.MemorySource.CGROUP_V1;
             case CGROUP_V2 -> Wire.MemorySource.CGROUP_V2;
             case DOCKER_API -> Wire.MemorySource.DOCKER_API;
+            case HTCONDOR -> Wire.MemorySource.HTCONDOR;
         };
     }
 
@@ -92,6 +93,7 @@ public final class SampleCodec {
             case CGROUP_V1 -> MemorySource.CGROUP_V1;
             case CGROUP_V2 -> MemorySource.CGROUP_V2;
             case DOCKER_API -> MemorySource.DOCKER_API;
+            case HTCONDOR -> MemorySource.HTCONDOR;
         };
     }
 }

@@ -10,6 +10,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.slotmeter.agent.publish.DeliveryStatus;
 import org.slotmeter.protocol.model.Host;
+import org.slotmeter.protocol.model.SourceHealth;
 import org.slotmeter.protocol.model.Text;
 import org.slotmeter.protocol.security.Reloading;
 import org.slotmeter.protocol.security.Tls;
@@ -32,6 +33,7 @@ final class CollectorLink implements BatchSource, AutoCloseable {
     private final BatchQueue intake;
     private final Spool spool;
     private final StreamClient client;
+    private volatile List<SourceHealth> health = List.of();
 
     CollectorLink(OutboxConfig config, Host host, Path stateDirectory, LossCounts losses, List<Wire.Batch> unspooled)
             throws IOException {
@@ -97,6 +99,15 @@ final class CollectorLink implements BatchSource, AutoCloseable {
                 dropped.routine(),
                 dropped.essential(),
                 losses.corruptTails());
+    }
+
+    void setHealth(List<SourceHealth> sources) {
+        health = sources;
+    }
+
+    @Override
+    public List<SourceHealth> health() {
+        return health;
     }
 
     @Override

@@ -19,6 +19,7 @@ import org.slotmeter.protocol.ThrottledLog;
 import org.slotmeter.protocol.model.Alert;
 import org.slotmeter.protocol.model.Host;
 import org.slotmeter.protocol.model.JobRecord;
+import org.slotmeter.protocol.model.SourceHealth;
 import org.slotmeter.protocol.wire.AlertCodec;
 import org.slotmeter.protocol.wire.JobCodec;
 import org.slotmeter.protocol.wire.Wire;
@@ -133,6 +134,13 @@ public final class DurableOutbox implements Outbox {
             link.acceptAlerts(alerts.stream().map(AlertCodec::encode).toList());
             changed = true;
             notifyAll();
+        }
+    }
+
+    @Override
+    public void publishHealth(List<SourceHealth> sources) {
+        if (link != null) {
+            link.setHealth(sources);
         }
     }
 

@@ -34,7 +34,7 @@ public record OutboxConfig(
             boolean insecure) {
         public static final Security NONE = new Security(false, null, null, null, false);
 
-        boolean usesTls() {
+        public boolean usesTls() {
             return tls || ca != null || certificate != null;
         }
     }

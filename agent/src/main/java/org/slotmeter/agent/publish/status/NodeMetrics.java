@@ -7,9 +7,12 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.agent.publish.DeliveryStatus;
 import org.slotmeter.agent.work.Source;
+import org.slotmeter.protocol.alerts.AlertQuery;
 import org.slotmeter.protocol.alerts.AlertView;
+import org.slotmeter.protocol.http.Scope;
 import org.slotmeter.protocol.metrics.MetricRoutes;
 import org.slotmeter.protocol.metrics.Metrics;
+import org.slotmeter.protocol.model.Alert;
 import org.slotmeter.protocol.model.Figure;
 import org.slotmeter.protocol.model.GpuUse;
 import org.slotmeter.protocol.model.Identity;
@@ -36,6 +39,7 @@ record NodeMetrics(NodeSource source, AlertView alerts, boolean jobLabels) {
             }
         }
         addPaceAndCards(metrics, running);
+        addCriticalAlerts(metrics, status.host().name());
         addSources(metrics, status);
         addDelivery(metrics, status.delivery().stream());
     }
@@ -55,6 +59,32 @@ record NodeMetrics(NodeSource source, AlertView alerts, boolean jobLabels) {
                 memory.add(card.memoryBytes(), labels);
                 busy.add(card.utilization(), labels);
                 idle.add(card.idleSeconds(), labels);
+            }
+        }
+    }
+
+    /** With the labels that Alertmanager gets from slotmeter itself, so that one silence holds for both. */
+    private void addCriticalAlerts(Metrics metrics, String node) {
+        Metrics.Family each = metrics.gauge("node_critical_alert", "1 for each critical alert that fires.");
+        for (Alert alert : alerts.search(
+                new AlertQuery(Scope.EVERYTHING, null, false, 0, Integer.MAX_VALUE, Alert.Severity.CRITICAL))) {
+            if (alert.resolvedAt() == null) {
+                each.add(
+                        1,
+                        "kind",
+                        alert.kind(),
+                        "node",
+                        node,
+                        "subject",
+                        alert.subject(),
+                        "job_key",
+                        requireNonNullElse(alert.job(), ""),
+                        "job_id",
+                        requireNonNullElse(alert.jobId(), ""),
+                        "owner",
+                        requireNonNullElse(alert.owner(), ""),
+                        "slot",
+                        requireNonNullElse(alert.slot(), ""));
             }
         }
     }

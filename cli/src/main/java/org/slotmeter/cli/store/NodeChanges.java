@@ -1,0 +1,80 @@
+package org.slotmeter.cli.store;
+
+import org.slotmeter.cli.text.Prose;
+import org.slotmeter.collector.store.NodeRegister;
+import org.slotmeter.collector.store.Store;
+import org.slotmeter.protocol.SlotmeterException;
+import org.slotmeter.protocol.model.Credential;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+/** The subcommands of {@code slotmeter nodes}. They open the store, since no route may change a pool. */
+public final class NodeChanges {
+    private NodeChanges() {}
+
+    abstract static class Change implements Runnable {
+        @Spec
+        private CommandSpec spec;
+
+        @Mixin
+        private StoreOption option;
+
+        @Parameters(paramLabel = "NODE", description = "The worker's name, as 'slotmeter nodes' shows it.")
+        private String node;
+
+        /** Returns what to tell the user. */
+        abstract String apply(NodeRegister register, String name);
+
+        @Override
+        public void run() {
+            try (Store store = option.open()) {
+                Prose.print(spec.commandLine().getOut(), "", "", apply(store.nodeRegister(), node));
+            }
+        }
+    }
+
+    @Command(
+            name = "retire",
+            description = "Stop listing a worker, and end its running jobs and alerts. Its past jobs stay.")
+    public static final class Retire extends Change {
+        @Override
+        String apply(NodeRegister register, String name) {
+            return "Retired " + name + ", and ended " + Prose.count(register.retire(name), "running job")
+                    + ". It is listed again if its agent makes contact.";
+        }
+    }
+
+    @Command(
+            name = "revoke",
+            description = "Refuse the certificate or token that a worker last used, at once and on every collector.")
+    public static final class Revoke extends Change {
+        @Override
+        String apply(NodeRegister register, String name) {
+            NodeRegister.Revoked revoked = register.revoke(name);
+            if (revoked.credential().kind() == Credential.Kind.NONE) {
+                return "Revoked the name " + name
+                        + ". This pool asks for no credentials, so that machine could still report under another name.";
+            }
+            String kind = revoked.credential().kind().label();
+            return "Revoked the " + kind + " of " + name + "."
+                    + (revoked.sharedWith() == 0
+                            ? ""
+                            : " It still works for " + Prose.count(revoked.sharedWith(), "other node")
+                                    + ", so whoever holds it could report under another name. If it was stolen, replace it everywhere.");
+        }
+    }
+
+    @Command(name = "reinstate", description = "Take back a worker's revocations.")
+    public static final class Reinstate extends Change {
+        @Override
+        String apply(NodeRegister register, String name) {
+            if (!register.reinstate(name)) {
+                throw SlotmeterException.failed("nothing of '" + name + "' is revoked");
+            }
+            return "Reinstated " + name + ".";
+        }
+    }
+}

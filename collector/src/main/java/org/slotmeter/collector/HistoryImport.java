@@ -1,0 +1,98 @@
+package org.slotmeter.collector;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import org.slotmeter.advice.sizing.JobAdsOnly;
+import org.slotmeter.collector.store.ImportedRuns;
+import org.slotmeter.collector.store.ImportedRuns.Fate;
+import org.slotmeter.collector.store.Store;
+import org.slotmeter.htcondor.files.HtcondorFile;
+import org.slotmeter.htcondor.history.HistoricalRun;
+import org.slotmeter.htcondor.history.HistoricalRun.Skip;
+import org.slotmeter.protocol.model.JobRecord;
+import org.slotmeter.protocol.model.Text;
+import org.slotmeter.protocol.security.Sha256;
+
+/** Loads HTCondor's history into a store, a batch at a time, so that an import that is cut off can be run again. */
+public final class HistoryImport {
+    private static final int RUNS_PER_COMMIT = 4000;
+    private static final int PROBLEMS_PER_FILE = 20;
+
+    /** What became of the ads. */
+    public record Tally(
+            long imported,
+            long importedBefore,
+            long measured,
+            long perhapsMeasured,
+            long neverRan,
+            long notEnded,
+            long incomplete) {}
+
+    private final ImportedRuns store;
+    private final Consumer<String> problems;
+    private final Instant now = Instant.now();
+    private final List<JobRecord> batch = new ArrayList<>();
+    private final Map<Enum<?>, Long> counts = new HashMap<>();
+
+    public HistoryImport(Store store, Consumer<String> problems) {
+        this.store = store.importedRuns();
+        this.problems = problems;
+    }
+
+    public void read(String name, InputStream file) throws IOException {
+        AtomicLong seen = new AtomicLong();
+        HtcondorFile.read(
+                file,
+                new JobAdsOnly(
+                        HistoricalRun.ATTRIBUTES,
+                        ad -> HistoricalRun.of(ad, now, Sha256::hexOf, this::add, this::count),
+                        (line, problem) -> {
+                            if (seen.incrementAndGet() <= PROBLEMS_PER_FILE) {
+                                problems.accept(Text.printable(name + ": line " + line + ": " + problem));
+                            }
+                        }));
+        if (seen.get() > PROBLEMS_PER_FILE) {
+            problems.accept(Text.printable(name + ": and " + (seen.get() - PROBLEMS_PER_FILE) + " more lines skipped"));
+        }
+    }
+
+    /** Commits what is left. */
+    public Tally finish() {
+        commit();
+        return new Tally(
+                of(Fate.ADDED),
+                of(Fate.IMPORTED_BEFORE),
+                of(Fate.MEASURED),
+                of(Fate.PERHAPS_MEASURED),
+                of(Skip.NEVER_RAN),
+                of(Skip.NOT_ENDED),
+                of(Skip.INCOMPLETE));
+    }
+
+    private void add(JobRecord run) {
+        batch.add(run);
+        if (batch.size() == RUNS_PER_COMMIT) {
+            commit();
+        }
+    }
+
+    private void commit() {
+        store.add(batch).forEach(this::count);
+        batch.clear();
+    }
+
+    private void count(Enum<?> outcome) {
+        counts.merge(outcome, 1L, Long::sum);
+    }
+
+    private long of(Enum<?> outcome) {
+        return counts.getOrDefault(outcome, 0L);
+    }
+}

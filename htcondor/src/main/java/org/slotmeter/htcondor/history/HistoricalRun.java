@@ -1,0 +1,223 @@
+package org.slotmeter.htcondor.history;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static org.slotmeter.protocol.model.Sizes.KIB;
+import static org.slotmeter.protocol.model.Sizes.MIB;
+
+import java.time.Instant;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+import org.slotmeter.htcondor.ads.JobAd;
+import org.slotmeter.htcondor.ads.Stop;
+import org.slotmeter.htcondor.classad.ClassAd;
+import org.slotmeter.htcondor.files.Field;
+import org.slotmeter.htcondor.files.Numbers;
+import org.slotmeter.protocol.model.Breakdown;
+import org.slotmeter.protocol.model.Ending;
+import org.slotmeter.protocol.model.Figure;
+import org.slotmeter.protocol.model.Figures;
+import org.slotmeter.protocol.model.Identity;
+import org.slotmeter.protocol.model.JobRecord;
+import org.slotmeter.protocol.model.MemorySource;
+import org.slotmeter.protocol.model.Origin;
+import org.slotmeter.protocol.model.Pace;
+import org.slotmeter.protocol.model.Resizing;
+import org.slotmeter.protocol.model.Sample;
+import org.slotmeter.protocol.model.Sizes;
+import org.slotmeter.protocol.model.Text;
+
+/** Makes a record, with HTCondor's own figures, of the last run that an ad in a history tells of. */
+public final class HistoricalRun {
+    /** What is read beside {@link Job#ATTRIBUTES}. */
+    public static final List<String> ATTRIBUTES = List.of(
+            "lastremotehost",
+            "jobcurrentstartdate",
+            "jobstartdate",
+            "completiondate",
+            "enteredcurrentstatus",
+            "cpusprovisioned",
+            "requestgpus",
+            "slotmeteroriginalrequestmemory");
+
+    private static final long YEAR_2000 = 946_684_800;
+    private static final long LONGEST_SECONDS = 400 * 86_400L;
+    private static final long MOST_UNITS = 1L << 40;
+    private static final int MOST_CORES = 100_000;
+    private static final int KEY_DIGITS = 24;
+    private static final String NOT_MEASURED = "The run was imported from HTCondor's history, so no agent measured it.";
+
+    /** Why an ad gives no record. */
+    public enum Skip {
+        NOT_ENDED,
+        NEVER_RAN,
+        INCOMPLETE
+    }
+
+    private HistoricalRun() {}
+
+    /** Gives one consumer the record, or the other the reason that there is none. {@code hash} makes hexadecimal digits of a text. */
+    public static void of(
+            ClassAd ad, Instant now, UnaryOperator<String> hash, Consumer<JobRecord> found, Consumer<Skip> skipped) {
+        Job job = Job.of(ad);
+        if (job.state() != State.COMPLETED && job.state() != State.REMOVED) {
+            skipped.accept(Skip.NOT_ENDED);
+            return;
+        }
+        Evidence evidence = Evidence.of(job);
+        Run run = evidence.lastRun();
+        long started = firstPositive(ad, "JobCurrentStartDate", "JobStartDate");
+        // DAGMan itself and local jobs take no slot.
+        if (run == null
+                || (started == 0 && run.seconds() == null)
+                || List.of(7L, 12L).contains(Sizes.orZero(ad.number("JobUniverse")))) {
+            skipped.accept(Skip.NEVER_RAN);
+            return;
+        }
+        long left = firstPositive(ad, "CompletionDate", "EnteredCurrentStatus");
+        // A job can wait for long between its last run and its removal, and an ad's time can be that of all its runs.
+        long seconds = started > 0 && left >= started
+                ? Math.min(left - started, requireNonNullElse(run.seconds(), left - started))
+                : Sizes.orZero(run.seconds());
+        long start = started > 0 ? started : left - seconds;
+        JobAd who = JobAd.of(ad);
+        if (who.id() == null
+                || who.globalId() == null
+                || start < YEAR_2000
+                || seconds > LONGEST_SECONDS
+                || start > now.getEpochSecond() + 86_400 - seconds) {
+            skipped.accept(Skip.INCOMPLETE);
+            return;
+        }
+        Instant end = Instant.ofEpochSecond(start + seconds);
+        String host = requireNonNullElse(ad.text("LastRemoteHost"), "unknown");
+        Identity identity = new Identity(
+                who.id(),
+                who.globalId(),
+                who.schedd(),
+                true,
+                host.contains("@") ? host.substring(0, host.indexOf('@')) : null,
+                who.owner(),
+                who.group(),
+                who.executable(),
+                who.batchName(),
+                who.dagNode(),
+                null,
+                Instant.ofEpochSecond(start),
+                who.sizersNote() == null
+                        ? null
+                        : new Resizing(who.sizersNote(), bytes(who.requestBeforeSizingMib(), MIB), null));
+        found.accept(new JobRecord(
+                hash.apply("history " + who.globalId()).substring(0, KEY_DIGITS),
+                Text.printable(host.substring(host.lastIndexOf('@') + 1)),
+                identity,
+                new Sample(
+                        end,
+                        seconds * 1000,
+                        0,
+                        figures(evidence, run, seconds),
+                        false,
+                        MemorySource.HTCONDOR,
+                        Origin.OBSERVED),
+                List.of(),
+                Breakdown.EMPTY,
+                ending(evidence, run, end),
+                0,
+                List.of(),
+                Pace.unknown(NOT_MEASURED)));
+    }
+
+    private static Figures figures(Evidence evidence, Run run, long seconds) {
+        ClassAd ad = evidence.job().ad();
+        Usage memory = evidence.memory();
+        Numbers numbers = run.numbers();
+        Long cores = count(ad.number("RequestCpus"));
+        Long cpuSeconds = numbers.get(Field.CPU_SECONDS);
+        boolean cpuIsKnown = cpuSeconds != null
+                && cpuSeconds >= 0
+                && seconds > 0
+                && cpuSeconds / seconds < MOST_CORES
+                && evidence.hiddenContainer() == null;
+        return Figures.builder()
+                .set(
+                        Figure.MEMORY_PEAK,
+                        bytes(
+                                Sizes.max(
+                                        evidence.hiddenContainer() == null ? memory.most() : null,
+                                        memory.limitReached()),
+                                MIB))
+                .set(
+                        Figure.MEMORY_REQUEST,
+                        bytes(
+                                numbers.has(Field.REQUEST_MEMORY_MIB)
+                                        ? numbers.get(Field.REQUEST_MEMORY_MIB)
+                                        : numbers.get(Field.SLOT_MEMORY_MIB),
+                                MIB))
+                .set(Figure.HTCONDOR_MEMORY, bytes(ad.number("MemoryUsage"), MIB))
+                .set(Figure.HTCONDOR_IMAGE, bytes(numbers.get(Field.IMAGE_KIB), KIB))
+                .set(Figure.DISK_PEAK, bytes(evidence.disk().most(), KIB))
+                .set(
+                        Figure.DISK_REQUEST,
+                        bytes(
+                                numbers.has(Field.REQUEST_DISK_KIB)
+                                        ? numbers.get(Field.REQUEST_DISK_KIB)
+                                        : numbers.get(Field.SLOT_DISK_KIB),
+                                KIB))
+                .set(Figure.HTCONDOR_DISK, bytes(numbers.get(Field.DISK_KIB), KIB))
+                .set(Figure.REQUEST_CORES, cores)
+                .set(Figure.GPU_REQUEST, count(ad.number("RequestGPUs")))
+                .set(Figure.CPU_TIME, cpuIsKnown ? Long.valueOf(requireNonNull(cpuSeconds) * 1000) : null)
+                .set(Figure.CORES_USED, cpuIsKnown ? Long.valueOf(requireNonNull(cpuSeconds) * 1000 / seconds) : null)
+                .build();
+    }
+
+    private static Ending ending(Evidence evidence, Run run, Instant at) {
+        Stop stop = run.stop();
+        if (stop == null) {
+            return run.terminated()
+                    ? new Ending(
+                            Ending.Kind.EXIT,
+                            at,
+                            true,
+                            small(run.numbers().get(Field.EXIT_CODE)),
+                            small(run.numbers().get(Field.SIGNAL)),
+                            null,
+                            null,
+                            null,
+                            null)
+                    : Ending.unknown(at, false, "it was removed");
+        }
+        boolean held = stop.kind() == Stop.Kind.HOLD;
+        boolean atItsLimit =
+                evidence.memory().kills().stream().anyMatch(kill -> kill.run().equals(run) && kill.enforced());
+        return new Ending(
+                atItsLimit ? Ending.Kind.OUT_OF_MEMORY : held ? Ending.Kind.HOLD : Ending.Kind.EVICTION,
+                at,
+                true,
+                null,
+                null,
+                held ? small(stop.code()) : null,
+                held ? small(stop.subcode()) : null,
+                stop.reason().isEmpty() ? null : stop.reason(),
+                atItsLimit ? Ending.OomScope.JOB_LIMIT : null);
+    }
+
+    private static long firstPositive(ClassAd ad, String one, String other) {
+        long first = Sizes.orZero(ad.number(one));
+        return Math.max(0, first > 0 ? first : Sizes.orZero(ad.number(other)));
+    }
+
+    private static @Nullable Long bytes(@Nullable Long amount, long unit) {
+        return amount == null || amount <= 0 || amount > MOST_UNITS ? null : Long.valueOf(amount * unit);
+    }
+
+    private static @Nullable Long count(@Nullable Long amount) {
+        return amount == null || amount <= 0 || amount > MOST_CORES ? null : amount;
+    }
+
+    private static @Nullable Integer small(@Nullable Long code) {
+        return code == null ? null : Integer.valueOf(code.intValue());
+    }
+}
