@@ -72,8 +72,8 @@ bench:
 	$(MAKE) -k -j1 bench-agent bench-collector bench-sizer
 
 bench-agent: build
-	@packaging/need $(LAB_PACKAGES) prometheus-process-exporter
-	status=0; for each in cost harm scale cpu-io; do bench/$$each || status=1; done; exit $$status
+	@packaging/need $(NODE_PACKAGES) prometheus-process-exporter
+	status=0; for each in "worker pool" "worker node" cost run harm scale cpu-io; do bench/$$each || status=1; done; exit $$status
 
 bench-collector: build
 	@packaging/need $(TEST_PACKAGES)

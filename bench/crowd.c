@@ -5,10 +5,12 @@
  *   asleep N K    K processes that share N MiB and do nothing
  *   busy N K      the same, but each wakes ten times a second, and the first computes for 1 ms, touching no new memory
  *   churn N K     the same, but each maps, writes and frees up to 2 MiB five times a second
+ *   threads N K   one process with N MiB and K threads, of which two wake ten times a second, and the rest now and then
  *   faults N K    holds N MiB; for each line of input, frees and rewrites K MiB of them, and prints the seconds
  *                 that took, in all and off the processor
  */
 #define _GNU_SOURCE
+#include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -47,6 +49,17 @@ static void churn(void) {
     }
 }
 
+static void *wake_every(void *micros) {
+    for (;;) usleep((long)micros);
+}
+
+static void start_threads(long count) {
+    pthread_attr_t small;
+    pthread_attr_init(&small);
+    pthread_attr_setstacksize(&small, 64 * 1024);
+    for (long i = 1; i < count; i++) MUST(!pthread_create(&(pthread_t){0}, &small, wake_every, (void *)(i == 1 ? 100000 : (5 + i) * 1000000)));
+}
+
 /* Each piece is unmapped and mapped anew, which takes the lock that a reader of smaps holds. */
 static void faults(long mib, long turn) {
     enum { PIECE = 64 };
@@ -72,15 +85,16 @@ int main(int argc, char **argv) {
     if (MODE("faults")) faults(mib, count);
     if (mib) written(mib * MIB);
     pid_t child = 1;
-    for (long i = 1; i < count && child; i++) MUST((child = fork()) >= 0);
+    if (MODE("threads")) start_threads(count);
+    else for (long i = 1; i < count && child; i++) MUST((child = fork()) >= 0);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (child) {
         puts("ready");
         fflush(stdout);
     }
     if (MODE("churn")) churn();
-    while (MODE("busy")) {
-        for (double end = seconds(CLOCK_MONOTONIC) + 0.001; child && seconds(CLOCK_MONOTONIC) < end;) {}
+    while (MODE("busy") || MODE("threads")) {
+        for (double end = seconds(CLOCK_MONOTONIC) + 0.001; MODE("busy") && child && seconds(CLOCK_MONOTONIC) < end;) {}
         usleep(100000);
     }
     for (;;) pause();

@@ -9,6 +9,7 @@ import tempfile
 import threading
 import time
 import urllib.request
+from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -61,7 +62,7 @@ class Agent:
                 print(line, end="", file=sys.stderr)
 
     def get(self, path: str) -> dict:
-        return json.loads(fetch(f"http://{self.address}{path}"))
+        return fetch_json(f"http://{self.address}{path}")
 
 
 def free_port() -> int:
@@ -74,9 +75,27 @@ def fetch(url: str) -> bytes:
         return answer.read()
 
 
+def fetch_json(url: str) -> dict:
+    return json.loads(fetch(url))
+
+
 def cpu_ms(*pids: int) -> float:
     """Of whole processes, with every thread that they ever had: this is clock_getcpuclockid(3)."""
     return sum(time.clock_gettime(~pid << 3 | 2) for pid in pids) * 1000
+
+
+def cpu_ms_with_children(pid: int) -> float:
+    """With those that it has waited for."""
+    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    return cpu_ms(pid) + (int(fields[13]) + int(fields[14])) * 10
+
+
+def wait_until(condition: Callable[[], object]) -> None:
+    deadline = time.monotonic() + 900
+    while not condition():
+        if time.monotonic() > deadline:
+            sys.exit("gave up waiting")
+        time.sleep(2)
 
 
 def status(pid: int, key: str) -> int:

@@ -129,8 +129,7 @@ class ServiceIT {
                         "htcondor",
                         "accounting",
                         "docker",
-                        "snippets",
-                        "collector");
+                        "snippets", "collector", "host-root");
         assertThat(checks.get(5).get("finding").asText()).startsWith("A startd runs");
         assertThat(checks.get(9).get("status").asText()).isEqualTo("fail");
         assertThat(checks)

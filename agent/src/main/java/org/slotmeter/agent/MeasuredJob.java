@@ -20,7 +20,9 @@ final class MeasuredJob implements AutoCloseable {
     /** A job that has just begun gets its processes, cgroup and name within moments. */
     private static final Duration YOUTH = Duration.ofSeconds(5);
 
-    private final Job job;
+    private static final Duration SETTLED = Duration.ofMinutes(1);
+
+private final Job job;
     private final SamplingContext context;
     private final JobMeter meter;
     private final RunHistory history;
@@ -49,7 +51,10 @@ final class MeasuredJob implements AutoCloseable {
                 || (job.revision() != revision && !job.describe(now).identity().equals(reported));
         revision = job.revision();
         JobShape shape = job.shape(now);
-        history.observe(meter.tick(shape, now, due ? ReadDepth.REPORT : isYoung(now) ? ReadDepth.SAMPLE : depth), now);
+        if (due) {
+meter.planReport(history.isSteady() && outline() == outline && now.isAtLeast(SETTLED, job.started()));
+}
+history.observe(meter.tick(shape, now, due ? ReadDepth.REPORT : isYoung(now) ? ReadDepth.SAMPLE : depth), now);
         if (!due) {
             return null;
         }
@@ -79,8 +84,8 @@ final class MeasuredJob implements AutoCloseable {
         return job.outline() * 2 + (meter.hasWalked() ? 1 : 0);
     }
 
-    boolean needsEveryTick(Moment now) {
-        return job.outline() != 0 || isYoung(now);
+    boolean needsGlance(Moment now) {
+        return isYoung(now) || outline() != outline || meter.mayHaveNewPeak();
     }
 
     private boolean isYoung(Moment now) {

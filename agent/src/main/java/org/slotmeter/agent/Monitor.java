@@ -108,7 +108,7 @@ final class Monitor implements AutoCloseable {
         Round round = new Round(new ArrayList<>(), new ArrayList<>(), isIntervalOver(now));
         if (round.intervalIsOver()) {
             context.rereadMachine();
-            context.updateHealth(
+            context.review(
                     running.values().stream().map(MeasuredJob::meter).toList());
         }
         ReadDepth depth = depthOf(now, round.intervalIsOver());
@@ -120,7 +120,7 @@ final class Monitor implements AutoCloseable {
                         () -> running.values().stream()
                                 .anyMatch(job -> job.meter().holdsCards())));
         guard.forEach(running.values(), job -> {
-            Report report = depth != ReadDepth.GLANCE || job.needsEveryTick(now) ? job.tick(now, depth) : null;
+            Report report = depth != ReadDepth.GLANCE || job.needsGlance(now) ? job.tick(now, depth) : null;
             if (report != null) {
                 round.reports().add(report);
             }

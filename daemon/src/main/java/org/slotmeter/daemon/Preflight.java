@@ -33,7 +33,11 @@ public final class Preflight {
         return warnings.stream().distinct().toList();
     }
 
-    public void warn(String warning) {
+    public void refuse(String problem) {
+problems.add(problem);
+}
+
+public void warn(String warning) {
         warnings.add(warning);
     }
 

@@ -1,4 +1,5 @@
 package org.slotmeter.acceptance.released;
+import japicmp.output.OutputFilter;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -30,15 +31,16 @@ class JavaApiIT {
                 .filter(jar -> !jar.getName().startsWith("slotmeter-"))
                 .map(File::getPath)
                 .forEach(options.getClassPathEntries()::add);
-        List<JApiClass> broken = new JarArchiveComparator(options)
-                .compare(protocolOf(before), protocolOf(after)).stream()
-                        .filter(type -> !type.isBinaryCompatible() || !type.isSourceCompatible())
+        Options report = Options.newDefault();
+report.setOutputOnlyModifications(true);
+List<JApiClass> changed = new JarArchiveComparator(options).compare(protocolOf(before), protocolOf(after));
+// Takes out the members that no other package can use.
+new OutputFilter(report).filter(changed);
+List<JApiClass> broken = changed.stream().filter(type -> !type.isBinaryCompatible() || !type.isSourceCompatible())
                         // Only protoc's own classes implement its interfaces, which gain methods with every field.
                         .filter(type -> !type.isBinaryCompatible()
                                 || !type.getFullyQualifiedName().endsWith("OrBuilder"))
                         .collect(Collectors.toCollection(ArrayList::new));
-        Options report = Options.newDefault();
-        report.setOutputOnlyModifications(true);
         return broken.isEmpty() ? "" : new StdoutOutputGenerator(report, broken).generate();
     }
 

@@ -163,7 +163,12 @@ public final class RunHistory {
         return report;
     }
 
-    /** Takes in what the startd has been told, since a hold for it leaves no subcode on the node. */
+    /** Whether it goes on as it did, with no wait that takes a closer look. */
+public boolean isSteady() {
+return work.isSteady();
+}
+
+/** Takes in what the startd has been told, since a hold for it leaves no subcode on the node. */
     public void noteOverrun(SlotOverrun told, Moment now) {
         overrun = told;
         overrunAt = now;

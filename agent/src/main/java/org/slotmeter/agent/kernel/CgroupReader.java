@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 import org.slotmeter.protocol.model.Figures;
 import org.slotmeter.protocol.model.Sizes;
 
-/** A cgroup's files under the names of either version. Those that are read every tick stay open. */
+/** A cgroup's files under the names of either version. Those that are read for every report stay open. */
 public final class CgroupReader implements AutoCloseable {
     private static final Pattern DEVICE = Pattern.compile("rbytes=(\\d+) wbytes=(\\d+)");
 
@@ -24,6 +24,11 @@ public final class CgroupReader implements AutoCloseable {
     private final KernelFile peak;
     private final KernelFile stat;
     private final KernelFile events;
+private final KernelFile swapPeak;
+private final KernelFile limit;
+private final KernelFile pressure;
+private final KernelFile cpu;
+private final KernelFile io;
 
     public CgroupReader(Cgroup cgroup) {
         this.cgroup = cgroup;
@@ -31,7 +36,12 @@ public final class CgroupReader implements AutoCloseable {
         swap = cgroup.open("memory.swap.current", "memory.memsw.usage_in_bytes");
         peak = cgroup.open("memory.peak", "memory.max_usage_in_bytes");
         stat = cgroup.open("memory.stat", "memory.stat");
-        // The kernel sends change notices only for a file that something holds.
+        swapPeak = cgroup.open("memory.swap.peak", "memory.memsw.max_usage_in_bytes");
+limit = cgroup.open("memory.max", "memory.limit_in_bytes");
+pressure = cgroup.open("memory.pressure", "memory.pressure");
+cpu = new KernelFile(cgroup.root(), cgroup.unified() ? cgroup.directory().resolve("cpu.stat") : cgroup.cpuDirectory().resolve("cpuacct.stat"));
+io = cgroup.open("io.stat", "io.stat");
+// The kernel sends change notices only for a file that something holds.
         events = cgroup.open("memory.events", "memory.oom_control");
     }
 
@@ -51,7 +61,7 @@ public final class CgroupReader implements AutoCloseable {
 
     /** The high-water mark of {@link #swapCounter}. */
     public @Nullable Long swapCounterPeak() {
-        return number(cgroup.unified() ? "memory.swap.peak" : "memory.memsw.max_usage_in_bytes");
+        return swapPeak.number();
     }
 
     public @Nullable MemoryStat stat(@Nullable Long swapCounter) {
@@ -67,7 +77,7 @@ public final class CgroupReader implements AutoCloseable {
     }
 
     public Limit limit() {
-        return Limit.parse(cgroup.read(cgroup.unified() ? "memory.max" : "memory.limit_in_bytes"));
+        return Limit.parse(limit.text());
     }
 
     public long oomKills() {
@@ -77,18 +87,15 @@ public final class CgroupReader implements AutoCloseable {
     /** Its processor time, and under v2 its I/O. */
     public Figures work() {
         Figures.Builder work = Figures.builder();
-        Counters cpu = Counters.of(
-                cgroup.unified()
-                        ? cgroup.read("cpu.stat")
-                        : KernelFile.text(cgroup.cpuDirectory().resolve("cpuacct.stat")));
-        Long total = cgroup.unified()
-                ? cpu.get("usage_usec")
+        Counters times = Counters.of(cpu.text());
+Long total = cgroup.unified()
+                ? times.get("usage_usec")
                 : Counters.parse(KernelFile.text(cgroup.cpuDirectory().resolve("cpuacct.usage")));
         if (total != null) {
             long millis = total / (cgroup.unified() ? 1000 : 1_000_000);
             work.set(CPU_TIME, millis);
-            Long user = cpu.get(cgroup.unified() ? "user_usec" : "user");
-            Long system = cpu.get(cgroup.unified() ? "system_usec" : "system");
+            Long user = times.get(cgroup.unified() ? "user_usec" : "user");
+            Long system = times.get(cgroup.unified() ? "system_usec" : "system");
             if (user != null && system != null) {
                 // Under v1 the total is exact, and its parts are only counts of timer ticks.
                 long inKernel = Math.round((double) millis * (double) system / (double) Math.max(1, user + system));
@@ -96,7 +103,7 @@ public final class CgroupReader implements AutoCloseable {
             }
         }
         // Stacked devices each list the same bytes, so only the largest is certain.
-        Matcher device = DEVICE.matcher(cgroup.unified() ? requireNonNullElse(cgroup.read("io.stat"), "") : "");
+        Matcher device = DEVICE.matcher(cgroup.unified() ? requireNonNullElse(io.text(), "") : "");
         Long read = null;
         Long written = null;
         while (device.find()) {
@@ -107,7 +114,7 @@ public final class CgroupReader implements AutoCloseable {
     }
 
     public @Nullable Pressure pressure() {
-        return Pressure.parse(cgroup.read("memory.pressure"));
+        return Pressure.parse(pressure.text());
     }
 
     private @Nullable Long number(String file) {
@@ -116,6 +123,6 @@ public final class CgroupReader implements AutoCloseable {
 
     @Override
     public void close() {
-        List.of(current, swap, peak, stat, events).forEach(KernelFile::close);
+        List.of(current, swap, peak, stat, events, swapPeak, limit, pressure, cpu, io).forEach(KernelFile::close);
     }
 }

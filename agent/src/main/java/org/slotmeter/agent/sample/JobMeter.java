@@ -13,16 +13,36 @@ public final class JobMeter implements AutoCloseable {
     private final ProcessProbe processes;
     private final GpuProbe cards;
     private final DiskProbe disk;
+    private final WaitProbe waits;
+    private final Turns turns;
+    private final SamplingContext context;
     private final List<JobProbe> probes;
 
     public JobMeter(SamplingContext context, JobShape job) {
-        disk = new DiskProbe(context);
-        processes = new ProcessProbe(context, job, disk::openTmpfsBytes);
-        cards = new GpuProbe(context.cards);
-        probes = List.of(processes, new WaitProbe(context, processes::doesIo), cards, disk);
-    }
+        this.context = context;
+turns = new Turns(job.key());
+disk = new DiskProbe(context);
+processes = new ProcessProbe(context, job, turns, disk::openTmpfsBytes);
+waits = new WaitProbe(context, turns, processes::doesIo);
+cards = new GpuProbe(context.cards);
+probes = List.of(processes, waits, cards, disk);
+}
 
-    /** Reads the sources that are due. Returns the job's memory, or null if that has not changed. */
+/** Called before each report, with whether the job's pace has been steady. */
+public void planReport(boolean steady) {
+turns.next(steady && !waits.isEager() && !cards.holdsCards(), waits.threads(), context.threadsOfJobs);
+}
+
+int threads() {
+return waits.threads();
+}
+
+/** Whether its cgroup has risen past what has been seen, or it has a part that needs a closer look. */
+public boolean mayHaveNewPeak() {
+return processes.mayHaveNewPeak();
+}
+
+/** Reads the sources that are due. Returns the job's memory, or null if that has not changed. */
     public @Nullable MemoryReading tick(JobShape job, Moment now, ReadDepth depth) {
         for (JobProbe probe : probes) {
             if (probe.source().isDueAt(depth)) {

@@ -40,6 +40,7 @@ final class PartMeter implements AutoCloseable {
     private final SamplingContext context;
     private final ProcessMeter processes;
     private final ProcessLedger ledger;
+private final Turns turns;
     private final Moment jobStarted;
     private Moment countedAt;
     private JobPart part;
@@ -48,11 +49,13 @@ final class PartMeter implements AutoCloseable {
     private @Nullable OomKill kill;
     private Figures fromEarlierCgroups = Figures.NONE;
     private long openTmpfsBytes;
+private long usedAtListing;
     private int cgroupChanges;
     private long reports;
     private long swapMovementsAtReport;
 
-    PartMeter(SamplingContext context, JobPart part, Moment jobStarted) {
+    PartMeter(SamplingContext context, JobPart part, Turns turns, Moment jobStarted) {
+this.turns = turns;
         this.context = context;
         this.jobStarted = jobStarted;
         this.countedAt = jobStarted;
@@ -78,7 +81,11 @@ final class PartMeter implements AutoCloseable {
         return cgroup != null;
     }
 
-    /** Returns whether anything changed. */
+    boolean hasNewPeak() {
+return cgroup != null && cgroup.hasNewPeak();
+}
+
+/** Returns whether anything changed. */
     boolean update(JobPart latest, Moment now, ReadDepth depth, long tmpfsBytes) {
         JobPart.InContainer container = latest.container();
         boolean stopped = part.isRunning() && !latest.isRunning();
@@ -118,9 +125,13 @@ final class PartMeter implements AutoCloseable {
             cgroup.countWork();
         }
         boolean settled = now.isAtLeast(SETTLED, jobStarted);
-        boolean ioDue = reportDue || (countDue && (ledger.doesIo() || !settled));
-        boolean memoryDue = !cgroupSuffices || reportDue || fresh || justRemoved || processes.isAwaitingShares();
-        if (memoryDue || ioDue) {
+        long used = stat == null ? 0 : stat.charge().used();
+// Its cgroup has the totals. Processes that came or went would have moved them.
+boolean listingDue = reportDue && !(turns.isResting() && cgroupSuffices && settled && !ledger.doesIo() && Math.abs(used - usedAtListing) < usedAtListing / 10);
+usedAtListing = listingDue ? used : usedAtListing;
+boolean ioDue = listingDue || (countDue && (ledger.doesIo() || !settled));
+boolean memoryDue = !cgroupSuffices || listingDue || fresh || justRemoved || processes.isAwaitingShares();
+if (memoryDue || ioDue) {
             JobPart.Members members = part.members().list(reportDue ? freshnessForReport() : JobPart.Freshness.AWAKE);
             List<ProcStat> ended = part.members().takeEnded();
             if (ioDue || !ended.isEmpty()) {

@@ -35,6 +35,7 @@ final class ProcessProbe implements JobProbe {
     private final SamplingContext context;
     private final LongSupplier openTmpfsBytes;
     private final Pilots pilots;
+private final Turns turns;
     private final PartMeter own;
 
     /** Most jobs never have a part besides their own processes. */
@@ -48,12 +49,13 @@ final class ProcessProbe implements JobProbe {
     private boolean hasHadCgroup;
     private boolean hasHadContainer;
 
-    ProcessProbe(SamplingContext context, JobShape job, LongSupplier openTmpfsBytes) {
+    ProcessProbe(SamplingContext context, JobShape job, Turns turns, LongSupplier openTmpfsBytes) {
+this.turns = turns;
         JobPart ownProcesses = job.parts().get(0);
         this.context = context;
         this.openTmpfsBytes = openTmpfsBytes;
         pilots = new Pilots(context.machine);
-        own = new PartMeter(context, ownProcesses, job.started());
+        own = new PartMeter(context, ownProcesses, turns, job.started());
         meters.put(ownProcesses.id(), own);
     }
 
@@ -68,7 +70,7 @@ final class ProcessProbe implements JobProbe {
         for (JobPart part : job.parts()) {
             PartMeter meter = meters.get(part.id());
             if (meter == null) {
-                meter = new PartMeter(context, part, job.started());
+                meter = new PartMeter(context, part, turns, job.started());
                 meters.put(part.id(), meter);
                 changed = true;
             }
@@ -130,7 +132,11 @@ final class ProcessProbe implements JobProbe {
         return changed ? memory : null;
     }
 
-    void takeIn(Reaped reaped) {
+    boolean mayHaveNewPeak() {
+return meters.size() > 1 || own.hasNewPeak();
+}
+
+void takeIn(Reaped reaped) {
         own.ledger().raiseTo(reaped);
     }
 

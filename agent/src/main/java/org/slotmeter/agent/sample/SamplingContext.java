@@ -45,6 +45,9 @@ public final class SamplingContext implements AutoCloseable {
     @Nullable
     NodeLoad load;
 
+    /** As of the last interval's end. */
+    long threadsOfJobs;
+
     private @Nullable Long swapMark;
     private Set<Source> failing = Set.of();
 
@@ -67,10 +70,11 @@ public final class SamplingContext implements AutoCloseable {
         return kernel;
     }
 
-    /** A source is failing while it has a problem with any job. */
-    public void updateHealth(List<JobMeter> jobs) {
+    /** Counts their threads. A source is failing while it has a problem with any of them. */
+ public void review(List<JobMeter> jobs) {
         Map<Source, String> problems = new HashMap<>();
         jobs.forEach(job -> job.addProblemsTo(problems));
+threadsOfJobs = jobs.stream().mapToLong(JobMeter::threads).sum();
         failing.stream()
                 .filter(source -> !problems.containsKey(source))
                 .forEach(source -> source.setHealth(Source.State.OK, ""));

@@ -25,17 +25,16 @@ import org.slotmeter.agent.work.ReadDepth;
 import org.slotmeter.agent.work.Source;
 
 /**
- * Looks at what a job's threads wait for. One look for each report is enough for a job that computes or sleeps. One that
+ * Looks at what a job's threads wait for. One look at each of its {@link Turns} is enough for a job that computes or sleeps. One that
  * may be waiting for something gets a look at every sample, while the budget lasts.
  */
 final class WaitProbe implements JobProbe {
-    /** A job with more is looked at only while the budget lasts, even for reports. */
-    private static final int MANY_THREADS = 256;
     /** A job may end before its second report. */
     private static final Duration YOUTH = Duration.ofSeconds(10);
 
     private final SamplingContext context;
     private final BooleanSupplier doesIo;
+private final Turns turns;
     private final Map<Integer, ProcessThreads> processes = new HashMap<>();
     private final Mounts mounts = new Mounts();
     private final ProcessThreads.Times times = new ProcessThreads.Times();
@@ -50,7 +49,8 @@ final class WaitProbe implements JobProbe {
     private @Nullable Moment reportedAt;
     private long activeNanosAtReport;
 
-    WaitProbe(SamplingContext context, BooleanSupplier doesIo) {
+    WaitProbe(SamplingContext context, Turns turns, BooleanSupplier doesIo) {
+this.turns = turns;
         this.context = context;
         this.doesIo = doesIo;
         processors = context.machine.host().cpus();
@@ -63,21 +63,27 @@ final class WaitProbe implements JobProbe {
 
     @Override
     public void read(JobShape job, Moment now, ReadDepth depth) {
-        boolean forReport = depth == ReadDepth.REPORT;
-        if (forReport && threads <= MANY_THREADS) {
-            look(job, now, true);
-        } else if ((forReport || eager) && source().budget().allows(now.nanos())) {
-            long mark = source().mark();
-            look(job, now, forReport);
-            source().budget().spend(source().mark() - mark);
-        }
-        if (forReport) {
-            decideEagerness(now);
-            eager |= !now.isAtLeast(YOUTH, job.started());
-        }
-    }
+        if (depth == ReadDepth.REPORT && !turns.isResting()) {
+look(job, now, true);
+decideEagerness(now);
+eager |= !now.isAtLeast(YOUTH, job.started());
+} else if (eager && source().budget().allows(now.nanos())) {
+long mark = source().mark();
+look(job, now, false);
+source().budget().spend(source().mark() - mark);
+}
+}
 
-    private void decideEagerness(Moment now) {
+boolean isEager() {
+return eager;
+}
+
+/** As of the last look. */
+int threads() {
+return threads;
+}
+
+private void decideEagerness(Moment now) {
         long activeNanos = times.ranNanos + times.queuedNanos;
         double active = reportedAt == null
                 ? 0
@@ -157,8 +163,7 @@ final class WaitProbe implements JobProbe {
                 times.queuedNanos,
                 processors,
                 context.machine.host().cpus(),
-                job.hasProcessesOutOfSight(),
-                context.load);
+                job.hasProcessesOutOfSight(), context.load, turns.isResting());
         report.set(REQUEST_CORES, job.allotment().cores(), "no request is known");
     }
 

@@ -15,6 +15,7 @@ import org.slotmeter.agent.kernel.Wait;
  * @param processors how many it may run on
  * @param partlyUnseen whether it has a container whose processes cannot be listed
  * @param node null where the kernel does not say
+ * @param deferred whether the threads were left alone for this report, so that their times are behind
  */
 public record Waits(
         long looks,
@@ -25,8 +26,8 @@ public record Waits(
         int processors,
         int nodeProcessors,
         boolean partlyUnseen,
-        @Nullable NodeLoad node) {
-    public static final Waits NONE = new Waits(0, 0, Map.of(), 0, 0, 1, 1, false, null);
+        @Nullable NodeLoad node, boolean deferred) {
+    public static final Waits NONE = new Waits(0, 0, Map.of(), 0, 0, 1, 1, false, null, false);
 
     /** How many threads were in such a wait, on average, at the looks since an earlier tally. */
     public double meanSince(Waits earlier, Wait wait) {

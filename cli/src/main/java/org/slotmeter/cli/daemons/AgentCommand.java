@@ -1,4 +1,6 @@
 package org.slotmeter.cli.daemons;
+import org.slf4j.LoggerFactory;
+
 
 import java.nio.file.Path;
 import java.time.Duration;
@@ -150,12 +152,14 @@ public final class AgentCommand extends DaemonCommand<AgentSettings> {
         }
         Optional.ofNullable(settings.outbox().stateDirectory())
                 .ifPresent(directory -> checks.directory("--state-dir", directory, false));
-        checks.attempt(() -> ProcFs.under(settings.hostRoot()));
+        settings.alerts().impossibleShares().forEach(checks::refuse);
+checks.attempt(() -> ProcFs.under(settings.hostRoot()));
     }
 
     @Override
     Service.Running start(AgentSettings settings) {
-        Agent agent = Agent.start(settings, recentJobs);
+        settings.alerts().impossibleShares().forEach(LoggerFactory.getLogger(AgentCommand.class)::warn);
+Agent agent = Agent.start(settings, recentJobs);
         return new Service.Running(agent::close, agent::progress);
     }
 }
