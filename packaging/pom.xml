@@ -16,8 +16,32 @@
     </dependency>
   </dependencies>
 
+  <properties>
+    <jna.platform>linux-x86-64</jna.platform>
+  </properties>
+
   <build>
     <plugins>
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <!-- JNA would otherwise unpack its native half at every start. -->
+          <execution>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>unpack-dependencies</goal>
+            </goals>
+            <configuration>
+              <includeArtifactIds>jna</includeArtifactIds>
+              <includes>com/sun/jna/${jna.platform}/*</includes>
+              <outputDirectory>${project.build.directory}</outputDirectory>
+              <fileMappers>
+                <org.codehaus.plexus.components.io.filemappers.FlattenFileMapper/>
+              </fileMappers>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <plugin>
         <groupId>org.codehaus.mojo</groupId>
         <artifactId>exec-maven-plugin</artifactId>
@@ -57,4 +81,18 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>arm64</id>
+      <activation>
+        <os>
+          <arch>aarch64</arch>
+        </os>
+      </activation>
+      <properties>
+        <jna.platform>linux-aarch64</jna.platform>
+      </properties>
+    </profile>
+  </profiles>
 </project>

@@ -21,6 +21,14 @@
       <outputDirectory>bin</outputDirectory>
     </file>
     <file>
+      <source>src/bin/run.options</source>
+      <outputDirectory>bin</outputDirectory>
+    </file>
+    <file>
+      <source>target/libjnidispatch.so</source>
+      <outputDirectory>bin</outputDirectory>
+    </file>
+    <file>
       <source>../LICENSE</source>
     </file>
   </files>

@@ -59,7 +59,7 @@ public final class Agent implements AutoCloseable {
     private final Instant startedAt = Moment.now().wall();
 
     private volatile boolean sampling;
-    private volatile boolean stopping;
+    
 
     /** Parts stop in the reverse of this order, so the last reports still reach the outbox. */
     private Agent(AgentSettings settings, RecentJobs recent, Lifecycle parts) {
@@ -81,11 +81,7 @@ public final class Agent implements AutoCloseable {
         parts.start(
                 "sample",
                 this::sample,
-                thread -> {
-                    stopping = true;
-                    ticker.wake();
-                },
-                Duration.ofSeconds(5));
+                thread -> ticker.stop(), Duration.ofSeconds(5));
     }
 
     private void closeMonitorUnlessStuck() {
@@ -128,7 +124,7 @@ public final class Agent implements AutoCloseable {
     private void sample() {
         Duration period = Collections.min(List.of(Monitor.TICK, settings.interval()));
         tick(FIRST_WAIT);
-        while (ticker.awaitTurn(period) && !stopping) {
+        while (ticker.awaitTurn(period) ) {
             tick(WAIT);
         }
         // So that the next agent has the running jobs' peaks since the last report.

@@ -37,7 +37,7 @@ public final class MeasuredCommand {
     /** Gets ready, while the command waits to be let start. */
     public MeasuredCommand(WatchRequest watch) {
         ProcFs proc = ProcFs.under(Path.of("/"));
-        monitor = new Monitor(HostFacts.read(proc), proc, INTERVAL, false, List.of(), ticker::wake);
+        monitor = new Monitor(HostFacts.readQuickly(proc), proc, INTERVAL, false, List.of(), ticker::wake);
         monitor.tick(Moment.now(), Duration.ZERO);
         job = requireNonNull(monitor.watch(watch, Moment.now()), "the command's process cannot be seen in /proc");
     }
@@ -47,10 +47,10 @@ public final class MeasuredCommand {
         Lifecycle parts = new Lifecycle();
         parts.own(monitor);
         CompletableFuture<Exit> ended = Lifecycle.submit(parts.pool("wait", 1, Duration.ZERO), end);
-        CompletableFuture<Exit> noticed = ended.whenComplete((exit, failure) -> ticker.wake());
+        CompletableFuture<Exit> noticed = ended.whenComplete((exit, failure) -> ticker.stop());
         do {
             monitor.tick(Moment.now(), TICK);
-        } while (ticker.awaitTurn(TICK) && !ended.isDone());
+        } while (ticker.awaitTurn(TICK));
         Moment now = Moment.now();
         Exit exit = noticed.join();
         job.takeLastLook(exit, now);

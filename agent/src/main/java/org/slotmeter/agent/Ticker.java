@@ -9,17 +9,24 @@ final class Ticker {
     private static final long SHORTEST_GAP_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
 
     private final Semaphore wakeUps = new Semaphore(0);
-    private long lastNanos = System.nanoTime();
+    private volatile boolean stopped;
+private long lastNanos = System.nanoTime();
 
     void wake() {
         wakeUps.release();
     }
 
-    /** Waits until a period after the last regular turn. Returns false if the thread was interrupted. */
+    /** Ends the wait at once, and for good. */
+void stop() {
+stopped = true;
+wake();
+}
+
+/** Waits until a period after the last regular turn. Returns false if it was stopped or interrupted. */
     boolean awaitTurn(Duration period) {
         try {
             long due = lastNanos + period.toNanos();
-            if (wakeUps.tryAcquire(due - System.nanoTime(), TimeUnit.NANOSECONDS)) {
+            if (wakeUps.tryAcquire(due - System.nanoTime(), TimeUnit.NANOSECONDS) && !stopped) {
                 TimeUnit.NANOSECONDS.sleep(SHORTEST_GAP_NANOS);
                 wakeUps.drainPermits();
             }
@@ -27,7 +34,7 @@ final class Ticker {
             if (now - due >= 0) {
                 lastNanos = now - due < period.toNanos() ? due : now;
             }
-            return true;
+            return !stopped;
         } catch (InterruptedException stopping) {
             Thread.currentThread().interrupt();
             return false;

@@ -34,7 +34,7 @@ class SetupIT {
     void rpmInstallsAndRemovesThePackageWithItsScripts() {
         node.put(Packages.file(Packages.directory(), ".rpm"), "/root/setup/slotmeter.rpm");
         // Debian's rpm knows of none of the packages that are there.
-        node.run(QUICKLY + "rpm --force-debian --nodeps -i /root/setup/slotmeter.rpm");
+        node.run(QUICKLY + "rpm --nodeps -i /root/setup/slotmeter.rpm");
 
         assertThat(node.run(
                         "rpm -V --nodeps slotmeter; systemctl is-enabled slotmeter-agent slotmeter-collector || true; ps -o user= "
@@ -42,7 +42,7 @@ class SetupIT {
                 .isEqualTo("enabled\ndisabled\nslotmeter");
         assertThat(node.run("curl -fsS 127.0.0.1:9670/healthz")).isEqualTo("ok");
 
-        node.run("rpm --force-debian -e slotmeter");
+        node.run("rpm -e slotmeter");
         assertThat(
                         node.run(
                                 "ls -d /usr/share/slotmeter /usr/bin/slotmeter /etc/systemd/system/*/slotmeter* 2>/dev/null || true; pgrep -a java || true"))
@@ -53,7 +53,9 @@ class SetupIT {
     void theSetupPageGivesASecuredPoolWithItsHistory() throws IOException {
         String id = node.submit("arguments = anon 1 10");
         node.exitCodeOf(id);
-        node.put(Packages.deb(), "/root/setup/" + Packages.deb().getFileName());
+        // The guest has no package lists, which its choice of a suite would need.
+node.run("sed -i /Default-Release/d /etc/apt/apt.conf.d/*");
+node.put(Packages.deb(), "/root/setup/" + Packages.deb().getFileName());
 
         String output = node.run(QUICKLY + "cd /root/setup\n" + ManualPage.commandsOf("setup.md"));
 

@@ -64,7 +64,9 @@ public final class Syscalls {
 
     private static native long syscall(long number, long[] result);
 
-    static native String strerror(int code);
+    static native int getpagesize();
+
+static native String strerror(int code);
 
     static boolean isSupported() {
         return Platform.isLinux() && Platform.is64Bit() && (X86 || Platform.isARM());
