@@ -1,5 +1,4 @@
 package org.slotmeter.acceptance;
-import java.util.regex.MatchResult;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -12,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -40,10 +40,12 @@ class PrometheusIT {
             assertThat(served).doesNotContain("job_id=");
             assertThat(Pattern.compile("slotmeter_\\w+")
                             .matcher(Files.readString(Shipped.PACKAGING.resolve("src/prometheus/slotmeter-rules.yml")))
-                            .results().map(MatchResult::group))
-// The demo has no certificate and no critical alert. CredentialsIT and AlertDeliveryIT ask for these two.
-.filteredOn(name -> !name.matches(".*(_certificate_expiry_timestamp_seconds|_node_critical_alert)"))
-.allSatisfy(name -> assertThat(served).contains("# TYPE " + name + " "));
+                            .results()
+                            .map(MatchResult::group))
+                    // The demo has no certificate and no critical alert. CredentialsIT and AlertDeliveryIT ask for
+                    // these two.
+                    .filteredOn(name -> !name.matches(".*(_certificate_expiry_timestamp_seconds|_node_critical_alert)"))
+                    .allSatisfy(name -> assertThat(served).contains("# TYPE " + name + " "));
 
             String address = "127.0.0.1:" + Commands.freePort();
             Process prometheus = startPrometheus(directory, address, targets);

@@ -129,7 +129,9 @@ class ServiceIT {
                         "htcondor",
                         "accounting",
                         "docker",
-                        "snippets", "collector", "host-root");
+                        "snippets",
+                        "collector",
+                        "host-root");
         assertThat(checks.get(5).get("finding").asText()).startsWith("A startd runs");
         assertThat(checks.get(9).get("status").asText()).isEqualTo("fail");
         assertThat(checks)

@@ -59,7 +59,6 @@ public final class Agent implements AutoCloseable {
     private final Instant startedAt = Moment.now().wall();
 
     private volatile boolean sampling;
-    
 
     /** Parts stop in the reverse of this order, so the last reports still reach the outbox. */
     private Agent(AgentSettings settings, RecentJobs recent, Lifecycle parts) {
@@ -78,10 +77,7 @@ public final class Agent implements AutoCloseable {
         ports = new StatusPorts(settings.ports(), host, source, alerting.source(), parts);
         parts.own(new Notifier(settings.receivers(), alerting.source()));
         sampling = true;
-        parts.start(
-                "sample",
-                this::sample,
-                thread -> ticker.stop(), Duration.ofSeconds(5));
+        parts.start("sample", this::sample, thread -> ticker.stop(), Duration.ofSeconds(5));
     }
 
     private void closeMonitorUnlessStuck() {
@@ -124,7 +120,7 @@ public final class Agent implements AutoCloseable {
     private void sample() {
         Duration period = Collections.min(List.of(Monitor.TICK, settings.interval()));
         tick(FIRST_WAIT);
-        while (ticker.awaitTurn(period) ) {
+        while (ticker.awaitTurn(period)) {
             tick(WAIT);
         }
         // So that the next agent has the running jobs' peaks since the last report.

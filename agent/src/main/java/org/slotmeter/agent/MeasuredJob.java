@@ -22,7 +22,7 @@ final class MeasuredJob implements AutoCloseable {
 
     private static final Duration SETTLED = Duration.ofMinutes(1);
 
-private final Job job;
+    private final Job job;
     private final SamplingContext context;
     private final JobMeter meter;
     private final RunHistory history;
@@ -52,9 +52,9 @@ private final Job job;
         revision = job.revision();
         JobShape shape = job.shape(now);
         if (due) {
-meter.planReport(history.isSteady() && outline() == outline && now.isAtLeast(SETTLED, job.started()));
-}
-history.observe(meter.tick(shape, now, due ? ReadDepth.REPORT : isYoung(now) ? ReadDepth.SAMPLE : depth), now);
+            meter.planReport(history.isSteady() && outline() == outline && now.isAtLeast(SETTLED, job.started()));
+        }
+        history.observe(meter.tick(shape, now, due ? ReadDepth.REPORT : isYoung(now) ? ReadDepth.SAMPLE : depth), now);
         if (!due) {
             return null;
         }

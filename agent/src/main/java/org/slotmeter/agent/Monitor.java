@@ -108,8 +108,7 @@ final class Monitor implements AutoCloseable {
         Round round = new Round(new ArrayList<>(), new ArrayList<>(), isIntervalOver(now));
         if (round.intervalIsOver()) {
             context.rereadMachine();
-            context.review(
-                    running.values().stream().map(MeasuredJob::meter).toList());
+            context.review(running.values().stream().map(MeasuredJob::meter).toList());
         }
         ReadDepth depth = depthOf(now, round.intervalIsOver());
         guard.run(() -> discover(now, depth));

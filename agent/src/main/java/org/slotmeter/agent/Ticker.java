@@ -10,19 +10,19 @@ final class Ticker {
 
     private final Semaphore wakeUps = new Semaphore(0);
     private volatile boolean stopped;
-private long lastNanos = System.nanoTime();
+    private long lastNanos = System.nanoTime();
 
     void wake() {
         wakeUps.release();
     }
 
     /** Ends the wait at once, and for good. */
-void stop() {
-stopped = true;
-wake();
-}
+    void stop() {
+        stopped = true;
+        wake();
+    }
 
-/** Waits until a period after the last regular turn. Returns false if it was stopped or interrupted. */
+    /** Waits until a period after the last regular turn. Returns false if it was stopped or interrupted. */
     boolean awaitTurn(Duration period) {
         try {
             long due = lastNanos + period.toNanos();

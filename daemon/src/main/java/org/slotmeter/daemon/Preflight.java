@@ -34,10 +34,10 @@ public final class Preflight {
     }
 
     public void refuse(String problem) {
-problems.add(problem);
-}
+        problems.add(problem);
+    }
 
-public void warn(String warning) {
+    public void warn(String warning) {
         warnings.add(warning);
     }
 

@@ -54,8 +54,8 @@ class SetupIT {
         String id = node.submit("arguments = anon 1 10");
         node.exitCodeOf(id);
         // The guest has no package lists, which its choice of a suite would need.
-node.run("sed -i /Default-Release/d /etc/apt/apt.conf.d/*");
-node.put(Packages.deb(), "/root/setup/" + Packages.deb().getFileName());
+        node.run("sed -i /Default-Release/d /etc/apt/apt.conf.d/*");
+        node.put(Packages.deb(), "/root/setup/" + Packages.deb().getFileName());
 
         String output = node.run(QUICKLY + "cd /root/setup\n" + ManualPage.commandsOf("setup.md"));
 

@@ -1,5 +1,4 @@
 package org.slotmeter.acceptance.released;
-import japicmp.output.OutputFilter;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -8,6 +7,7 @@ import japicmp.cmp.JarArchiveComparator;
 import japicmp.cmp.JarArchiveComparatorOptions;
 import japicmp.config.Options;
 import japicmp.model.JApiClass;
+import japicmp.output.OutputFilter;
 import japicmp.output.stdout.StdoutOutputGenerator;
 import java.io.File;
 import java.nio.file.Path;
@@ -32,15 +32,16 @@ class JavaApiIT {
                 .map(File::getPath)
                 .forEach(options.getClassPathEntries()::add);
         Options report = Options.newDefault();
-report.setOutputOnlyModifications(true);
-List<JApiClass> changed = new JarArchiveComparator(options).compare(protocolOf(before), protocolOf(after));
-// Takes out the members that no other package can use.
-new OutputFilter(report).filter(changed);
-List<JApiClass> broken = changed.stream().filter(type -> !type.isBinaryCompatible() || !type.isSourceCompatible())
-                        // Only protoc's own classes implement its interfaces, which gain methods with every field.
-                        .filter(type -> !type.isBinaryCompatible()
-                                || !type.getFullyQualifiedName().endsWith("OrBuilder"))
-                        .collect(Collectors.toCollection(ArrayList::new));
+        report.setOutputOnlyModifications(true);
+        List<JApiClass> changed = new JarArchiveComparator(options).compare(protocolOf(before), protocolOf(after));
+        // Takes out the members that no other package can use.
+        new OutputFilter(report).filter(changed);
+        List<JApiClass> broken = changed.stream()
+                .filter(type -> !type.isBinaryCompatible() || !type.isSourceCompatible())
+                // Only protoc's own classes implement its interfaces, which gain methods with every field.
+                .filter(type -> !type.isBinaryCompatible()
+                        || !type.getFullyQualifiedName().endsWith("OrBuilder"))
+                .collect(Collectors.toCollection(ArrayList::new));
         return broken.isEmpty() ? "" : new StdoutOutputGenerator(report, broken).generate();
     }
 

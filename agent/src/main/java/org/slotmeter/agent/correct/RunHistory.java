@@ -164,11 +164,11 @@ public final class RunHistory {
     }
 
     /** Whether it goes on as it did, with no wait that takes a closer look. */
-public boolean isSteady() {
-return work.isSteady();
-}
+    public boolean isSteady() {
+        return work.isSteady();
+    }
 
-/** Takes in what the startd has been told, since a hold for it leaves no subcode on the node. */
+    /** Takes in what the startd has been told, since a hold for it leaves no subcode on the node. */
     public void noteOverrun(SlotOverrun told, Moment now) {
         overrun = told;
         overrunAt = now;

@@ -59,9 +59,10 @@ final class WorkHistory {
             TIME_ASLEEP, Amount.ASLEEP);
     private static final Set<Figure> KEPT_ACROSS_RESTARTS =
             EnumSet.of(CPU_TIME, CPU_USER, CPU_SYSTEM, IO_READ, IO_WRITTEN, CALL_READ, CALL_WRITTEN, CORES_PEAK);
-    private static final Set<Pace.Verdict> CALM = EnumSet.of(Pace.Verdict.COMPUTING, Pace.Verdict.IDLE_CORES, Pace.Verdict.ASLEEP);
+    private static final Set<Pace.Verdict> CALM =
+            EnumSet.of(Pace.Verdict.COMPUTING, Pace.Verdict.IDLE_CORES, Pace.Verdict.ASLEEP);
 
-private static final Pace NO_PROCESS =
+    private static final Pace NO_PROCESS =
             Pace.unknown("It has no process at the moment, as while its files are transferred.");
 
     private final Figures beforeRestart;
@@ -77,9 +78,9 @@ private static final Pace NO_PROCESS =
     private @Nullable Long cores;
     private int processors = 1;
     private double peakCores;
-private long cpuAtReport;
-private @Nullable Moment reportedAt;
-private boolean keepsItsRate;
+    private long cpuAtReport;
+    private @Nullable Moment reportedAt;
+    private boolean keepsItsRate;
     private Pace pace = NO_PROCESS;
     private Stretch worded = Stretch.NONE;
 
@@ -95,7 +96,7 @@ private boolean keepsItsRate;
         processors = latest.waits().processors();
         double seconds = lastAt == null ? 0 : (double) now.since(lastAt).toMillis() / 1000;
         compareRate(Sizes.orZero(latest.figures().get(CPU_TIME)), now);
-if (last != null && (seconds < SHORTEST_SECONDS || latest.waits().deferred())) {
+        if (last != null && (seconds < SHORTEST_SECONDS || latest.waits().deferred())) {
             return;
         }
         if (last != null) {
@@ -115,18 +116,19 @@ if (last != null && (seconds < SHORTEST_SECONDS || latest.waits().deferred())) {
     }
 
     private void compareRate(long cpuMillis, Moment now) {
-double millis = reportedAt == null ? 0 : (double) now.since(reportedAt).toMillis();
-double usual = recent.rate(Amount.CPU);
-keepsItsRate = millis > 0 && Math.abs((double) (cpuMillis - cpuAtReport) / millis - usual) <= Math.max(0.02, DRIFT * usual);
-cpuAtReport = cpuMillis;
-reportedAt = now;
-}
+        double millis = reportedAt == null ? 0 : (double) now.since(reportedAt).toMillis();
+        double usual = recent.rate(Amount.CPU);
+        keepsItsRate = millis > 0
+                && Math.abs((double) (cpuMillis - cpuAtReport) / millis - usual) <= Math.max(0.02, DRIFT * usual);
+        cpuAtReport = cpuMillis;
+        reportedAt = now;
+    }
 
-boolean isSteady() {
-return keepsItsRate && CALM.contains(pace.verdict()) && recent.rate(Amount.SHORT_LIVED) < DRIFT;
-}
+    boolean isSteady() {
+        return keepsItsRate && CALM.contains(pace.verdict()) && recent.rate(Amount.SHORT_LIVED) < DRIFT;
+    }
 
-private void advance(Stretch stretch) {
+    private void advance(Stretch stretch) {
         whole = whole.plus(stretch);
         window.addLast(stretch);
         for (double seconds = recent.seconds() + stretch.seconds();

@@ -23,7 +23,7 @@ public final class AlertSettings {
 
     private final Set<String> off = new HashSet<>();
     private final Map<String, Double> values = new HashMap<>();
-private final Map<String, String> overTheWhole = new TreeMap<>();
+    private final Map<String, String> overTheWhole = new TreeMap<>();
     private final IdentityHashMap<Threshold, String> keyOf = new IdentityHashMap<>();
 
     private AlertSettings() {}
@@ -64,12 +64,12 @@ private final Map<String, String> overTheWhole = new TreeMap<>();
     private void offer(Map<String, Consumer<String>> keys, Rule<?> rule, Threshold threshold) {
         String key = rule.kind() + "." + threshold.name();
         Consumer<String> setter = text -> {
-double value = threshold.unit().parse(text);
-values.put(key, value);
-if (threshold.unit() == Threshold.Unit.PERCENT && value > 1) {
-overTheWhole.put(key, "alert." + key + ": '" + text + "' is over 100%, which can never be reached");
-}
-};
+            double value = threshold.unit().parse(text);
+            values.put(key, value);
+            if (threshold.unit() == Threshold.Unit.PERCENT && value > 1) {
+                overTheWhole.put(key, "alert." + key + ": '" + text + "' is over 100%, which can never be reached");
+            }
+        };
         setter.accept(threshold.byDefault());
         keyOf.put(threshold, key);
         keys.put(key, setter);
@@ -77,11 +77,11 @@ overTheWhole.put(key, "alert." + key + ": '" + text + "' is over 100%, which can
     }
 
     /** Shares that make no sense. The first release took them, so they do not stop a start. */
-public List<String> impossibleShares() {
-return List.copyOf(overTheWhole.values());
-}
+    public List<String> impossibleShares() {
+        return List.copyOf(overTheWhole.values());
+    }
 
-private void turn(String kind, String text) {
+    private void turn(String kind, String text) {
         if (text.equalsIgnoreCase("off")) {
             off.add(kind);
         } else if (text.equalsIgnoreCase("on")) {

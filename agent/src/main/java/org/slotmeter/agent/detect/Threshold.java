@@ -31,6 +31,6 @@ public record Threshold(String name, Unit unit, String byDefault, String meaning
                         "'" + text + "' is not " + (percent ? "a percentage, such as 90%" : "a number"));
             }
             return Double.parseDouble(text.replace("%", "")) / (percent ? 100 : 1);
-}
+        }
     }
 }

@@ -78,13 +78,13 @@ public final class JobFinder implements AutoCloseable {
         boolean late = begun.stream().anyMatch(job -> newborn.stream().noneMatch(job.anchor.stat()::isSameProcess));
         List<ProcStat> sinceTheyBegan = late ? NewProcesses.all(machine.proc()) : newborn;
         // Between samples, only a birth can change what a job is made of.
-if (depth != ReadDepth.GLANCE || !newborn.isEmpty() || !begun.isEmpty()) {
-guard.forEach(jobs, job -> job.update(begun.contains(job) ? sinceTheyBegan : newborn, now, reportDue));
-if (starters != null) {
-guard.run(() -> starters.query(jobs, now, reportDue));
-}
-}
-guard.run(() -> {
+        if (depth != ReadDepth.GLANCE || !newborn.isEmpty() || !begun.isEmpty()) {
+            guard.forEach(jobs, job -> job.update(begun.contains(job) ? sinceTheyBegan : newborn, now, reportDue));
+            if (starters != null) {
+                guard.run(() -> starters.query(jobs, now, reportDue));
+            }
+        }
+        guard.run(() -> {
             if (reportDue || !begun.isEmpty()) {
                 engines.lookForSockets();
             }

@@ -25,6 +25,12 @@ final class Startd {
     private static final Duration SHORTEST_GAP = Duration.ofSeconds(2);
     private static final Duration LONGEST_BACKOFF = Duration.ofMinutes(5);
 
+    /** An answer costs the startd and the tool about half a millisecond for each slot. */
+    private static final Duration GAP_PER_SLOT = Duration.ofSeconds(2);
+
+    private static final Duration LONGEST_PERIOD = Duration.ofMinutes(2);
+    private static final int FEW_SLOTS = 12;
+
     /** The slots that ran a job when the startd was asked. */
     record Answer(
             Moment askedAt,
@@ -36,17 +42,19 @@ final class Startd {
     private final ProcStatus status;
     private final StartdLogs logs;
     private final @Nullable Version version;
-    private final Duration period;
+    private final Duration shortestPeriod;
     private final BackgroundRead<Answer> query;
     private final Map<String, Object> cgroupsUsed = new HashMap<>();
     private @Nullable Moment askedAt;
     private Duration gap = SHORTEST_GAP;
+    private Duration period;
 
     Startd(HostReaders machine, ProcStat process, ProcStatus status, Duration period, ReadPool queries) {
         this.machine = machine;
         this.process = process;
         this.status = status;
         this.period = period;
+        this.shortestPeriod = period;
         this.query = queries.newRead();
         // HTCondor's daemons work in their log directory.
         logs = new StartdLogs(machine.proc().root(), machine.proc().linkTarget(process, "cwd"));
@@ -100,7 +108,13 @@ final class Startd {
             gap = Collections.min(List.of(gap.multipliedBy(2), period, LONGEST_BACKOFF));
             query.start(() -> ask(now));
         }
-        return query.collect();
+        Answer answer = query.collect();
+        if (answer != null) {
+            Duration earned =
+                    GAP_PER_SLOT.multipliedBy(Math.max(0, answer.busySlots().size() - FEW_SLOTS));
+            period = Collections.max(List.of(shortestPeriod, Collections.min(List.of(earned, LONGEST_PERIOD))));
+        }
+        return answer;
     }
 
     private Answer ask(Moment now) {

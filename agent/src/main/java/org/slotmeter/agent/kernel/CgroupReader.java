@@ -24,11 +24,11 @@ public final class CgroupReader implements AutoCloseable {
     private final KernelFile peak;
     private final KernelFile stat;
     private final KernelFile events;
-private final KernelFile swapPeak;
-private final KernelFile limit;
-private final KernelFile pressure;
-private final KernelFile cpu;
-private final KernelFile io;
+    private final KernelFile swapPeak;
+    private final KernelFile limit;
+    private final KernelFile pressure;
+    private final KernelFile cpu;
+    private final KernelFile io;
 
     public CgroupReader(Cgroup cgroup) {
         this.cgroup = cgroup;
@@ -37,11 +37,15 @@ private final KernelFile io;
         peak = cgroup.open("memory.peak", "memory.max_usage_in_bytes");
         stat = cgroup.open("memory.stat", "memory.stat");
         swapPeak = cgroup.open("memory.swap.peak", "memory.memsw.max_usage_in_bytes");
-limit = cgroup.open("memory.max", "memory.limit_in_bytes");
-pressure = cgroup.open("memory.pressure", "memory.pressure");
-cpu = new KernelFile(cgroup.root(), cgroup.unified() ? cgroup.directory().resolve("cpu.stat") : cgroup.cpuDirectory().resolve("cpuacct.stat"));
-io = cgroup.open("io.stat", "io.stat");
-// The kernel sends change notices only for a file that something holds.
+        limit = cgroup.open("memory.max", "memory.limit_in_bytes");
+        pressure = cgroup.open("memory.pressure", "memory.pressure");
+        cpu = new KernelFile(
+                cgroup.root(),
+                cgroup.unified()
+                        ? cgroup.directory().resolve("cpu.stat")
+                        : cgroup.cpuDirectory().resolve("cpuacct.stat"));
+        io = cgroup.open("io.stat", "io.stat");
+        // The kernel sends change notices only for a file that something holds.
         events = cgroup.open("memory.events", "memory.oom_control");
     }
 
@@ -88,7 +92,7 @@ io = cgroup.open("io.stat", "io.stat");
     public Figures work() {
         Figures.Builder work = Figures.builder();
         Counters times = Counters.of(cpu.text());
-Long total = cgroup.unified()
+        Long total = cgroup.unified()
                 ? times.get("usage_usec")
                 : Counters.parse(KernelFile.text(cgroup.cpuDirectory().resolve("cpuacct.usage")));
         if (total != null) {
@@ -123,6 +127,7 @@ Long total = cgroup.unified()
 
     @Override
     public void close() {
-        List.of(current, swap, peak, stat, events, swapPeak, limit, pressure, cpu, io).forEach(KernelFile::close);
+        List.of(current, swap, peak, stat, events, swapPeak, limit, pressure, cpu, io)
+                .forEach(KernelFile::close);
     }
 }

@@ -28,13 +28,23 @@ public final class HostFacts {
     }
 
     /** With only what measuring needs, for a command that waits meanwhile. OSHI takes a tenth of a second to start. */
-public static Host readQuickly(ProcFs proc) {
-Counters memory = proc.counters("meminfo");
-long processors = requireNonNullElse(proc.text("stat"), "").lines().filter(line -> line.startsWith("cpu") && !line.startsWith("cpu ")).count();
-return new Host(line(proc, "sys/kernel/hostname"), line(proc, "sys/kernel/random/boot_id"), "Linux", (int) Math.max(1, processors), memory.orZero("MemTotal"), memory.orZero("SwapTotal"), Syscalls.getpagesize());
-}
+    public static Host readQuickly(ProcFs proc) {
+        Counters memory = proc.counters("meminfo");
+        long processors = requireNonNullElse(proc.text("stat"), "")
+                .lines()
+                .filter(line -> line.startsWith("cpu") && !line.startsWith("cpu "))
+                .count();
+        return new Host(
+                line(proc, "sys/kernel/hostname"),
+                line(proc, "sys/kernel/random/boot_id"),
+                "Linux",
+                (int) Math.max(1, processors),
+                memory.orZero("MemTotal"),
+                memory.orZero("SwapTotal"),
+                Syscalls.getpagesize());
+    }
 
-/** The most that any job could hold. Read afresh, since swap can be added at any time. */
+    /** The most that any job could hold. Read afresh, since swap can be added at any time. */
     public static long capacity(ProcFs proc) {
         Counters memory = proc.counters("meminfo");
         return memory.has("MemTotal") ? memory.orZero("MemTotal") + memory.orZero("SwapTotal") : 1L << 46;

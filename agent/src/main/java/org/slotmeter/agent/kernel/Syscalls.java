@@ -66,7 +66,7 @@ public final class Syscalls {
 
     static native int getpagesize();
 
-static native String strerror(int code);
+    static native String strerror(int code);
 
     static boolean isSupported() {
         return Platform.isLinux() && Platform.is64Bit() && (X86 || Platform.isARM());

@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -42,6 +43,7 @@ public final class StartdFeed {
     private static final Pattern GLOBAL_ID = Pattern.compile("[\\w.@#:/+-]{1,400}");
 
     private final LatestFile file;
+    private final OfferedAds offered = new OfferedAds();
 
     /** The latest report of each slot's latest job. */
     private final Map<String, Report> slots = new TreeMap<>();
@@ -77,19 +79,18 @@ public final class StartdFeed {
             }
         }
         if (!slots.isEmpty()) {
-            StringBuilder text = new StringBuilder();
-            slots.forEach((slot, report) -> text.append(ad(slot, report, firing, onOverrun))
-                    .append("- ")
-                    .append(slot)
-                    .append('\n'));
-            file.replace(() -> text.toString().getBytes(UTF_8));
+            Map<String, SlotFigures> latest = new LinkedHashMap<>();
+            slots.forEach((slot, report) -> latest.put(slot, ad(slot, report, firing, onOverrun)));
+            offered.update(latest, TimeUnit.NANOSECONDS.toSeconds(System.nanoTime()));
+            String text = offered.text();
+            file.replace(() -> text.getBytes(UTF_8));
         }
     }
 
-    private String ad(String slot, Report report, List<Alert> firing, BiConsumer<String, SlotOverrun> onOverrun) {
+    private SlotFigures ad(String slot, Report report, List<Alert> firing, BiConsumer<String, SlotOverrun> onOverrun) {
         JobRecord job = report.record();
         if (job.ending() != null) {
-            return "SlotMergeConstraint = false\n"; // The startd keeps an ad until another takes its place.
+            return SlotFigures.WITHDRAWN;
         }
         List<String> kinds = firing.stream()
                 .filter(alert -> job.key().equals(alert.job()))
@@ -105,7 +106,7 @@ public final class StartdFeed {
             onOverrun.accept(job.key(), overrun);
         }
         Map<String, @Nullable Object> attributes = new LinkedHashMap<>();
-        attributes.put("SlotMergeConstraint", constraint(slot, job.identity()));
+
         attributes.put("SlotmeterMeasuredAt", sample.measuredAt().getEpochSecond());
         attributes.put("SlotmeterFreshUsage", sample.get(MEMORY_USED) == null ? 0 : 1);
         attributes.put("SlotmeterMemoryUsage", inUnits(sample.get(MEMORY_PEAK), MIB));
@@ -118,12 +119,8 @@ public final class StartdFeed {
         attributes.put("SlotmeterHoldReason", quoted(overrun == null ? "" : overrun.reason()));
         attributes.put("SlotmeterWouldHoldUsage", audited == null ? null : quoted(audited.reason()));
         addCoresAndCards(attributes, job, kinds.contains(Rules.IDLE_GPU));
-        StringBuilder ad = new StringBuilder();
-        attributes.forEach((name, value) -> ad.append(name)
-                .append(" = ")
-                .append(value == null ? "undefined" : value)
-                .append('\n'));
-        return ad.toString();
+        return new SlotFigures(
+                constraint(slot, job.identity()), attributes, overrun != null || kinds.contains(Rules.IDLE_GPU));
     }
 
     private static void addCoresAndCards(Map<String, @Nullable Object> attributes, JobRecord job, boolean warned) {

@@ -42,7 +42,7 @@ final class CgroupMeter implements AutoCloseable {
     private Limit limit;
     private long kernelPeak;
     private long swapPeak;
-private long mostUsed;
+    private long mostUsed;
     private Figures counters = Figures.NONE;
     private OomEvents handled;
     private @Nullable OomKill kill;
@@ -72,16 +72,16 @@ private long mostUsed;
     boolean update(Moment now, boolean reportDue) {
         Long charged = plausible(reader.current());
         boolean moved = !Objects.equals(charged, current);
-boolean readsSwap = reportDue || context.swapMoves || swapCounter == null || (moved && swapCounter > 0);
-Long swapped = readsSwap ? plausible(reader.swapCounter()) : swapCounter;
-long peak = Sizes.orZero(plausible(reader.peak()));
-// At its limit, a cgroup trades cache for other memory with no change in the total.
+        boolean readsSwap = reportDue || context.swapMoves || swapCounter == null || (moved && swapCounter > 0);
+        Long swapped = readsSwap ? plausible(reader.swapCounter()) : swapCounter;
+        long peak = Sizes.orZero(plausible(reader.peak()));
+        // At its limit, a cgroup trades cache for other memory with no change in the total.
         boolean full = charged != null && limit.bytes() != null && charged > limit.bytes() / 10 * 9;
         boolean changed = reportDue
                 || full
                 || peak > Math.max(kernelPeak, inheritedPeak)
                 || (moved && !isBelowThePeak(charged, swapped))
-|| !Objects.equals(swapped, swapCounter);
+                || !Objects.equals(swapped, swapCounter);
         if (changed) {
             current = charged;
             swapCounter = swapped;
@@ -89,9 +89,10 @@ long peak = Sizes.orZero(plausible(reader.peak()));
             MemoryStat read = reader.stat(swapped);
             stat = read != null
                             && read.charge().used() + read.charge().cache() <= context.capacity + context.capacity / 10
-                    ? read : null;
-mostUsed = Math.max(mostUsed, stat == null ? 0 : stat.charge().used());
-}
+                    ? read
+                    : null;
+            mostUsed = Math.max(mostUsed, stat == null ? 0 : stat.charge().used());
+        }
         if (stat != null && (reportDue || (changed && stat.charge().swap() > 0))) {
             long highest = Sizes.orZero(plausible(reader.swapCounterPeak()));
             swapPeak = Math.max(swapPeak, highest > inheritedSwapPeak ? highest : 0);
@@ -105,11 +106,11 @@ mostUsed = Math.max(mostUsed, stat == null ? 0 : stat.charge().used());
     }
 
     /** What is used is part of the total, so such a total can wait for the next report to be taken apart. */
-private boolean isBelowThePeak(@Nullable Long charged, @Nullable Long swapped) {
-return charged != null && swapped != null && swapped == 0 && charged <= mostUsed && charged > mostUsed / 2;
-}
+    private boolean isBelowThePeak(@Nullable Long charged, @Nullable Long swapped) {
+        return charged != null && swapped != null && swapped == 0 && charged <= mostUsed && charged > mostUsed / 2;
+    }
 
-/** Between reports. A cgroup goes with its job, and what was not read by then is lost. */
+    /** Between reports. A cgroup goes with its job, and what was not read by then is lost. */
     void countWork() {
         if (stat != null) {
             counters = counters.combine(ownShareOf(reader.work()), Sizes::max);

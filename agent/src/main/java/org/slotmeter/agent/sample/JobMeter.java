@@ -20,29 +20,29 @@ public final class JobMeter implements AutoCloseable {
 
     public JobMeter(SamplingContext context, JobShape job) {
         this.context = context;
-turns = new Turns(job.key());
-disk = new DiskProbe(context);
-processes = new ProcessProbe(context, job, turns, disk::openTmpfsBytes);
-waits = new WaitProbe(context, turns, processes::doesIo);
-cards = new GpuProbe(context.cards);
-probes = List.of(processes, waits, cards, disk);
-}
+        turns = new Turns(job.key());
+        disk = new DiskProbe(context);
+        processes = new ProcessProbe(context, job, turns, disk::openTmpfsBytes);
+        waits = new WaitProbe(context, turns, processes::doesIo);
+        cards = new GpuProbe(context.cards);
+        probes = List.of(processes, waits, cards, disk);
+    }
 
-/** Called before each report, with whether the job's pace has been steady. */
-public void planReport(boolean steady) {
-turns.next(steady && !waits.isEager() && !cards.holdsCards(), waits.threads(), context.threadsOfJobs);
-}
+    /** Called before each report, with whether the job's pace has been steady. */
+    public void planReport(boolean steady) {
+        turns.next(steady && !waits.isEager() && !cards.holdsCards(), waits.threads(), context.threadsOfJobs);
+    }
 
-int threads() {
-return waits.threads();
-}
+    int threads() {
+        return waits.threads();
+    }
 
-/** Whether its cgroup has risen past what has been seen, or it has a part that needs a closer look. */
-public boolean mayHaveNewPeak() {
-return processes.mayHaveNewPeak();
-}
+    /** Whether its cgroup has risen past what has been seen, or it has a part that needs a closer look. */
+    public boolean mayHaveNewPeak() {
+        return processes.mayHaveNewPeak();
+    }
 
-/** Reads the sources that are due. Returns the job's memory, or null if that has not changed. */
+    /** Reads the sources that are due. Returns the job's memory, or null if that has not changed. */
     public @Nullable MemoryReading tick(JobShape job, Moment now, ReadDepth depth) {
         for (JobProbe probe : probes) {
             if (probe.source().isDueAt(depth)) {

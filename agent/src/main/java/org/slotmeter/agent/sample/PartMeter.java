@@ -40,7 +40,7 @@ final class PartMeter implements AutoCloseable {
     private final SamplingContext context;
     private final ProcessMeter processes;
     private final ProcessLedger ledger;
-private final Turns turns;
+    private final Turns turns;
     private final Moment jobStarted;
     private Moment countedAt;
     private JobPart part;
@@ -49,13 +49,13 @@ private final Turns turns;
     private @Nullable OomKill kill;
     private Figures fromEarlierCgroups = Figures.NONE;
     private long openTmpfsBytes;
-private long usedAtListing;
+    private long usedAtListing;
     private int cgroupChanges;
     private long reports;
     private long swapMovementsAtReport;
 
     PartMeter(SamplingContext context, JobPart part, Turns turns, Moment jobStarted) {
-this.turns = turns;
+        this.turns = turns;
         this.context = context;
         this.jobStarted = jobStarted;
         this.countedAt = jobStarted;
@@ -82,10 +82,10 @@ this.turns = turns;
     }
 
     boolean hasNewPeak() {
-return cgroup != null && cgroup.hasNewPeak();
-}
+        return cgroup != null && cgroup.hasNewPeak();
+    }
 
-/** Returns whether anything changed. */
+    /** Returns whether anything changed. */
     boolean update(JobPart latest, Moment now, ReadDepth depth, long tmpfsBytes) {
         JobPart.InContainer container = latest.container();
         boolean stopped = part.isRunning() && !latest.isRunning();
@@ -126,12 +126,17 @@ return cgroup != null && cgroup.hasNewPeak();
         }
         boolean settled = now.isAtLeast(SETTLED, jobStarted);
         long used = stat == null ? 0 : stat.charge().used();
-// Its cgroup has the totals. Processes that came or went would have moved them.
-boolean listingDue = reportDue && !(turns.isResting() && cgroupSuffices && settled && !ledger.doesIo() && Math.abs(used - usedAtListing) < usedAtListing / 10);
-usedAtListing = listingDue ? used : usedAtListing;
-boolean ioDue = listingDue || (countDue && (ledger.doesIo() || !settled));
-boolean memoryDue = !cgroupSuffices || listingDue || fresh || justRemoved || processes.isAwaitingShares();
-if (memoryDue || ioDue) {
+        // Its cgroup has the totals. Processes that came or went would have moved them.
+        boolean listingDue = reportDue
+                && !(turns.isResting()
+                        && cgroupSuffices
+                        && settled
+                        && !ledger.doesIo()
+                        && Math.abs(used - usedAtListing) < usedAtListing / 10);
+        usedAtListing = listingDue ? used : usedAtListing;
+        boolean ioDue = listingDue || (countDue && (ledger.doesIo() || !settled));
+        boolean memoryDue = !cgroupSuffices || listingDue || fresh || justRemoved || processes.isAwaitingShares();
+        if (memoryDue || ioDue) {
             JobPart.Members members = part.members().list(reportDue ? freshnessForReport() : JobPart.Freshness.AWAKE);
             List<ProcStat> ended = part.members().takeEnded();
             if (ioDue || !ended.isEmpty()) {

@@ -35,7 +35,7 @@ final class ProcessProbe implements JobProbe {
     private final SamplingContext context;
     private final LongSupplier openTmpfsBytes;
     private final Pilots pilots;
-private final Turns turns;
+    private final Turns turns;
     private final PartMeter own;
 
     /** Most jobs never have a part besides their own processes. */
@@ -50,7 +50,7 @@ private final Turns turns;
     private boolean hasHadContainer;
 
     ProcessProbe(SamplingContext context, JobShape job, Turns turns, LongSupplier openTmpfsBytes) {
-this.turns = turns;
+        this.turns = turns;
         JobPart ownProcesses = job.parts().get(0);
         this.context = context;
         this.openTmpfsBytes = openTmpfsBytes;
@@ -133,10 +133,10 @@ this.turns = turns;
     }
 
     boolean mayHaveNewPeak() {
-return meters.size() > 1 || own.hasNewPeak();
-}
+        return meters.size() > 1 || own.hasNewPeak();
+    }
 
-void takeIn(Reaped reaped) {
+    void takeIn(Reaped reaped) {
         own.ledger().raiseTo(reaped);
     }
 

@@ -71,10 +71,10 @@ public final class SamplingContext implements AutoCloseable {
     }
 
     /** Counts their threads. A source is failing while it has a problem with any of them. */
- public void review(List<JobMeter> jobs) {
+    public void review(List<JobMeter> jobs) {
         Map<Source, String> problems = new HashMap<>();
         jobs.forEach(job -> job.addProblemsTo(problems));
-threadsOfJobs = jobs.stream().mapToLong(JobMeter::threads).sum();
+        threadsOfJobs = jobs.stream().mapToLong(JobMeter::threads).sum();
         failing.stream()
                 .filter(source -> !problems.containsKey(source))
                 .forEach(source -> source.setHealth(Source.State.OK, ""));

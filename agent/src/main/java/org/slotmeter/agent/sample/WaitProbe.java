@@ -34,7 +34,7 @@ final class WaitProbe implements JobProbe {
 
     private final SamplingContext context;
     private final BooleanSupplier doesIo;
-private final Turns turns;
+    private final Turns turns;
     private final Map<Integer, ProcessThreads> processes = new HashMap<>();
     private final Mounts mounts = new Mounts();
     private final ProcessThreads.Times times = new ProcessThreads.Times();
@@ -50,7 +50,7 @@ private final Turns turns;
     private long activeNanosAtReport;
 
     WaitProbe(SamplingContext context, Turns turns, BooleanSupplier doesIo) {
-this.turns = turns;
+        this.turns = turns;
         this.context = context;
         this.doesIo = doesIo;
         processors = context.machine.host().cpus();
@@ -64,26 +64,26 @@ this.turns = turns;
     @Override
     public void read(JobShape job, Moment now, ReadDepth depth) {
         if (depth == ReadDepth.REPORT && !turns.isResting()) {
-look(job, now, true);
-decideEagerness(now);
-eager |= !now.isAtLeast(YOUTH, job.started());
-} else if (eager && source().budget().allows(now.nanos())) {
-long mark = source().mark();
-look(job, now, false);
-source().budget().spend(source().mark() - mark);
-}
-}
+            look(job, now, true);
+            decideEagerness(now);
+            eager |= !now.isAtLeast(YOUTH, job.started());
+        } else if (eager && source().budget().allows(now.nanos())) {
+            long mark = source().mark();
+            look(job, now, false);
+            source().budget().spend(source().mark() - mark);
+        }
+    }
 
-boolean isEager() {
-return eager;
-}
+    boolean isEager() {
+        return eager;
+    }
 
-/** As of the last look. */
-int threads() {
-return threads;
-}
+    /** As of the last look. */
+    int threads() {
+        return threads;
+    }
 
-private void decideEagerness(Moment now) {
+    private void decideEagerness(Moment now) {
         long activeNanos = times.ranNanos + times.queuedNanos;
         double active = reportedAt == null
                 ? 0
@@ -163,7 +163,9 @@ private void decideEagerness(Moment now) {
                 times.queuedNanos,
                 processors,
                 context.machine.host().cpus(),
-                job.hasProcessesOutOfSight(), context.load, turns.isResting());
+                job.hasProcessesOutOfSight(),
+                context.load,
+                turns.isResting());
         report.set(REQUEST_CORES, job.allotment().cores(), "no request is known");
     }
 

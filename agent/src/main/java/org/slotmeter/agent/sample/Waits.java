@@ -26,7 +26,8 @@ public record Waits(
         int processors,
         int nodeProcessors,
         boolean partlyUnseen,
-        @Nullable NodeLoad node, boolean deferred) {
+        @Nullable NodeLoad node,
+        boolean deferred) {
     public static final Waits NONE = new Waits(0, 0, Map.of(), 0, 0, 1, 1, false, null, false);
 
     /** How many threads were in such a wait, on average, at the looks since an earlier tally. */

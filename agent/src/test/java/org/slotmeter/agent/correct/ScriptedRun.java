@@ -100,7 +100,10 @@ public final class ScriptedRun {
                 cpuMillis * 1_000_000,
                 queuedMillis * 1_000_000,
                 processors,
-                processors, false, null, false);
+                processors,
+                false,
+                null,
+                false);
         return new Measurement(
                 figures,
                 Map.of(),

@@ -1,9 +1,8 @@
 package org.slotmeter.agent.sample;
-import java.util.Arrays;
-
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.Arrays;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 

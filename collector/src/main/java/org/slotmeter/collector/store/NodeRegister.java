@@ -17,7 +17,7 @@ import org.slotmeter.protocol.model.NodeRecord;
 
 /** What an administrator decides about a worker. Every collector on the store follows it. */
 public final class NodeRegister {
-    /** @param sharedWith how many other nodes last used the same credential */
+    /** A credential, and how many other nodes last used it. */
     public record Revoked(Credential credential, long sharedWith) {}
 
     /** The revocations at one time. */
