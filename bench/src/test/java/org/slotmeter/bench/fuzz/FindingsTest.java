@@ -13,6 +13,7 @@ import org.slotmeter.agent.kernel.KernelFileFuzzer;
 import org.slotmeter.agent.publish.outbox.SpoolFuzzer;
 import org.slotmeter.cli.daemons.ConfigFuzzer;
 import org.slotmeter.protocol.stream.FrameFuzzer;
+import org.slotmeter.sizer.SizeMapFuzzer;
 
 /** Shows that each fuzzer reaches its parser, and what becomes of every input with which one has broken it. */
 class FindingsTest {
@@ -20,6 +21,8 @@ class FindingsTest {
 
     @Test
     void soundInputsGetThroughEachFuzzer() throws IOException {
+        assertThat(HistoryFuzzer.outcomeOf(bytes(Seeds.ENDED_JOB))).isEqualTo("imports [7.1]");
+        assertThat(SizeMapFuzzer.outcomeOf(bytes(Seeds.ENDED_JOB))).isEqualTo("keys [alice:fitsh:physics:2048:4096]");
         assertThat(ClassAdFuzzer.outcomeOf(bytes("[a = 1; b = a + 1]"))).isEqualTo("names [a, b]");
         assertThat(EventLogFuzzer.outcomeOf(bytes("ClusterId = 7\nProcId = 1\n")))
                 .isEqualTo("explained [7.1]");

@@ -19,7 +19,7 @@ public final class Erasure {
     private static final int JOBS_PER_STEP = 500;
     private static final int IDS_PER_STEP = 20_000;
 
-    /** @param days those with totals of the owner's */
+    /** What the store has of an owner. The days are those with totals. */
     public record Extent(long runs, long runningJobs, long days) {}
 
     private record StoredAlert(String node, Wire.Alert alert) {}
