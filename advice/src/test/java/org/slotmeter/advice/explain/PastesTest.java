@@ -120,4 +120,12 @@ class PastesTest {
     void saysWhatTooLittleIs(String text, String words) {
         assertThatThrownBy(() -> archive(text.replace("~", "\n"))).hasMessageContaining(words);
     }
+
+    @Test
+    void aTerminalsColoursAreIgnored() {
+        String text = resource("cases/explain/condor_q-hold.txt");
+
+        assertThat(explain(text.replace("151.0", "\033[01;31m\033[K151.0\033[m\033[K")))
+                .isEqualTo(explain(text));
+    }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import java.io.IOException;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.htcondor.classad.LongAds;
 
@@ -14,6 +15,8 @@ import org.slotmeter.htcondor.classad.LongAds;
 final class TextReader {
     /** No mail program makes more lines than this of one. */
     private static final int MOST_JOINED = 200;
+
+    private static final Pattern COLOUR = Pattern.compile("\\e\\[[\\d;]{0,20}[mK]");
 
     private final TextInput in;
     private final ContentsRouter router;
@@ -52,6 +55,7 @@ final class TextReader {
                 endAssignment();
                 router.problem(number, "line skipped: it is longer than " + TextInput.MAX_LINE_LENGTH + " characters");
             } else {
+                line = line.indexOf('\033') < 0 ? line : COLOUR.matcher(line).replaceAll("");
                 String text = unquoted(line, Integer.MAX_VALUE);
                 if (assignment == null || !continuesAssignment(assignment, line, text, number)) {
                     endAssignment();
