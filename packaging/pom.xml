@@ -18,6 +18,7 @@
 
   <properties>
     <jna.platform>linux-x86-64</jna.platform>
+    <sqlite.platform>x86_64</sqlite.platform>
   </properties>
 
   <build>
@@ -25,15 +26,15 @@
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
         <executions>
-          <!-- JNA would otherwise unpack its native half at every start. -->
+          <!-- JNA and SQLite would otherwise unpack their native halves at every start, into a /tmp that may be noexec. -->
           <execution>
             <phase>prepare-package</phase>
             <goals>
               <goal>unpack-dependencies</goal>
             </goals>
             <configuration>
-              <includeArtifactIds>jna</includeArtifactIds>
-              <includes>com/sun/jna/${jna.platform}/*</includes>
+              <includeArtifactIds>jna,sqlite-jdbc</includeArtifactIds>
+              <includes>com/sun/jna/${jna.platform}/*,org/sqlite/native/Linux/${sqlite.platform}/*</includes>
               <outputDirectory>${project.build.directory}</outputDirectory>
               <fileMappers>
                 <org.codehaus.plexus.components.io.filemappers.FlattenFileMapper/>
@@ -92,6 +93,7 @@
       </activation>
       <properties>
         <jna.platform>linux-aarch64</jna.platform>
+        <sqlite.platform>aarch64</sqlite.platform>
       </properties>
     </profile>
   </profiles>

@@ -27,6 +27,12 @@
     <file>
       <source>target/libjnidispatch.so</source>
       <outputDirectory>bin</outputDirectory>
+      <fileMode>0644</fileMode>
+    </file>
+    <file>
+      <source>target/libsqlitejdbc.so</source>
+      <outputDirectory>bin</outputDirectory>
+      <fileMode>0644</fileMode>
     </file>
     <file>
       <source>../LICENSE</source>
