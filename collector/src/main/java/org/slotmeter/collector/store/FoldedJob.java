@@ -7,7 +7,10 @@ import static org.slotmeter.protocol.model.Sizes.MIB;
 
 import com.google.protobuf.InvalidProtocolBufferException;
 import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.htcondor.history.Resource;
 import org.slotmeter.protocol.model.Ending;
@@ -152,14 +155,33 @@ final class FoldedJob {
         return new DailyTotals.Account(progress.getOwner(), progress.getGroup());
     }
 
-    void save(Sql sql, Totals change, DailyTotals daily) throws SQLException, InvalidProtocolBufferException {
+    /** Reads the records that will change together, which saves a round trip for each. */
+    static void saveAll(List<FoldedJob> jobs, Sql sql, Totals change, DailyTotals daily)
+            throws SQLException, InvalidProtocolBufferException {
+        List<Long> ids = jobs.stream()
+                .filter(job -> job.wasRunning && job.changesItsRecord())
+                .map(job -> job.id)
+                .toList();
+        Map<Long, JobRow> rows = sql.listAmong(JobRow.SELECT + " where id", JobRow::read, ids).stream()
+                .collect(Collectors.toMap(JobRow::id, row -> row));
+        for (FoldedJob job : jobs) {
+            job.save(job.wasRunning ? rows.get(job.id) : job.endedRow, sql, change, daily);
+        }
+    }
+
+    private boolean changesItsRecord() {
+        return ending != null || !changes.build().equals(Wire.Job.getDefaultInstance());
+    }
+
+    private void save(@Nullable JobRow before, Sql sql, Totals change, DailyTotals daily)
+            throws SQLException, InvalidProtocolBufferException {
         if (endedRow != null) {
             series.takeBackParts(sql, change);
         }
         RunningRows running = new RunningRows(sql);
         if (ending != null) {
             series.close(sql, heardAt, wasInTrouble(sql, ending), change);
-            ImportedRuns.giveWayTo(saveRecord(sql, change), sql, change, daily);
+            ImportedRuns.giveWayTo(saveRecord(before, sql, change), sql, change, daily);
             // A job that the sizer made too small runs again by itself, and is not its owner's fault.
             if (progress.getSizing().getSaved() <= 0
                     && (endedRow == null || !endedRow.record().getEnding().equals(ending))) {
@@ -173,7 +195,7 @@ final class FoldedJob {
         }
         byte[] saved = progress.setSeries(series.save(sql, change)).build().toByteArray();
         if (!wasRunning) {
-            running.insert(saveRecord(sql, change), heardAt, requireNonNull(latest), saved);
+            running.insert(saveRecord(before, sql, change), heardAt, requireNonNull(latest), saved);
             change.running++;
             return;
         }
@@ -181,8 +203,8 @@ final class FoldedJob {
         if (changes.hasIdentity()) {
             running.rename(node, key, JobCodec.decodeIdentity(changes.getIdentity()));
         }
-        if (!changes.build().equals(Wire.Job.getDefaultInstance())) {
-            saveRecord(sql, change);
+        if (changesItsRecord()) {
+            saveRecord(before, sql, change);
         }
     }
 
@@ -194,10 +216,7 @@ final class FoldedJob {
                 || new AlertTable(sql).hasWarnedOf(node, key);
     }
 
-    private JobRow saveRecord(Sql sql, Totals change) throws SQLException {
-        JobRow before = wasRunning
-                ? sql.first(JobRow.SELECT + " where id = ?", JobRow::read, id).orElse(null)
-                : endedRow;
+    private JobRow saveRecord(@Nullable JobRow before, Sql sql, Totals change) throws SQLException {
         Wire.Job.Builder record = before == null ? anonymousRecord() : before.record().toBuilder();
         copyParts(changes, record);
         record.setSample(progress.getSample()).setNumber(progress.getSamples()).clearEnding();

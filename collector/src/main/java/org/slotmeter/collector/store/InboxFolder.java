@@ -21,7 +21,10 @@ import org.slotmeter.protocol.wire.Wire;
  * batches together, so the further folding falls behind, the less each report costs.
  */
 final class InboxFolder {
-    private static final long BUDGET_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
+    /** Short where acknowledgements wait for it. Elsewhere longer, so that more nodes share each write of the totals. */
+    private static final long BLOCKING_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
+
+    private static final long CONCURRENT_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
     private static final long MAX_BYTES_PER_NODE = 2 << 20;
     private static final ThrottledLog FOREIGN_KEYS = new ThrottledLog(InboxFolder.class);
 
@@ -34,12 +37,14 @@ final class InboxFolder {
     private record RunningRow(String key, long job, byte[] progress) {}
 
     private final Sql sql;
+    private final long budgetNanos;
     private final Totals change = new Totals();
     private final DailyTotals daily = new DailyTotals();
     private long lastJobId = -1;
 
-    InboxFolder(Sql sql) {
+    InboxFolder(Sql sql, Dialect dialect) {
         this.sql = sql;
+        this.budgetNanos = dialect.hasConcurrentWriters() ? CONCURRENT_NANOS : BLOCKING_NANOS;
     }
 
     /** Folds the nodes that have an alert or a job's end, and then those that have waited longest; false if none was waiting. */
@@ -50,7 +55,7 @@ final class InboxFolder {
         nodes.addAll(sql.list("select node from inbox order by id limit 100", row -> row.getString(1)));
         for (String node : nodes) {
             foldNode(node);
-            if (System.nanoTime() - start > BUDGET_NANOS) {
+            if (System.nanoTime() - start > budgetNanos) {
                 break;
             }
         }
@@ -87,11 +92,7 @@ final class InboxFolder {
             sql.defer("delete from inbox where id = ?", received.id());
             change.inboxBytes -= received.frame().length;
         }
-        for (Optional<FoldedJob> job : jobs.values()) {
-            if (job.isPresent()) {
-                job.get().save(sql, change, daily);
-            }
-        }
+        FoldedJob.saveAll(jobs.values().stream().flatMap(Optional::stream).toList(), sql, change, daily);
         sql.flush();
     }
 

@@ -95,7 +95,7 @@ public final class MailBook {
 
     private static void add(Sql sql, Trouble trouble, JobRecord job) throws SQLException {
         Identity who = job.identity();
-        sql.defer(
+        sql.update(
                 "insert into notes values (?, ?, ?, ?, 1, ?, ?, ?, ?, 0) on conflict (owner, cluster_id) do update set"
                         + " last_at = excluded.last_at, troubles = notes.troubles + 1, run_millis = notes.run_millis + excluded.run_millis",
                 who.owner(),

@@ -101,8 +101,8 @@ public final class NodeRegister {
                     node);
             for (FoldedJob job : jobs) {
                 job.presumeEnded("its node was retired", now, daily);
-                job.save(sql, change, daily);
             }
+            FoldedJob.saveAll(jobs, sql, change, daily);
             AlertTable alerts = new AlertTable(sql);
             for (Alert alert : alerts.ofNode(node)) {
                 if (alert.resolvedAt() == null) {

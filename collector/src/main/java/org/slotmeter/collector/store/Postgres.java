@@ -35,7 +35,16 @@ final class Postgres implements Dialect {
                     "--store: write the URL as jdbc:postgresql://HOST:PORT/DATABASE?user=NAME, with the password in ~/.pgpass");
         }
         properties.putAll(Map.of(
-                "ApplicationName", "slotmeter", "connectTimeout", "10", "socketTimeout", "90", "tcpKeepAlive", "true"));
+                "ApplicationName",
+                "slotmeter",
+                "connectTimeout",
+                "10",
+                "socketTimeout",
+                "90",
+                "tcpKeepAlive",
+                "true",
+                "reWriteBatchedInserts",
+                "true"));
         for (String parameter : parts.length == 1 ? new String[0] : parts[1].split("&", -1)) {
             String[] pair = parameter.split("=", 2);
             try {

@@ -20,10 +20,16 @@ import org.slotmeter.protocol.wire.JobCodec;
 
 /** Writes the running table. Beside each job's progress it keeps what the pool's summary and search need, with -1 for unknown. */
 record RunningRows(Sql sql) {
+    private static final String CHANGING = "heard_at, used, peak, request, unused, htcondor, disk, progress";
+    private static final String INSERT = "insert into running (" + CHANGING
+            + ", node, job_key, job, started, owner, group_name, search) values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ";
+    private static final String UPDATE = INSERT + "0, 0, '', '', '') on conflict (node, job_key) do update set "
+            + CHANGING.replaceAll("\\w+", "$0 = excluded.$0");
+
     void insert(JobRow job, long heardAt, Sample sample, byte[] progress) throws SQLException {
         Identity identity = JobCodec.decodeIdentity(job.record().getIdentity());
         sql.defer(
-                "insert into running (heard_at, used, peak, request, unused, htcondor, disk, progress, node, job_key, job, started, owner, group_name, search) values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                INSERT + "?, ?, ?, ?, ?)",
                 figuresThen(
                         heardAt,
                         sample,
@@ -37,10 +43,9 @@ record RunningRows(Sql sql) {
                         RunningQuery.searchText(job.node(), identity)));
     }
 
+    /** The row is there. This is worded as an insert because PostgreSQL's driver sends only those many to a statement. */
     void update(String node, String key, long heardAt, Sample sample, byte[] progress) throws SQLException {
-        sql.defer(
-                "update running set heard_at = ?, used = ?, peak = ?, request = ?, unused = ?, htcondor = ?, disk = ?, progress = ? where node = ? and job_key = ?",
-                figuresThen(heardAt, sample, progress, node, key));
+        sql.defer(UPDATE, figuresThen(heardAt, sample, progress, node, key));
     }
 
     private static Object[] figuresThen(long heardAt, Sample sample, Object... rest) {

@@ -43,7 +43,7 @@ final class SilenceSweep {
                         .orElseThrow();
                 FoldedJob job = FoldedJob.running(heard.job(), heard.node(), heard.key(), progress);
                 job.presumeEnded(nodeSilent ? "its node went silent" : "its agent stopped reporting it", now, daily);
-                job.save(sql, change, daily);
+                FoldedJob.saveAll(List.of(job), sql, change, daily);
             }
         }
         daily.save(sql);

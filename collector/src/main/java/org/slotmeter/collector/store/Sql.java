@@ -151,7 +151,7 @@ final class Sql implements AutoCloseable {
 
     /**
      * Queues a write until {@link #flush} or the commit, which saves a round trip for each row. Queries do not see it
-     * until then, and statements run in the order in which each was first queued.
+     * until then, and statements run in the order in which each was first queued. Inserts may be joined into one statement, so no two may update the same row.
      */
     void defer(String statement, @Nullable Object... arguments) throws SQLException {
         PreparedStatement prepared = bind(statement, arguments);

@@ -178,7 +178,7 @@ public final class Store implements AutoCloseable {
 
     /** Folds for a short while; false if nothing was waiting. */
     public boolean fold() {
-        return keepHouse(sql -> new InboxFolder(sql).run());
+        return keepHouse(sql -> new InboxFolder(sql, dialect).run());
     }
 
     /** Folds until every report that has been acknowledged by now shows in queries. */
