@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -44,6 +45,9 @@ final class AlertTracker {
     private final Map<Topic, Moment> absentSince = new HashMap<>();
     private final List<Alert> changes = new ArrayList<>();
 
+    /** The topics that fire or wait to, so that judging one job does not go through those of all the others. */
+    private final Map<String, Set<Topic>> openByScope = new HashMap<>();
+
     /**
      * Opens an empty tracker.
      *
@@ -56,6 +60,7 @@ final class AlertTracker {
     }
 
     void resume(Topic topic, Alert alert) {
+        open(topic);
         firing.put(topic, alert);
     }
 
@@ -66,7 +71,7 @@ final class AlertTracker {
      */
     void enter(
             Rule<?> rule, String scope, Verdict verdict, Function<String, @Nullable Identity> identities, Moment now) {
-        if (!verdict.known() || (verdict.findings().isEmpty() && firing.isEmpty() && presentSince.isEmpty())) {
+        if (!verdict.known() || (verdict.findings().isEmpty() && !openByScope.containsKey(scope))) {
             return;
         }
         String kind = rule.kind();
@@ -74,6 +79,7 @@ final class AlertTracker {
         for (Finding finding : verdict.findings()) {
             Topic topic = new Topic(kind, scope, finding.subject());
             found.add(topic);
+            open(topic);
             absentSince.remove(topic);
             Alert alert = firing.get(topic);
             if (alert != null && scope.isEmpty() && !Objects.equals(alert.job(), finding.job())) {
@@ -89,20 +95,37 @@ final class AlertTracker {
             } else if (alert != null) {
                 firing.put(topic, alert.restated(finding.summary(), finding.advice(), finding.evidence()));
             } else if (now.isAtLeast(settings.sustain(kind), presentSince.computeIfAbsent(topic, each -> now))
-                    && firing.keySet().stream().noneMatch(other -> outranks(other, topic))) {
+                    && openIn(scope).stream().noneMatch(other -> firing.containsKey(other) && outranks(other, topic))) {
                 close(other -> outranks(topic, other), now);
                 String job = scope.isEmpty() ? finding.job() : scope;
                 fire(topic, rule.severity(), finding, job, job == null ? null : identities.apply(job), now);
             }
         }
-        Predicate<Topic> gone =
-                topic -> topic.kind().equals(kind) && topic.scope().equals(scope) && !found.contains(topic);
-        presentSince.keySet().removeIf(gone);
-        for (Topic topic : firing.keySet().stream().filter(gone).toList()) {
-            if (now.isAtLeast(settings.clear(kind), absentSince.computeIfAbsent(topic, each -> now))) {
+        for (Topic topic : openIn(scope)) {
+            boolean gone = topic.kind().equals(kind) && !found.contains(topic);
+            if (gone && !firing.containsKey(topic)) {
+                forget(topic);
+            } else if (gone && now.isAtLeast(settings.clear(kind), absentSince.computeIfAbsent(topic, each -> now))) {
                 resolve(topic, now);
             }
         }
+    }
+
+    private List<Topic> openIn(String scope) {
+        return List.copyOf(openByScope.getOrDefault(scope, Set.of()));
+    }
+
+    private void open(Topic topic) {
+        openByScope
+                .computeIfAbsent(topic.scope(), scope -> new LinkedHashSet<>())
+                .add(topic);
+    }
+
+    private void forget(Topic topic) {
+        presentSince.remove(topic);
+        absentSince.remove(topic);
+        openByScope.computeIfPresent(
+                topic.scope(), (scope, topics) -> topics.remove(topic) && topics.isEmpty() ? null : topics);
     }
 
     /** A job has one alert at a time for each of its memory, disk, cores and cards, except that a kill is always told. */
@@ -138,18 +161,19 @@ final class AlertTracker {
                 now.wall(),
                 null);
         presentSince.remove(topic);
+        open(topic);
         firing.put(topic, alert);
         changes.add(alert);
     }
 
     /** Ends at once what can no longer be true. */
     void close(Predicate<Topic> over, Moment now) {
-        presentSince.keySet().removeIf(over);
+        presentSince.keySet().stream().filter(over).toList().forEach(this::forget);
         firing.keySet().stream().filter(over).toList().forEach(topic -> resolve(topic, now));
     }
 
     private void resolve(Topic topic, Moment now) {
-        absentSince.remove(topic);
+        forget(topic);
         changes.add(requireNonNull(firing.remove(topic)).resolved(now.wall()));
     }
 
