@@ -20,6 +20,9 @@ public final class ImportedRuns {
     /** How far a worker's clock may be behind the access point's. */
     private static final long SKEW_MILLIS = TimeUnit.MINUTES.toMillis(5);
 
+    /** How far a worker's clock may be ahead of it. */
+    private static final long MOST_AHEAD_MILLIS = TimeUnit.HOURS.toMillis(2);
+
     public enum Fate {
         ADDED,
         IMPORTED_BEFORE,
@@ -74,10 +77,12 @@ public final class ImportedRuns {
     /** An agent's report can arrive after its run has been imported. */
     static void giveWayTo(JobRow measured, Sql sql, Totals change, DailyTotals daily) throws SQLException {
         if (measured.record().getIdentity().hasGlobalId()) {
+            // A job may have restarted thousands of times, so its older runs are not read.
             for (JobRow row : sql.list(
-                    JobRow.SELECT + " where job_id = ?",
+                    JobRow.SELECT + " where exists (select 1 from imported) and job_id = ? and ended_at >= ?",
                     JobRow::read,
-                    Text.printable(measured.record().getIdentity().getId()))) {
+                    Text.printable(measured.record().getIdentity().getId()),
+                    measured.record().getIdentity().getStartedAt() - MOST_AHEAD_MILLIS)) {
                 // Not deferred, since another run of the job may end in this transaction too.
                 if (row.isImported() && measures(measured, row.record())) {
                     daily.addImported(row.decoded(), -1);

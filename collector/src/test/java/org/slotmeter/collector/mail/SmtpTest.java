@@ -26,7 +26,7 @@ import org.slotmeter.protocol.Endpoint;
 @Timeout(60)
 class SmtpTest {
     @AutoClose
-    private final ServerSocket listener = new ServerSocket(0, 1, InetAddress.getByName("127.0.0.1"));
+    private final ServerSocket listener = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
 
     SmtpTest() throws IOException {}
 
@@ -40,11 +40,13 @@ class SmtpTest {
         "., 554 5.6.0 Content rejected, false",
         "., , false"
     })
-    void aMailIsKeptOnlyIfItCertainlyDidNotGoAndMayGoLater(String command, String reply, boolean kept) {
-        serve(command, reply);
+    void aMailIsKeptOnlyIfItCertainlyDidNotGoAndMayGoLater(String command, String reply, boolean kept)
+            throws Exception {
+        FutureTask<List<String>> heard = serve(command, reply);
 
         assertThatThrownBy(() -> send(MailSettings.Encryption.NONE))
                 .isInstanceOf(kept ? Smtp.TryLater.class : MessagingException.class);
+        assertThat(heard.get()).anyMatch(line -> line.startsWith(command));
     }
 
     @Test
@@ -56,7 +58,7 @@ class SmtpTest {
     }
 
     private void send(MailSettings.Encryption encryption) throws Exception {
-        Endpoint server = new Endpoint("127.0.0.1", listener.getLocalPort());
+        Endpoint server = new Endpoint(listener.getInetAddress().getHostAddress(), listener.getLocalPort());
         MailSettings settings = new MailSettings(
                 server,
                 encryption,
