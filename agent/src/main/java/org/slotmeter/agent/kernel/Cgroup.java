@@ -3,8 +3,7 @@ package org.slotmeter.agent.kernel;
 import static java.util.Objects.requireNonNullElse;
 
 import java.io.IOException;
-import java.nio.file.DirectoryIteratorException;
-import java.nio.file.DirectoryStream;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
@@ -15,6 +14,8 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,6 +26,9 @@ import org.jspecify.annotations.Nullable;
 public record Cgroup(HostRoot root, String path, boolean unified, Path directory, Path cpuDirectory) {
     /** A job may make child cgroups. Processes in those past this count are not listed, but their memory counts. */
     private static final int MAX_CHILDREN = 1024;
+
+    private static final Set<String> CONTROLLERS =
+            Set.of("cgroup", "cpu", "cpuset", "hugetlb", "io", "irq", "memory", "misc", "pids", "rdma");
 
     public boolean isMeasurable() {
         return !path.equals("/") && Files.isReadable(directory.resolve("memory.stat"));
@@ -49,19 +53,31 @@ public record Cgroup(HostRoot root, String path, boolean unified, Path directory
         return pids;
     }
 
+    /** The count of links says how many children there are, which saves a look at each of some seventy files. */
     private static void addChildren(Path parent, Deque<Path> waiting) {
         try {
-            // Two links mean no subdirectory, which saves a look at some seventy files.
-            if (Files.getAttribute(parent, "unix:nlink").equals(2)) {
+            int children = (Integer) Files.getAttribute(parent, "unix:nlink") - 2;
+            if (children == 0) {
                 return;
             }
-            try (DirectoryStream<Path> children =
-                    Files.newDirectoryStream(parent, child -> Files.isDirectory(child, LinkOption.NOFOLLOW_LINKS))) {
-                children.forEach(waiting::add);
-            }
-        } catch (IOException | DirectoryIteratorException removed) {
+            List<Path> likely = directoriesIn(parent, entry -> !isNamedLikeAControl(entry));
+            waiting.addAll(likely.size() == children ? likely : directoriesIn(parent, entry -> true));
+        } catch (IOException | UncheckedIOException removed) {
             // A cgroup can go at any moment.
         }
+    }
+
+    private static List<Path> directoriesIn(Path parent, Predicate<Path> worthALook) throws IOException {
+        try (Stream<Path> entries = Files.list(parent)) {
+            return entries.filter(worthALook)
+                    .filter(entry -> Files.isDirectory(entry, LinkOption.NOFOLLOW_LINKS))
+                    .toList();
+        }
+    }
+
+    private static boolean isNamedLikeAControl(Path entry) {
+        String name = entry.getFileName().toString();
+        return CONTROLLERS.contains(name.substring(0, Math.max(0, name.indexOf('.'))));
     }
 
     /** Its directory's identity and times; null once it is gone. */
