@@ -84,6 +84,9 @@ class PageIT extends InBrowser {
                     .hasSize(3);
             assertThat(browser.findElements(By.tagName("img"))).isEmpty();
             photograph("job");
+
+            open(collector.url() + "/#/job/" + Jobs.sparse().key());
+            awaitText("#corrections", "There is no measurement");
         }
     }
 

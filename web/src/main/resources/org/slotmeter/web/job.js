@@ -78,7 +78,7 @@ function corrections(job) {
   return section(
     "corrections",
     "Where HTCondor's figures differ",
-    job.corrections.length ? job.corrections.map(line) : quiet(isImported(job) ? "There is no measurement to compare them with." : "They agree with what was measured."),
+    job.corrections.length ? job.corrections.map(line) : quiet(isImported(job) || job.memory.peak_bytes === null ? "There is no measurement to compare them with." : "They agree with what was measured."),
     job.htcondor.origin === "modelled" && quiet("No startd has given a figure, so this is what HTCondor's formula would give."),
     job.breakdown.blind_spots.length > 0 && quiet(`Not measured: ${job.breakdown.blind_spots.join("; ")}.`),
   );
