@@ -13,7 +13,8 @@ import java.util.TreeSet;
 final class AttributeFunctions {
     private AttributeFunctions() {}
 
-    static Value apply(String function, Expression attribute, List<Value> others, ClassAd ad, Budget budget) {
+    static Value apply(
+            String function, Expression attribute, List<Value> others, ClassAd ad, ClassAd target, Budget budget) {
         boolean unparsing = function.equals("unparse");
         if (others.size() > (unparsing ? 0 : 1)) {
             return ERROR;
@@ -31,7 +32,7 @@ final class AttributeFunctions {
         if (definition == null) {
             return UNDEFINED;
         }
-        Set<String> names = unresolved(definition, ad, budget);
+        Set<String> names = unresolved(definition, ad, target, budget);
         if (others.isEmpty()) {
             return new Value.Str(String.join(",", names));
         }
@@ -42,7 +43,7 @@ final class AttributeFunctions {
                 : ERROR;
     }
 
-    private static Set<String> unresolved(Expression expression, ClassAd ad, Budget budget) {
+    private static Set<String> unresolved(Expression expression, ClassAd ad, ClassAd target, Budget budget) {
         Set<String> names = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
         Set<String> opened = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
         Deque<Expression> pending = new ArrayDeque<>(List.of(expression));
@@ -52,6 +53,9 @@ final class AttributeFunctions {
             if (next instanceof Expression.Selection selection
                     && selection.ad() instanceof Expression.Reference holder) {
                 if (holder.name().equalsIgnoreCase("target")) {
+                    if (target.has(selection.name())) {
+                        throw new Unknowable("it calls unresolved() on an expression that leads into the other ad");
+                    }
                     names.add(selection.name());
                 } else {
                     pending.push(

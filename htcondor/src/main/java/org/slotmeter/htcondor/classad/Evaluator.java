@@ -8,10 +8,14 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** One evaluation in a pair of ads. Whichever of them holds an expression is its {@code MY}. */
 final class Evaluator {
+    private static final Set<String> TAKING_EXPRESSIONS =
+            Set.of("countmatches", "evalineachcontext", "unparse", "unresolved");
+
     private final Budget budget = new Budget();
     private final Value.Ad first;
     private final Value.Ad second;
@@ -66,6 +70,9 @@ final class Evaluator {
         } else if (expression instanceof Expression.Call call) {
             return call(call.function().toLowerCase(Locale.ROOT), call.arguments(), scope);
         } else if (expression instanceof Expression.Nested nested) {
+            if (context != null) {
+                throw new Unknowable("it makes an ad while it goes through a list of ads");
+            }
             return new Value.Ad(nested.ad(), scope);
         }
         return new Value.Items(values(expression.parts(), scope));
@@ -146,6 +153,9 @@ final class Evaluator {
         if (function.equals("ifthenelse") && arguments.size() == 3) {
             return choose(arguments, scope);
         }
+        if (scope.parent() != null && TAKING_EXPRESSIONS.contains(function)) {
+            throw new Unknowable("it calls " + function + "() within a nested ad");
+        }
         if (function.equals("countmatches") || function.equals("evalineachcontext")) {
             return arguments.size() == 2 ? inEach(arguments, function.equals("countmatches"), scope) : ERROR;
         }
@@ -153,7 +163,13 @@ final class Evaluator {
             List<Value> others = values(arguments.stream().skip(1).toList(), scope);
             return arguments.isEmpty()
                     ? ERROR
-                    : AttributeFunctions.apply(function, arguments.get(0), others, scope.ad(), budget);
+                    : AttributeFunctions.apply(
+                            function,
+                            arguments.get(0),
+                            others,
+                            scope.ad(),
+                            other(scope).ad(),
+                            budget);
         }
         List<Value> values = values(arguments, scope);
         if (function.equals("eval") && values.size() == 1) {
@@ -180,7 +196,7 @@ final class Evaluator {
         return counting ? new Value.Int(results.stream().filter(Value::isTrue).count()) : new Value.Items(results);
     }
 
-    /** What a name stands for, unevaluated. Any other expression, and a name that no ad has, stands for itself. */
+    /** What a name stands for, unevaluated. Any other expression stands for itself. */
     private Expression definition(Expression expression, Value.Ad scope) {
         Expression found = null;
         if (expression instanceof Expression.Selection selection
@@ -190,6 +206,10 @@ final class Evaluator {
             found = (scope.ad().has(reference.name()) ? scope : other(scope))
                     .ad()
                     .expression(reference.name());
+            if (found == null && !second.ad().attributes().isEmpty()) {
+                // In a match, HTCondor loses its place in this search, and misreads the rest of the expression.
+                throw new Unknowable("it evaluates " + reference.name() + ", which neither ad has, in a list of ads");
+            }
         }
         return requireNonNullElse(found, expression);
     }

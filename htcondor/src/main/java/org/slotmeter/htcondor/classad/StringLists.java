@@ -57,7 +57,12 @@ final class StringLists {
     }
 
     Value subset(List<Value> arguments, boolean ignoringCase) {
-        return againstAList(arguments, ignoringCase, strings -> members(strings.get(0), separators(strings, 2)));
+        return againstAList(arguments, ignoringCase, strings -> {
+            List<String> wanted =
+                    members(strings.get(0), separators(strings, 2)).toList();
+            // An empty text is a subset of every list, but one of separators alone is of none.
+            return wanted.isEmpty() && !strings.get(0).isEmpty() ? Stream.of("") : wanted.stream();
+        });
     }
 
     /** Whether all that the first argument stands for is in the list that is the second. Undefined counts as empty. */

@@ -126,7 +126,9 @@ final class TextFunctions {
         Value result = strings(one, 2) == null ? ERROR : new Value.Bool(false);
         for (int i = 0; i < list.values().size() && result != ERROR && !result.isTrue(); i++) {
             one.set(1, list.values().get(i));
-            Value found = matches(one);
+            // Here HTCondor takes a malformed pattern for one that does not match.
+            Value matched = matches(one);
+            Value found = matched == ERROR && one.get(1) instanceof Value.Str ? new Value.Bool(false) : matched;
             result = found.equals(new Value.Bool(false)) ? result : found;
         }
         return result;
@@ -163,7 +165,9 @@ final class TextFunctions {
             throw new Unknowable("it turns a time into text");
         }
         if (value instanceof Value.Real real && Double.isFinite(real.value()) && real.value() != 0) {
-            return String.format(Locale.ROOT, "%.15E", new BigDecimal(real.value()));
+            // Java sometimes writes a BigDecimal's exponent with one digit, where C always has two.
+            return String.format(Locale.ROOT, "%.15E", new BigDecimal(real.value()))
+                    .replaceFirst("(?<=E[+-])(?=\\d$)", "0");
         }
         return value instanceof Value.Str text ? text.value() : new Expression.Literal(value).unparse();
     }

@@ -22,12 +22,15 @@ class OracleTest {
         ClassAd job = ClassAd.parse(lines.get(0));
         ClassAd slot = ClassAd.parse(lines.get(1));
         List<String> differences = new ArrayList<>();
+        int declined = 0;
         for (String line : lines.subList(2, lines.size())) {
             String[] cells = line.split("\t", -1);
             Expression expression = Expression.parse(cells[0]);
             Value expected = Expression.parse(cells[1]).evaluate(job, slot);
             Value found = expression.evaluate(job, slot);
-            if (!found.equals(expected)
+            if (expression.answer(job, slot).doubt() != null) {
+                declined++;
+            } else if (!found.equals(expected)
                     || !Expression.parse(expression.unparse())
                             .evaluate(job, slot)
                             .equals(found)) {
@@ -35,7 +38,9 @@ class OracleTest {
             }
         }
 
+        System.out.println("Reported as not checked: " + declined + " of " + (lines.size() - 2));
         assertThat(lines).hasSizeGreaterThan(1000);
+        assertThat(declined).isLessThan(lines.size() / 50);
         differences.sort(Comparator.comparingInt(String::length));
         assertThat(differences.size())
                 .as(differences.stream().limit(50).collect(Collectors.joining("\n", "\n", "\n")))
