@@ -9,6 +9,7 @@ import static org.slotmeter.protocol.model.Figure.IO_WRITTEN;
 import static org.slotmeter.protocol.model.Figure.THREADS;
 
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -133,8 +134,7 @@ record WorkCorrector(ReportedWork reported, Measurement measurement, boolean sho
         if (theirs < 0) {
             return of(attribute, null, ours, Cause.IMPOSSIBLE_VALUE, truth + "; HTCondor's figure is negative.");
         }
-        if (theirs < ours
-                && measurement.memory().parts().stream().anyMatch(part -> part.role() == JobPart.Role.OUTSIDE)) {
+        if (theirs < ours && has(JobPart.Role.OUTSIDE)) {
             return of(
                     attribute,
                     theirs,
@@ -150,10 +150,39 @@ record WorkCorrector(ReportedWork reported, Measurement measurement, boolean sho
                     Cause.PROCESSES_MISSED,
                     truth + "; without a cgroup, HTCondor loses processes that end between its samples.");
         }
+        if (theirs < ours && has(JobPart.Role.SESSIONS)) {
+            return of(
+                    attribute,
+                    theirs,
+                    ours,
+                    Cause.NOT_MEASURED,
+                    truth + "; HTCondor does not add up a job and its ssh sessions.");
+        }
+        if (theirs < ours && has(JobPart.Role.ESCAPED)) {
+            return of(
+                    attribute,
+                    theirs,
+                    ours,
+                    Cause.NOT_MEASURED,
+                    truth + ", with a process outside the cgroup that HTCondor reads.");
+        }
+        // The starter publishes a container's time only once it has a figure for its memory.
+        if (theirs == 0 && Objects.equals(reported.userSeconds(), reported.systemSeconds())) {
+            return of(
+                    attribute,
+                    theirs,
+                    ours,
+                    Cause.NOT_MEASURED,
+                    truth + "; HTCondor recorded no processor time for it.");
+        }
         // Without a cgroup, a higher figure may be the right one.
         return hasCgroup
                 ? of(attribute, theirs, ours, Cause.UNEXPLAINED, truth + " by its cgroup's count.")
                 : Optional.empty();
+    }
+
+    private boolean has(JobPart.Role role) {
+        return measurement.memory().parts().stream().anyMatch(part -> part.role() == role);
     }
 
     private static Optional<Correction> of(

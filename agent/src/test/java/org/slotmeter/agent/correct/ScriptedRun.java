@@ -38,6 +38,8 @@ public final class ScriptedRun {
     public double queued;
     public boolean hasProcesses = true;
     public String historyAd = "";
+    public Mode mode = Mode.NO_CGROUP;
+    public JobPart.Role role = JobPart.Role.TRACKED;
 
     private final Moment started = new Moment(0, Instant.EPOCH);
     private final RunHistory history;
@@ -79,8 +81,7 @@ public final class ScriptedRun {
         Charge charge = new Charge(hasProcesses ? Sizes.MIB : 0, 0, 0, 0, 0, 0, 0);
         ProcessTotals totals = new ProcessTotals(hasProcesses ? 1 : 0, charge, 0, 0, 0, charge.used(), 0, null, null);
         return new MemoryReading(
-                List.of(new PartReading(
-                        JobPart.Role.TRACKED, MemorySource.PROC, charge, null, Limit.UNKNOWN, 0, totals, Set.of())),
+                List.of(new PartReading(role, MemorySource.PROC, charge, null, Limit.UNKNOWN, 0, totals, Set.of())),
                 null);
     }
 
@@ -110,7 +111,7 @@ public final class ScriptedRun {
                 Set.of(),
                 memory(),
                 DiskReading.NOT_YET,
-                Mode.NO_CGROUP,
+                mode,
                 List.of(),
                 List.of(),
                 List.of(),

@@ -7,10 +7,14 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.slotmeter.advice.request.Advice;
 import org.slotmeter.advice.request.RequestPolicy;
 import org.slotmeter.agent.correct.Report;
 import org.slotmeter.agent.correct.ScriptedRun;
+import org.slotmeter.agent.discover.JobPart;
+import org.slotmeter.htcondor.accounting.Mode;
 import org.slotmeter.protocol.model.Alert;
 import org.slotmeter.protocol.model.Cause;
 import org.slotmeter.protocol.model.Correction;
@@ -114,5 +118,26 @@ class CoreRulesTest {
                 .containsExactly(
                         tuple("CpusUsage", Cause.MOMENTARY_RATE, 4.0, 0L),
                         tuple("BlockReadKbytes", Cause.NOT_MEASURED, null, 100 * Sizes.MIB));
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "TRACKED, 0, 0, NOT_MEASURED",
+        "SESSIONS, 0, 1, NOT_MEASURED",
+        "ESCAPED, 20, 1, NOT_MEASURED",
+        "OUTSIDE, 0, 0, CONTAINER_OUTSIDE_JOB",
+        "TRACKED, 0, 1, UNEXPLAINED",
+        "SESSIONS, 900, 1, UNEXPLAINED"
+    })
+    void processorTimeThatHtcondorMissesInACgroupHasItsCause(JobPart.Role role, int user, int system, Cause cause) {
+        run.mode = Mode.CGROUP_V2;
+        run.role = role;
+        firingAfter(1, 1);
+        run.historyAd = "RemoteUserCpu = %d.0\nRemoteSysCpu = %d.0".formatted(user, system);
+
+        assertThat(run.end().corrections())
+                .filteredOn(correction -> correction.attribute().equals("RemoteUserCpu"))
+                .extracting(Correction::cause, Correction::correctedValue)
+                .containsExactly(tuple(cause, 60.0));
     }
 }
