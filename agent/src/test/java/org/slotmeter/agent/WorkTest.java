@@ -56,6 +56,24 @@ class WorkTest extends OnFakeHost {
         assertTotals(12_100, 130);
     }
 
+    /** Some versions move a job into its cgroup only after it has started, and so leave its first child behind. */
+    @Test
+    void aChildOutsideTheCgroupCountsOnceWhenItsParentInsideWaitsForIt() {
+        jobInCgroup(10, 0, 10);
+        host.process(202, 201, "fit").memory(1, 1).reaped(990).write();
+        io(201, 10);
+        io(202, 100);
+        rig.tick().report();
+        assertTotals(10_100, 110);
+
+        host.exit(202);
+        host.process(201, 200, "fit").memory(10, 10).cgroup(SLOT).reaped(1200).write();
+        io(201, 130);
+        rig.report().report();
+
+        assertTotals(12_100, 130);
+    }
+
     @Test
     void aZombieStillCountsWhileItsParentGoesOn() {
         parentAndChild();

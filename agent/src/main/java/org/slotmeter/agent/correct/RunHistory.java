@@ -12,14 +12,17 @@ import static org.slotmeter.protocol.model.Figure.MEMORY_REQUEST;
 import static org.slotmeter.protocol.model.Figure.PEAK_UPPER;
 
 import java.time.Duration;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.agent.discover.EndEvidence;
 import org.slotmeter.agent.discover.JobDescription;
+import org.slotmeter.agent.discover.JobPart;
 import org.slotmeter.agent.kernel.FileSystemStat;
 import org.slotmeter.agent.kernel.Limit;
 import org.slotmeter.agent.sample.BlindSpot;
@@ -58,6 +61,7 @@ public final class RunHistory {
     private final Requests requests;
     private final Corrector corrector;
     private final WorkHistory work;
+    private final Set<JobPart.Role> rolesSeen = EnumSet.noneOf(JobPart.Role.class);
 
     private @Nullable MemoryHistory history;
     private @Nullable Long upperBound;
@@ -126,6 +130,7 @@ public final class RunHistory {
             kill = reading.kill();
             prove(kill == null ? null : kill.provenBytes());
             alive = reading.isAlive();
+            reading.parts().forEach(part -> rolesSeen.add(part.role()));
         }
         lastAliveAt = alive ? now : lastAliveAt;
         if (alive && firstAliveAt == null) {
@@ -245,6 +250,7 @@ public final class RunHistory {
         WorkCorrector workCorrector = new WorkCorrector(
                 reportedWork(description, run, age),
                 measurement,
+                rolesSeen,
                 work.whole().rate(Stretch.Amount.SHORT_LIVED) > work.whole().rate(Stretch.Amount.CPU) / 2);
         Figures figures = work
                 .completing(

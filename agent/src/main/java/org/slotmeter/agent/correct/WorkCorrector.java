@@ -11,6 +11,7 @@ import static org.slotmeter.protocol.model.Figure.THREADS;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slotmeter.advice.request.Cores;
@@ -27,9 +28,10 @@ import org.slotmeter.protocol.model.Sizes;
 /**
  * Sets HTCondor's figures for processor time and I/O beside a job's own. Only those that were observed are corrected.
  *
+ * @param roles those of every part that the job has had, since a total outlasts them
  * @param shortLived whether most of its processor time was that of short-lived processes
  */
-record WorkCorrector(ReportedWork reported, Measurement measurement, boolean shortLived) {
+record WorkCorrector(ReportedWork reported, Measurement measurement, Set<JobPart.Role> roles, boolean shortLived) {
     private static final double NOTABLE_SHARE = 0.1;
     private static final double NOTABLE_CORES = 0.25;
     private static final double NOTABLE_SECONDS = 3;
@@ -134,7 +136,7 @@ record WorkCorrector(ReportedWork reported, Measurement measurement, boolean sho
         if (theirs < 0) {
             return of(attribute, null, ours, Cause.IMPOSSIBLE_VALUE, truth + "; HTCondor's figure is negative.");
         }
-        if (theirs < ours && has(JobPart.Role.OUTSIDE)) {
+        if (theirs < ours && roles.contains(JobPart.Role.OUTSIDE)) {
             return of(
                     attribute,
                     theirs,
@@ -150,7 +152,7 @@ record WorkCorrector(ReportedWork reported, Measurement measurement, boolean sho
                     Cause.PROCESSES_MISSED,
                     truth + "; without a cgroup, HTCondor loses processes that end between its samples.");
         }
-        if (theirs < ours && has(JobPart.Role.SESSIONS)) {
+        if (theirs < ours && roles.contains(JobPart.Role.SESSIONS)) {
             return of(
                     attribute,
                     theirs,
@@ -158,7 +160,7 @@ record WorkCorrector(ReportedWork reported, Measurement measurement, boolean sho
                     Cause.NOT_MEASURED,
                     truth + "; HTCondor does not add up a job and its ssh sessions.");
         }
-        if (theirs < ours && has(JobPart.Role.ESCAPED)) {
+        if (theirs < ours && roles.contains(JobPart.Role.ESCAPED)) {
             return of(
                     attribute,
                     theirs,
@@ -177,12 +179,8 @@ record WorkCorrector(ReportedWork reported, Measurement measurement, boolean sho
         }
         // Without a cgroup, a higher figure may be the right one.
         return hasCgroup
-                ? of(attribute, theirs, ours, Cause.UNEXPLAINED, truth + " by its cgroup's count.")
+                ? of(attribute, theirs, ours, Cause.UNEXPLAINED, truth + " by the kernel's count.")
                 : Optional.empty();
-    }
-
-    private boolean has(JobPart.Role role) {
-        return measurement.memory().parts().stream().anyMatch(part -> part.role() == role);
     }
 
     private static Optional<Correction> of(

@@ -1,5 +1,6 @@
 package org.slotmeter.agent.sample;
 
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -70,12 +71,23 @@ final class ProcessLedger implements AutoCloseable {
 
     private final long[] ofUnclaimed = new long[COLUMNS];
     private final long[] totals = new long[COLUMNS];
+    private @Nullable ProcessLedger ofParents;
     private boolean seesIo;
     private boolean doesIo;
     private int round;
 
     ProcessLedger(ProcFs proc) {
         this.proc = proc;
+    }
+
+    /** Its processes may have a parent in that other ledger, which then counts them from their end. */
+    void descendFrom(ProcessLedger other) {
+        ofParents = other;
+    }
+
+    private boolean waitsFor(ProcStat child) {
+        Account parent = accounts.get(child.parent());
+        return parent != null && !parent.stat.ignoresChildren();
     }
 
     /**
@@ -161,7 +173,9 @@ final class ProcessLedger implements AutoCloseable {
         gone.close();
         accounts.remove(gone.stat.pid());
         Account parent = accounts.get(gone.stat.parent());
-        if (parent == null || parent.stat.ignoresChildren()) {
+        if (ofParents != null && ofParents.waitsFor(gone.stat)) {
+            Arrays.setAll(totals, column -> Math.max(0, totals[column] - gone.counts[column]));
+        } else if (parent == null || parent.stat.ignoresChildren()) {
             add(ofUnclaimed, gone.counts, COLUMNS);
         } else {
             parent.inheritedInRound = round;

@@ -71,6 +71,9 @@ final class ProcessProbe implements JobProbe {
             PartMeter meter = meters.get(part.id());
             if (meter == null) {
                 meter = new PartMeter(context, part, turns, job.started());
+                if (part.role() == JobPart.Role.ESCAPED) {
+                    meter.ledger().descendFrom(own.ledger());
+                }
                 meters.put(part.id(), meter);
                 changed = true;
             }

@@ -133,6 +133,9 @@ class CoreRulesTest {
         run.mode = Mode.CGROUP_V2;
         run.role = role;
         firingAfter(1, 1);
+        // That part has ended before the job does.
+        run.role = JobPart.Role.TRACKED;
+        firingAfter(1, 0);
         run.historyAd = "RemoteUserCpu = %d.0\nRemoteSysCpu = %d.0".formatted(user, system);
 
         assertThat(run.end().corrections())
