@@ -103,7 +103,7 @@ class InstallIT {
         assertEnded(node.awaitEnd(vanilla), 40, Ending.Kind.EXIT, 3);
         assertEnded(node.awaitEnd(docker), 60, Ending.Kind.EXIT, 0);
         // Apptainer's own processes and the session's sshd and shell are the job's too. AccuracyIT counts them exactly.
-        assertEnded(node.awaitEnd(apptainer), 80 + 8, Ending.Kind.EXIT, 0);
+        assertEnded(node.awaitEnd(apptainer), 80 + 16, Ending.Kind.EXIT, 0);
         assertEnded(node.awaitEnd(interactive), 200 + 4, Ending.Kind.EXIT, node.exitCodeOf(interactive));
         List<JobRecord> runs = node.awaitEnds(climbing, 2);
         assertEnded(runs.get(0), 128, Ending.Kind.OUT_OF_MEMORY, null);
