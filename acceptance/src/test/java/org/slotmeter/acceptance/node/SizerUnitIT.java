@@ -32,7 +32,8 @@ class SizerUnitIT {
             printf '[sizer]\\nmode = "apply"\\n' >/etc/slotmeter/conf.d/sizer.toml
             systemctl enable --now slotmeter-sizer""");
 
-        assertThat(awaitHistory(tooSmall)).isEqualTo("0 256 128");
+        // Its slot may be larger than that, since the schedd reuses the claims of the other jobs.
+        assertThat(awaitHistory(tooSmall, "RequestMemory")).isEqualTo("0 256 128");
         node.patiently()
                 .until(
                         () -> node.succeeds(
@@ -43,15 +44,15 @@ class SizerUnitIT {
                                 "batch_name = fit", "arguments = anon 5 400", "request_memory = 512MB", "hold = true"),
                         id -> node.ad(id, "RequestMemory").equals("128"));
         node.run("systemctl stop slotmeter-sizer; condor_release " + outgrowing);
-        assertThat(awaitHistory(outgrowing)).isEqualTo("0 512 512");
+        assertThat(awaitHistory(outgrowing, "MemoryProvisioned")).isEqualTo("0 512 512");
         assertThat(node.run("journalctl -u slotmeter-sizer")).doesNotContain("keep trying");
     }
 
-    private static String awaitHistory(String id) {
+    private static String awaitHistory(String id, String size) {
         return node.patiently()
                 .until(
-                        () -> node.run("condor_history " + id
-                                + " -limit 1 -af ExitCode MemoryProvisioned SlotmeterOriginalRequestMemory"),
+                        () -> node.run("condor_history " + id + " -limit 1 -af ExitCode " + size
+                                + " SlotmeterOriginalRequestMemory"),
                         line -> !line.isEmpty());
     }
 }
