@@ -106,7 +106,10 @@ class StoreFaultsIT {
     private void startBoth(Object store) throws IOException {
         startCollector(store);
         startAgent();
-        eventually().until(() -> node().path("received_reports").asLong() > 10);
+        eventually()
+                .untilAsserted(() -> assertThat(node().path("received_reports").asLong())
+                        .as("agent:%n%s%ncollector:%n%s", agent.log(), collector.log())
+                        .isGreaterThan(10));
     }
 
     /** Prints how long that took, which is a target and so not asserted here. */
