@@ -37,6 +37,9 @@ record WorkCorrector(ReportedWork reported, Measurement measurement, Set<JobPart
     private static final double NOTABLE_SECONDS = 3;
     private static final long NOTABLE_BYTES = 16 * Sizes.MIB;
 
+    /** @param clause ends the sentence that gives the job's own time */
+    private record Omission(Cause cause, String clause) {}
+
     /** Null if it has none, or one that cannot be true. */
     @Nullable
     Long plausibleMillicores() {
@@ -136,51 +139,37 @@ record WorkCorrector(ReportedWork reported, Measurement measurement, Set<JobPart
         if (theirs < 0) {
             return of(attribute, null, ours, Cause.IMPOSSIBLE_VALUE, truth + "; HTCondor's figure is negative.");
         }
-        if (theirs < ours && roles.contains(JobPart.Role.OUTSIDE)) {
-            return of(
-                    attribute,
-                    theirs,
-                    ours,
-                    Cause.CONTAINER_OUTSIDE_JOB,
-                    truth + ", with a container that HTCondor does not know of.");
-        }
-        if (theirs < ours && !hasCgroup) {
-            return of(
-                    attribute,
-                    theirs,
-                    ours,
-                    Cause.PROCESSES_MISSED,
-                    truth + "; without a cgroup, HTCondor loses processes that end between its samples.");
-        }
-        if (theirs < ours && roles.contains(JobPart.Role.SESSIONS)) {
-            return of(
-                    attribute,
-                    theirs,
-                    ours,
-                    Cause.NOT_MEASURED,
-                    truth + "; HTCondor does not add up a job and its ssh sessions.");
-        }
-        if (theirs < ours && roles.contains(JobPart.Role.ESCAPED)) {
-            return of(
-                    attribute,
-                    theirs,
-                    ours,
-                    Cause.NOT_MEASURED,
-                    truth + ", with a process outside the cgroup that HTCondor reads.");
-        }
-        // The starter publishes a container's time only once it has a figure for its memory.
-        if (theirs == 0 && Objects.equals(reported.userSeconds(), reported.systemSeconds())) {
-            return of(
-                    attribute,
-                    theirs,
-                    ours,
-                    Cause.NOT_MEASURED,
-                    truth + "; HTCondor recorded no processor time for it.");
+        Omission omission = theirs < ours ? omission(theirs, hasCgroup) : null;
+        if (omission != null) {
+            return of(attribute, theirs, ours, omission.cause(), truth + omission.clause());
         }
         // Without a cgroup, a higher figure may be the right one.
         return hasCgroup
                 ? of(attribute, theirs, ours, Cause.UNEXPLAINED, truth + " by the kernel's count.")
                 : Optional.empty();
+    }
+
+    /** Why HTCondor's processor time is too low; null if nothing that was seen explains it. */
+    private @Nullable Omission omission(double theirs, boolean hasCgroup) {
+        if (roles.contains(JobPart.Role.OUTSIDE)) {
+            return new Omission(Cause.CONTAINER_OUTSIDE_JOB, ", with a container that HTCondor does not know of.");
+        }
+        if (!hasCgroup) {
+            return new Omission(
+                    Cause.PROCESSES_MISSED,
+                    "; without a cgroup, HTCondor loses processes that end between its samples.");
+        }
+        if (roles.contains(JobPart.Role.SESSIONS)) {
+            return new Omission(Cause.NOT_MEASURED, "; HTCondor does not add up a job and its ssh sessions.");
+        }
+        if (roles.contains(JobPart.Role.ESCAPED)) {
+            return new Omission(Cause.NOT_MEASURED, ", with a process outside the cgroup that HTCondor reads.");
+        }
+        // The starter publishes a container's time only once it has a figure for its memory.
+        if (theirs == 0 && Objects.equals(reported.userSeconds(), reported.systemSeconds())) {
+            return new Omission(Cause.NOT_MEASURED, "; HTCondor recorded no processor time for it.");
+        }
+        return null;
     }
 
     private static Optional<Correction> of(
