@@ -236,7 +236,8 @@ class SizerIT {
     @Test
     @Order(4)
     void aFactorysJobsAreSizedButNotItsClusterSoThatLaterOnesFollowTheMap() {
-        String id = held("max_materialize = 1", "queue 2");
+        // HTCondor 25.14 starts a factory's jobs in spite of hold = true.
+        String id = pool.submit(SAME_AS_STEADY, "concurrency_limits = steady:3", "max_materialize = 1", "queue 2");
         pool.awaitAd(id, "RequestMemory == 128");
 
         assertThat(pool.run("condor_q -factory " + Identity.clusterOf(id) + " -af RequestMemory"))
